@@ -1,0 +1,15 @@
+import { fileURLToPath } from "node:url"
+import { defineConfig } from "vitest/config"
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^linemill$/, replacement: here("src/index.ts") },
+      { find: /^linemill\/testing$/, replacement: here("src/Testing.ts") },
+      { find: /^linemill\/pipelines\/(.*)$/, replacement: here("pipelines/$1.ts") }
+    ]
+  },
+  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000 }
+})
