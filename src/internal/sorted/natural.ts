@@ -1,0 +1,45 @@
+/** A key that needs no `Order`: a number, a string, a bigint, or a tuple of such keys. */
+export type NaturalKey = number | string | bigint | ReadonlyArray<NaturalKey>
+
+const kindOf = (key: unknown): string => {
+  if (key === null || key === undefined) return String(key)
+  if (Array.isArray(key)) return "a tuple"
+  return typeof key === "object" ? "an object" : `a ${typeof key}`
+}
+
+/** Throws unless `key` has a place in the natural order. */
+export function checkNatural(key: unknown): void {
+  if (typeof key === "string" || typeof key === "bigint") return
+  if (typeof key === "number") {
+    if (key !== key) throw new RangeError("NaN cannot be a key of a sorted collection, or part of one")
+  } else if (Array.isArray(key)) {
+    for (let i = 0; i < key.length; i++) checkNatural(key[i])
+  } else {
+    throw new TypeError(
+      `Cannot sort by ${kindOf(key)}: use numbers, strings, bigints or tuples of these as keys, or pass an Order`
+    )
+  }
+}
+
+/** Throws the reason why two keys cannot be compared. */
+export function refuse(a: unknown, b: unknown): never {
+  checkNatural(a)
+  checkNatural(b)
+  throw new TypeError(`Cannot compare ${kindOf(a)} with ${kindOf(b)}: use keys of one kind, or pass an Order`)
+}
+
+/** The natural order. Tuples compare item by item, and a prefix comes first. Throws on NaN and on mixed kinds. */
+export function compareNatural(a: unknown, b: unknown): -1 | 0 | 1 {
+  if (typeof a === "number" && typeof b === "number") return a < b ? -1 : a > b ? 1 : a === b ? 0 : refuse(a, b)
+  if (typeof a === "string" && typeof b === "string") return a === b ? 0 : a < b ? -1 : 1
+  if (Array.isArray(a) && Array.isArray(b)) {
+    const shared = Math.min(a.length, b.length)
+    for (let i = 0; i < shared; i++) {
+      const sign = compareNatural(a[i], b[i])
+      if (sign !== 0) return sign
+    }
+    return a.length < b.length ? -1 : a.length > b.length ? 1 : 0
+  }
+  if (typeof a === "bigint" && typeof b === "bigint") return a < b ? -1 : a > b ? 1 : 0
+  return refuse(a, b)
+}
