@@ -1,0 +1,32 @@
+// One mutable engine behind three readers. It validates nothing. Usage: order-book.mjs <split|csv-parse|json> <file>
+import { createReadStream } from "node:fs"
+import { makeExchange } from "./exchange.mjs"
+import { eachLine, flush, print } from "./lines.mjs"
+
+const exchange = makeExchange((symbol, buyId, sellId, cents, quantity) =>
+  print(`${symbol},${buyId},${sellId},${(cents / 100).toFixed(2)},${quantity}`))
+
+const handle = (type, symbol, id, side, price, quantity) => {
+  if (type === "limit") exchange.limit(symbol, id, side === "buy", Math.round(price * 100), +quantity)
+  else if (type === "cancel") exchange.cancel(symbol, id)
+}
+const handleRow = (f) => handle(f[0], f[1], f[2], f[3], f[4], f[5])
+
+const readers = {
+  split: (path) => eachLine(path, (line) => handleRow(line.split(","))),
+
+  // Arrays through data events are csv-parse at its fastest: no `columns`, no casting, no async iteration.
+  "csv-parse": async (path) => {
+    const { parse } = await import("csv-parse")
+    createReadStream(path).pipe(parse()).on("data", handleRow).on("end", flush)
+  },
+
+  json: (path) =>
+    eachLine(path, (line) => {
+      const { type, symbol, id, side, price, quantity } = JSON.parse(line)
+      handle(type, symbol, id, side, price, quantity)
+    })
+}
+
+print("symbol,buy_id,sell_id,price,quantity")
+await readers[process.argv[2]](process.argv[3])
