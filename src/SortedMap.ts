@@ -15,6 +15,7 @@ export type { NaturalKey }
 /** Iterates over its entries in ascending key order. */
 export interface SortedMap<out K, out V> extends Iterable<readonly [K, V]>, Equal {
   toJSON(): { readonly _id: "SortedMap"; readonly values: ReadonlyArray<unknown> }
+  toString(): string
 }
 
 /** The keys with `from <= key < to`, in either direction. A bound left out is open. */
@@ -28,14 +29,14 @@ export interface Range<K> {
 export function empty<K extends NaturalKey = never, V = never>(): SortedMap<K, V>
 export function empty<K, V = never>(order: Order<K>): SortedMap<K, V>
 export function empty<K, V>(order?: Order<K>): SortedMap<K, V> {
-  return Sorted.load([], order, false)
+  return Sorted.empty(false, order)
 }
 
 /** Loads entries in any order, in linear time if they are sorted. The last value given for a key wins. */
 export function fromIterable<K extends NaturalKey, V>(entries: Iterable<readonly [K, V]>): SortedMap<K, V>
 export function fromIterable<K, V>(entries: Iterable<readonly [K, V]>, order: Order<K>): SortedMap<K, V>
 export function fromIterable<K, V>(entries: Iterable<readonly [K, V]>, order?: Order<K>): SortedMap<K, V> {
-  return Sorted.load(entries, order, false)
+  return Sorted.load(false, entries, order)
 }
 
 /** Whether `value` is a SortedMap. */
@@ -66,14 +67,10 @@ export const update = <K, V>(
   map: SortedMap<K, V>,
   key: K,
   change: (old: V | undefined) => V | undefined
-): SortedMap<K, V> => {
-  const value = change(get(map, key))
-  return value === undefined ? remove(map, key) : set(map, key, value)
-}
+): SortedMap<K, V> => Sorted.update(map, key, change)
 
 /** The entry at `index` in key order, counting from 0, or `undefined`. */
-export const at = <K, V>(map: SortedMap<K, V>, index: number): readonly [K, V] | undefined =>
-  Sorted.at(map, index, Sorted.entryOf)
+export const at = <K, V>(map: SortedMap<K, V>, index: number): readonly [K, V] | undefined => Sorted.at(map, index)
 
 /** The entry with the smallest key. */
 export const first = <K, V>(map: SortedMap<K, V>): readonly [K, V] | undefined => at(map, 0)
@@ -83,35 +80,35 @@ export const last = <K, V>(map: SortedMap<K, V>): readonly [K, V] | undefined =>
 
 /** The entry with the largest key at or below `key`. */
 export const floor = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): readonly [K, V] | undefined =>
-  Sorted.below(map, key, true, Sorted.entryOf)
+  Sorted.below(map, key, true)
 
 /** The entry with the largest key strictly below `key`. */
 export const lower = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): readonly [K, V] | undefined =>
-  Sorted.below(map, key, false, Sorted.entryOf)
+  Sorted.below(map, key, false)
 
 /** The entry with the smallest key at or above `key`. */
 export const ceiling = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): readonly [K, V] | undefined =>
-  Sorted.above(map, key, true, Sorted.entryOf)
+  Sorted.above(map, key, true)
 
 /** The entry with the smallest key strictly above `key`. */
 export const higher = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): readonly [K, V] | undefined =>
-  Sorted.above(map, key, false, Sorted.entryOf)
+  Sorted.above(map, key, false)
 
 /** How many keys are strictly below `key`, which need not be in the map. */
-export const rank = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): number => Sorted.rank(map, key, false)
+export const rank = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): number => Sorted.rank(map, key)
 
 /** The entries with `from <= key < to`, lazily. `reverse` gives the same entries, largest key first. */
 export const range = <K, V>(map: SortedMap<K, V>, bounds: Range<NoInfer<K>> = {}): IterableIterator<readonly [K, V]> =>
-  Sorted.range(map, bounds, Sorted.entryOf)
+  Sorted.range(map, bounds)
 
 /** The keys in ascending order, lazily. */
-export const keys = <K, V>(map: SortedMap<K, V>): IterableIterator<K> => Sorted.range(map, {}, Sorted.keyOf)
+export const keys = <K, V>(map: SortedMap<K, V>): IterableIterator<K> => Sorted.keys(map)
 
 /** The values in the order of their keys, lazily. */
-export const values = <K, V>(map: SortedMap<K, V>): IterableIterator<V> => Sorted.range(map, {}, Sorted.valueOf)
+export const values = <K, V>(map: SortedMap<K, V>): IterableIterator<V> => Sorted.values(map)
 
 /** The first entry, in key order, that passes `test`. Faster than a loop over the map. */
 export const findFirst = <K, V>(
   map: SortedMap<K, V>,
   test: (value: V, key: K) => boolean
-): readonly [K, V] | undefined => Sorted.findFirst(map, test, Sorted.entryOf)
+): readonly [K, V] | undefined => Sorted.findFirst(map, test)

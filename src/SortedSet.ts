@@ -16,20 +16,21 @@ export type { NaturalKey, Range }
 /** Iterates over its members in ascending order. */
 export interface SortedSet<out A> extends Iterable<A>, Equal {
   toJSON(): { readonly _id: "SortedSet"; readonly values: ReadonlyArray<unknown> }
+  toString(): string
 }
 
 /** A set with no members. Numbers, strings, bigints and tuples of these sort naturally; others need an `Order`. */
 export function empty<A extends NaturalKey = never>(): SortedSet<A>
 export function empty<A>(order: Order<A>): SortedSet<A>
 export function empty<A>(order?: Order<A>): SortedSet<A> {
-  return Sorted.load([], order, true)
+  return Sorted.empty(true, order)
 }
 
 /** Loads members in any order, in linear time if they are sorted. */
 export function fromIterable<A extends NaturalKey>(members: Iterable<A>): SortedSet<A>
 export function fromIterable<A>(members: Iterable<A>, order: Order<A>): SortedSet<A>
 export function fromIterable<A>(members: Iterable<A>, order?: Order<A>): SortedSet<A> {
-  return Sorted.load(members, order, true)
+  return Sorted.load(true, members, order)
 }
 
 /** Whether `value` is a SortedSet. */
@@ -48,7 +49,7 @@ export const add = <A>(set: SortedSet<A>, member: A): SortedSet<A> => Sorted.set
 export const remove = <A>(set: SortedSet<A>, member: NoInfer<A>): SortedSet<A> => Sorted.remove(set, member)
 
 /** The member at `index` in ascending order, counting from 0, or `undefined`. */
-export const at = <A>(set: SortedSet<A>, index: number): A | undefined => Sorted.at(set, index, Sorted.keyOf)
+export const at = <A>(set: SortedSet<A>, index: number): A | undefined => Sorted.at(set, index)
 
 /** The smallest member. */
 export const first = <A>(set: SortedSet<A>): A | undefined => at(set, 0)
@@ -57,31 +58,27 @@ export const first = <A>(set: SortedSet<A>): A | undefined => at(set, 0)
 export const last = <A>(set: SortedSet<A>): A | undefined => at(set, size(set) - 1)
 
 /** The largest member at or below `bound`. */
-export const floor = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined =>
-  Sorted.below(set, bound, true, Sorted.keyOf)
+export const floor = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined => Sorted.below(set, bound, true)
 
 /** The largest member strictly below `bound`. */
-export const lower = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined =>
-  Sorted.below(set, bound, false, Sorted.keyOf)
+export const lower = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined => Sorted.below(set, bound, false)
 
 /** The smallest member at or above `bound`. */
-export const ceiling = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined =>
-  Sorted.above(set, bound, true, Sorted.keyOf)
+export const ceiling = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined => Sorted.above(set, bound, true)
 
 /** The smallest member strictly above `bound`. */
-export const higher = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined =>
-  Sorted.above(set, bound, false, Sorted.keyOf)
+export const higher = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined => Sorted.above(set, bound, false)
 
 /** How many members are strictly below `bound`, which need not be a member. */
-export const rank = <A>(set: SortedSet<A>, bound: NoInfer<A>): number => Sorted.rank(set, bound, false)
+export const rank = <A>(set: SortedSet<A>, bound: NoInfer<A>): number => Sorted.rank(set, bound)
 
 /** The members with `from <= member < to`, lazily. `reverse` gives the same members, largest first. */
 export const range = <A>(set: SortedSet<A>, bounds: Range<NoInfer<A>> = {}): IterableIterator<A> =>
-  Sorted.range(set, bounds, Sorted.keyOf)
+  Sorted.range(set, bounds)
 
 /** The members in ascending order, lazily. */
 export const values = <A>(set: SortedSet<A>): IterableIterator<A> => range(set)
 
 /** The smallest member that passes `test`. Faster than a loop over the set. */
 export const findFirst = <A>(set: SortedSet<A>, test: (member: A) => boolean): A | undefined =>
-  Sorted.findFirst(set, (_, member) => test(member), Sorted.keyOf)
+  Sorted.findFirst(set, test)

@@ -1,149 +1,156 @@
+/** The object behind SortedMap and SortedSet, and the checks that stand between a caller and the tree. */
 import * as Equal from "effect/Equal"
 import * as Hash from "effect/Hash"
 import type { Order } from "effect/Order"
-import { checkNatural, compareNatural } from "./natural.ts"
+import type { InspectOptionsStylized } from "node:util"
+import { hashSequence, sameContent } from "./equality.ts"
+import { initialLayout, type Layout, layoutFor } from "./layout.ts"
+import { Loader } from "./load.ts"
+import { refuse } from "./natural.ts"
+import * as Query from "./query.ts"
+import { emptyRow } from "./row.ts"
+import * as Tree from "./tree.ts"
 
-interface Node {
-  readonly key: any
-  readonly value: any
-  readonly left: Node | undefined
-  readonly right: Node | undefined
-  readonly size: number
-}
-const count = (n: Node | undefined): number => (n === undefined ? 0 : n.size)
-const node = (e: { key: any; value: any }, left: Node | undefined, right: Node | undefined): Node => ({
-  key: e.key,
-  value: e.value,
-  left,
-  right,
-  size: count(left) + count(right) + 1
-})
-const balance = (e: Node, l: Node | undefined, r: Node | undefined): Node => {
-  if (count(r) + 1 > 3 * (count(l) + 1)) {
-    const { left, right } = r!
-    return count(left) + 1 < 2 * (count(right) + 1)
-      ? node(r!, node(e, l, left), right)
-      : node(left!, node(e, l, left!.left), node(r!, left!.right, right))
-  }
-  if (count(l) + 1 > 3 * (count(r) + 1)) {
-    const { left, right } = l!
-    return count(right) + 1 < 2 * (count(left) + 1)
-      ? node(l!, left, node(e, right, r))
-      : node(right!, node(l!, left, right!.left), node(e, right!.right, r))
-  }
-  return node(e, l, r)
-}
-const nth = (n: Node, i: number): Node =>
-  i < count(n.left) ? nth(n.left!, i) : i === count(n.left) ? n : nth(n.right!, i - count(n.left) - 1)
+const inspectSymbol = Symbol.for("nodejs.util.inspect.custom")
 
-export class Collection {
-  readonly root: Node | undefined
-  readonly order: Order<any> | undefined
-  readonly isSet: boolean
-  constructor(root: Node | undefined, order: Order<any> | undefined, isSet: boolean) {
+/** What JSON has no room for: bigints print as strings, rather than making `toString` throw. */
+const printable = (_: string, value: unknown): unknown => (typeof value === "bigint" ? `${value}n` : value)
+
+class Collection implements Equal.Equal {
+  declare readonly layout: Layout
+  declare readonly root: Tree.Node
+
+  constructor(layout: Layout, root: Tree.Node) {
+    this.layout = layout
     this.root = root
-    this.order = order
-    this.isSet = isSet
   }
-  [Symbol.iterator](): Iterator<any> {
-    return range(this, {}, this.isSet ? keyOf : entryOf)
+
+  [Symbol.iterator](): Iterator<unknown> {
+    return range(this, {})
   }
+
   [Equal.symbol](that: unknown): boolean {
-    return that instanceof Collection && JSON.stringify(this) === JSON.stringify(that)
+    if (!(that instanceof Collection) || this.layout.isSet !== that.layout.isSet || size(this) !== size(that))
+      return false
+    const theirs = range(that, {})
+    for (const item of this) if (!sameContent(item, theirs.next().value)) return false
+    return true
   }
+
   [Hash.symbol](): number {
-    return size(this)
+    return hashSequence(this)
   }
-  toJSON(): unknown {
-    return { _id: this.isSet ? "SortedSet" : "SortedMap", values: [...this] }
+
+  toJSON(): { readonly _id: string; readonly values: ReadonlyArray<unknown> } {
+    return { _id: nameOf(this), values: [...this] }
+  }
+
+  toString(): string {
+    return JSON.stringify(this, printable)
+  }
+
+  [inspectSymbol](
+    depth: number,
+    options: InspectOptionsStylized,
+    inspect: (value: unknown, options: object) => string
+  ): string {
+    if (depth < 0) return options.stylize(`[${nameOf(this)}]`, "special")
+    // Node lays out the native collection, which is then given this one's name.
+    const native = this.layout.isSet ? new Set(this) : new Map(range(this, {}))
+    return `Sorted${inspect(native, { ...options, depth: options.depth === null ? null : depth })}`
   }
 }
 
-export type Pick = (key: any, value: any) => any
-export const keyOf: Pick = (key) => key
-export const valueOf: Pick = (_, value) => value
-export const entryOf: Pick = (key, value) => [key, value]
+const nameOf = (self: Collection): string => (self.layout.isSet ? "SortedSet" : "SortedMap")
+
+export const isMap = (value: unknown): boolean => value instanceof Collection && !value.layout.isSet
+export const isSet = (value: unknown): boolean => value instanceof Collection && value.layout.isSet
 
 /** Whether a SortedMap or SortedSet was made with an `Order`, which cannot be saved with its entries. */
-export const hasCustomOrder = (collection: unknown): boolean => (collection as Collection).order !== undefined
-export const isMap = (value: unknown): boolean => value instanceof Collection && !value.isSet
-export const isSet = (value: unknown): boolean => value instanceof Collection && value.isSet
+export const hasCustomOrder = (self: unknown): boolean => (self as Collection).layout.custom
 
-export const load = (items: Iterable<any>, order: Order<any> | undefined, asSet: boolean): any => {
-  let c = new Collection(undefined, order, asSet)
-  for (const item of items) c = asSet ? set(c, item, true) : set(c, item[0], item[1])
-  return c
+export const size = (self: object): number => Tree.sizeOf((self as Collection).layout, (self as Collection).root)
+
+/** The layout to search `self` for `key` with. Only an empty collection can change its kind of key. */
+function admit(self: object, key: unknown): Layout {
+  const layout = layoutFor((self as Collection).layout, key)
+  return layout === (self as Collection).layout || size(self) === 0 ? layout : refuseKind(self as Collection, key)
 }
-export const size = (c: any): number => count(c.root)
-const find = (c: Collection, key: unknown): Node | undefined => {
-  if (c.order === undefined) checkNatural(key)
-  let n = c.root
-  while (n !== undefined) {
-    const sign = (c.order ?? compareNatural)(key, n.key)
-    if (sign === 0) break
-    n = sign < 0 ? n.left : n.right
+
+const refuseKind = ({ layout, root }: Collection, key: unknown): never =>
+  refuse(key, Query.select(layout, root, 0, Query.readKey))
+
+const rootOf = (self: object): Tree.Node => (self as Collection).root
+
+export const empty = (asSet: boolean, order: Order<never> | undefined): any =>
+  new Collection(initialLayout(asSet, order), emptyRow)
+
+/** Loads items in bulk for as long as they ascend, and one at a time after that. */
+export function load(asSet: boolean, items: Iterable<unknown>, order: Order<never> | undefined): any {
+  let self: Collection = empty(asSet, order)
+  let loader: Loader | undefined
+  let ascending = true
+  for (const item of items) {
+    const key = asSet ? item : (item as ReadonlyArray<unknown>)[0]
+    const value = asSet ? true : (item as ReadonlyArray<unknown>)[1]
+    if (ascending) {
+      const layout = layoutFor(loader?.layout ?? self.layout, key)
+      loader ??= new Loader(layout)
+      if (loader.offer(key, value)) continue
+      ascending = false
+      self = new Collection(loader.layout, loader.finish())
+      loader = undefined
+    }
+    self = set(self, key, value)
   }
-  return n
+  return loader === undefined ? self : new Collection(loader.layout, loader.finish())
 }
-export const get = (c: any, key: unknown): any => find(c, key)?.value
-export const has = (c: any, key: unknown): boolean => find(c, key) !== undefined
-export const set = (c: any, key: unknown, value: unknown): any => {
-  const old = find(c, key)
-  if (old !== undefined && Object.is(old.value, value)) return c
-  const go = (n: Node | undefined): Node => {
-    if (n === undefined) return node({ key: key === 0 ? 0 : key, value }, undefined, undefined)
-    const sign = (c.order ?? compareNatural)(key, n.key)
-    return sign === 0
-      ? node({ key: n.key, value }, n.left, n.right)
-      : sign < 0
-        ? balance(n, go(n.left), n.right)
-        : balance(n, n.left, go(n.right))
-  }
-  return new Collection(go(c.root), c.order, c.isSet)
+
+function edit<Self extends object>(self: Self, key: unknown, value: unknown, change: Tree.Change | undefined): Self {
+  const layout = admit(self, key)
+  const root = Tree.edit(layout, rootOf(self), key, value, change)
+  return root === rootOf(self) ? self : (new Collection(layout, root) as object as Self)
 }
-export const remove = (c: any, target: unknown): any => {
-  if (!has(c, target)) return c
-  const go = (n: Node, key: unknown): Node | undefined => {
-    const sign = (c.order ?? compareNatural)(key, n.key)
-    if (sign !== 0) return sign < 0 ? balance(n, go(n.left!, key), n.right) : balance(n, n.left, go(n.right!, key))
-    if (n.right === undefined) return n.left
-    const next = nth(n.right, 0)
-    return balance(next, n.left, go(n.right, next.key))
-  }
-  return new Collection(go(c.root, target), c.order, c.isSet)
+
+export const set = <Self extends object>(self: Self, key: unknown, value: unknown): Self =>
+  edit(self, key, value, undefined)
+export const remove = <Self extends object>(self: Self, key: unknown): Self => edit(self, key, Tree.absent, undefined)
+export const update = <Self extends object>(self: Self, key: unknown, change: Tree.Change): Self =>
+  edit(self, key, undefined, change)
+
+export const get = (self: object, key: unknown): any => Query.lookup(admit(self, key), rootOf(self), key, undefined)
+export const has = (self: object, key: unknown): boolean =>
+  Query.lookup(admit(self, key), rootOf(self), key, Tree.absent) !== Tree.absent
+export const rank = (self: object, key: unknown): number => Query.rank(admit(self, key), rootOf(self), key)
+
+export const above = (self: object, key: unknown, inclusive: boolean): any =>
+  Query.nearest(admit(self, key), rootOf(self), key, 1, inclusive)
+export const below = (self: object, key: unknown, inclusive: boolean): any =>
+  Query.nearest(admit(self, key), rootOf(self), key, -1, inclusive)
+
+export const at = (self: object, index: number): any =>
+  Number.isInteger(index) && index >= 0 && index < size(self)
+    ? Query.select((self as Collection).layout, rootOf(self), index | 0, Query.readItem)
+    : undefined
+
+export const findFirst = (self: object, test: Query.Test): any =>
+  Query.scan((self as Collection).layout, rootOf(self), test)
+
+interface Bounds {
+  readonly from?: unknown
+  readonly to?: unknown
+  readonly reverse?: boolean | undefined
 }
-export const rank = (c: any, key: unknown, inclusive: boolean): number => {
-  if (c.order === undefined) checkNatural(key)
-  let below = 0
-  for (let n: Node | undefined = c.root; n !== undefined;) {
-    const sign = (c.order ?? compareNatural)(key, n.key)
-    if (sign > 0 || (sign === 0 && inclusive)) {
-      below += count(n.left) + 1
-      n = n.right
-    } else n = n.left
-  }
-  return below
-}
-export const at = (c: any, index: number, pick: Pick): any => {
-  if (!Number.isInteger(index) || index < 0 || index >= size(c)) return undefined
-  const n = nth(c.root, index)
-  return pick(n.key, n.value)
-}
-export const below = (c: any, key: unknown, inclusive: boolean, pick: Pick): any =>
-  at(c, rank(c, key, inclusive) - 1, pick)
-export const above = (c: any, key: unknown, inclusive: boolean, pick: Pick): any =>
-  at(c, rank(c, key, !inclusive), pick)
-export function* range(
-  c: any,
-  { from, to, reverse }: { from?: unknown; to?: unknown; reverse?: boolean | undefined },
-  pick: Pick
+
+export function range(
+  self: object,
+  { from, to, reverse = false }: Bounds,
+  read: Query.Reader = Query.readItem
 ): IterableIterator<any> {
-  const start = from === undefined ? 0 : rank(c, from, false)
-  const end = to === undefined ? size(c) : rank(c, to, false)
-  for (let i = start; i < end; i++) yield at(c, reverse ? end - 1 - (i - start) : i, pick)
+  const start = from === undefined ? 0 : rank(self, from)
+  const end = to === undefined ? size(self) : rank(self, to)
+  return Query.walk((self as Collection).layout, rootOf(self), start, end, reverse, read)
 }
-export const findFirst = (c: any, test: (value: any, key: any) => boolean, pick: Pick): any => {
-  const go = (n: Node | undefined): Node | undefined => n && (go(n.left) ?? (test(n.value, n.key) ? n : go(n.right)))
-  const n = go(c.root)
-  return n && pick(n.key, n.value)
-}
+
+export const keys = (self: object): IterableIterator<any> => range(self, {}, Query.readKey)
+export const values = (self: object): IterableIterator<any> => range(self, {}, Query.readValue)

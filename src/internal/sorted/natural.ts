@@ -43,3 +43,15 @@ export function compareNatural(a: unknown, b: unknown): -1 | 0 | 1 {
   if (typeof a === "bigint" && typeof b === "bigint") return a < b ? -1 : a > b ? 1 : 0
   return refuse(a, b)
 }
+
+/** The form in which a natural key is stored. Tuples are copied, so that their owner cannot disturb the order. */
+export function adopt(key: unknown): unknown {
+  if (typeof key === "number") return canonical(key)
+  if (!Array.isArray(key)) return key
+  const copy = key.slice()
+  for (let i = 0; i < copy.length; i++) if (copy[i] === 0 || typeof copy[i] === "object") copy[i] = adopt(copy[i])
+  return copy
+}
+
+/** Turns -0 into 0, and a boxed integer into one that V8 stores in place. */
+export const canonical = (key: number): number => ((key | 0) === key ? key | 0 : key)

@@ -1,0 +1,58 @@
+import { type Layout, stored } from "./layout.ts"
+import * as Row from "./row.ts"
+import { readKey, select } from "./query.ts"
+import { branchOf, maxWidth, type Node } from "./tree.ts"
+
+/** Leaves room in every node, or each first insert into a loaded version would split its whole path. */
+const fill = (maxWidth * 3) / 4
+
+/** Shares `nodes` evenly among as few parents as `fill` allows. */
+function parentsOf(layout: Layout, nodes: ReadonlyArray<Node>): Array<Node> {
+  const count = Math.ceil(nodes.length / fill)
+  const boundary = (i: number): number => Math.floor((i * nodes.length) / count)
+  return Array.from({ length: count }, (_, i) => {
+    const children = nodes.slice(boundary(i), boundary(i + 1))
+    const separators = Row.emptyRow.slice()
+    for (const child of children.slice(1))
+      Row.append(layout, separators, layout.keyStride, select(layout, child, 0, readKey))
+    return branchOf(layout, Row.seal(layout, separators, layout.keyStride), children)
+  })
+}
+
+/** Builds a tree in linear time from entries that arrive in ascending order. */
+export class Loader {
+  readonly layout: Layout
+  private readonly leaves: Array<Node> = []
+  private draft = Row.emptyRow.slice()
+
+  constructor(layout: Layout) {
+    this.layout = layout
+  }
+
+  /** Takes an entry, unless its key is below the last one. An equal key replaces the value. */
+  offer(key: unknown, value: unknown): boolean {
+    const { layout } = this
+    const count = Row.countOf(this.draft, layout.stride)
+    const sign = count === 0 ? 1 : layout.compare(key, readKey(layout, this.draft, count - 1))
+    if (sign === 0) {
+      if (!layout.isSet) this.draft = Row.replaceAt(this.draft, layout.stride, count - 1, value)
+      return true
+    }
+    if (!(sign > 0)) return false
+    if (count === fill) this.closeLeaf()
+    Row.append(layout, this.draft, layout.stride, stored(layout, key), value)
+    return true
+  }
+
+  finish(): Node {
+    this.closeLeaf()
+    let level = this.leaves
+    while (level.length > 1) level = parentsOf(this.layout, level)
+    return level[0]!
+  }
+
+  private closeLeaf(): void {
+    this.leaves.push(Row.seal(this.layout, this.draft, this.layout.stride))
+    this.draft = Row.emptyRow.slice()
+  }
+}

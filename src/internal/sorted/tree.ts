@@ -1,0 +1,178 @@
+/**
+ * A B+tree that copies the path to each change.
+ *
+ *     leaf     a row of entries (see row.ts)
+ *     branch   n children, a row of n - 1 separators, and the number of entries below
+ *
+ * - Child i holds the keys from separator i - 1 up to, but not including, separator i. A separator may outlive the
+ *   entry that it came from.
+ * - All leaves are equally deep. Only a root leaf is empty, and a branch has at least two children.
+ * - No node is wider than `maxWidth`. One that a change leaves narrower than `minWidth` joins a neighbour.
+ * - Nothing reachable from a published root is ever written to, so a version holds on to nothing but its own nodes.
+ *
+ * A change copies one leaf and each ancestor's children; separators are shared until a node splits or joins.
+ */
+import { type Layout, stored } from "./layout.ts"
+import * as Row from "./row.ts"
+
+export const maxWidth = 32
+const minWidth = maxWidth / 4
+
+export type Node = Row.Row | Branch
+
+// A class, because V8 may pretenure an object literal, and dead copies in the old generation keep young rows alive.
+export class Branch {
+  declare readonly separators: Row.Row
+  declare readonly children: ReadonlyArray<Node>
+  declare readonly size: number
+
+  constructor(separators: Row.Row, children: ReadonlyArray<Node>, size: number) {
+    this.separators = separators
+    this.children = children
+    this.size = size
+  }
+}
+
+export const isLeaf = (node: Node): node is Row.Row => Array.isArray(node)
+
+export const sizeOf = (layout: Layout, node: Node): number =>
+  isLeaf(node) ? Row.countOf(node, layout.stride) : node.size
+
+const widthOf = (layout: Layout, node: Node): number =>
+  isLeaf(node) ? Row.countOf(node, layout.stride) : node.children.length
+
+/** The number of entries under the first `count` of `children`. */
+export function sizeOfFirst(layout: Layout, children: ReadonlyArray<Node>, count: number): number {
+  let size = 0
+  for (let i = 0; i < count; i++) size += sizeOf(layout, children[i]!)
+  return size
+}
+
+export const branchOf = (layout: Layout, separators: Row.Row, children: ReadonlyArray<Node>): Branch =>
+  new Branch(separators, children, sizeOfFirst(layout, children, children.length))
+
+/** The index of the child that covers `key`. */
+export const childFor = (layout: Layout, branch: Branch, key: unknown, agreed: number): number =>
+  Row.countThrough(Row.search(layout, branch.separators, layout.keyStride, key, agreed))
+
+/** The `agreed` to search child `i` with: all strings between two separators share what the separators share. */
+export const agreedIn = (layout: Layout, branch: Branch, i: number, agreed: number): number =>
+  layout.text && i > 0 && i < branch.children.length - 1 ? Math.max(agreed, branch.separators[0]) : agreed
+
+/** Cuts a node in two, and gives the separator that goes between the halves. */
+function split(layout: Layout, node: Node): { left: Node; separator: unknown; right: Node } {
+  const { stride, keyStride } = layout
+  const half = widthOf(layout, node) >> 1
+  if (isLeaf(node)) {
+    return {
+      left: Row.take(layout, node, stride, half),
+      separator: Row.keyAt(layout, node, stride, half),
+      right: Row.drop(layout, node, stride, half)
+    }
+  }
+  const { separators, children } = node
+  return {
+    left: branchOf(layout, Row.take(layout, separators, keyStride, half - 1), children.slice(0, half)),
+    separator: Row.keyAt(layout, separators, keyStride, half - 1),
+    right: branchOf(layout, Row.drop(layout, separators, keyStride, half), children.slice(half))
+  }
+}
+
+function join(layout: Layout, left: Node, separator: unknown, right: Node): Node {
+  if (isLeaf(left)) return Row.concat(layout, left, right as Row.Row, layout.stride)
+  const { separators, children, size } = right as Branch
+  const rest = Row.insertAt(layout, separators, layout.keyStride, 0, separator)
+  return new Branch(
+    Row.concat(layout, left.separators, rest, layout.keyStride),
+    left.children.concat(children),
+    left.size + size
+  )
+}
+
+/** A branch of `size` entries with `child` at index `i`, in two halves if it is too wide. */
+function withChild(
+  layout: Layout,
+  separators: Row.Row,
+  children: ReadonlyArray<Node>,
+  size: number,
+  i: number,
+  child: Node
+): Branch {
+  if (widthOf(layout, child) <= maxWidth) {
+    const next = children.slice()
+    next[i] = child
+    return new Branch(separators, next, size)
+  }
+  const { left, separator, right } = split(layout, child)
+  const wider = Row.insertAt(layout, separators, layout.keyStride, i, separator)
+  return new Branch(wider, children.toSpliced(i, 1, left, right), size)
+}
+
+/** A branch of `size` entries in which `child` has replaced child `i` and joined a neighbour. */
+function withJoinedChild(layout: Layout, branch: Branch, size: number, i: number, child: Node): Branch {
+  const { separators, children } = branch
+  const gap = Math.max(i - 1, 0)
+  const separator = Row.keyAt(layout, separators, layout.keyStride, gap)
+  const joined = i === 0 ? join(layout, child, separator, children[1]!) : join(layout, children[gap]!, separator, child)
+  const narrower = Row.removeAt(separators, layout.keyStride, gap)
+  return withChild(layout, narrower, children.toSpliced(gap, 1), size, gap, joined)
+}
+
+/** Stands for the value of a key that is not there, since `undefined` is a value like any other. */
+export const absent: unique symbol = Symbol("absent")
+
+export type Change = (old: any) => unknown
+
+function editLeaf(
+  layout: Layout,
+  leaf: Row.Row,
+  key: unknown,
+  value: unknown,
+  change: Change | undefined,
+  agreed: number
+): Row.Row {
+  const { stride } = layout
+  const place = Row.search(layout, leaf, stride, key, agreed)
+  const i = Row.countBelow(place)
+  const found = Row.isFound(place)
+  if (change !== undefined) {
+    value = change(found ? Row.valueAt(leaf, stride, i) : undefined)
+    if (value === undefined) value = absent
+  }
+  if (value === absent) return found ? Row.removeAt(leaf, stride, i) : leaf
+  if (!found) return Row.insertAt(layout, leaf, stride, i, stored(layout, key), value)
+  return layout.isSet || Object.is(Row.valueAt(leaf, stride, i), value) ? leaf : Row.replaceAt(leaf, stride, i, value)
+}
+
+function editBranch(
+  layout: Layout,
+  branch: Branch,
+  key: unknown,
+  value: unknown,
+  change: Change | undefined,
+  agreed: number
+): Branch {
+  const i = childFor(layout, branch, key, agreed)
+  const old = branch.children[i]!
+  const within = agreedIn(layout, branch, i, agreed)
+  const child = isLeaf(old)
+    ? editLeaf(layout, old, key, value, change, within)
+    : editBranch(layout, old, key, value, change, within)
+  if (child === old) return branch
+  const size = branch.size + sizeOf(layout, child) - sizeOf(layout, old)
+  return widthOf(layout, child) < minWidth
+    ? withJoinedChild(layout, branch, size, i, child)
+    : withChild(layout, branch.separators, branch.children, size, i, child)
+}
+
+/**
+ * Gives `key` the result of `change`, if there is one, or else `value`, which may be `absent`. Returns `root` itself
+ * if that changes nothing.
+ */
+export function edit(layout: Layout, root: Node, key: unknown, value: unknown, change: Change | undefined): Node {
+  const next = isLeaf(root)
+    ? editLeaf(layout, root, key, value, change, 0)
+    : editBranch(layout, root, key, value, change, 0)
+  if (widthOf(layout, next) > maxWidth) return withChild(layout, Row.emptyRow, [next], sizeOf(layout, next), 0, next)
+  return !isLeaf(next) && next.children.length === 1 ? next.children[0]! : next
+}

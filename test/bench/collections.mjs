@@ -1,0 +1,219 @@
+#!/usr/bin/env node
+// Times SortedMap beside Effect's SortedMap and sorted-btree's persistent API (`with` and `without`).
+// Usage: collections.mjs [--json] [--keys N] [--rounds N] [--shape NAME]...
+import { execFileSync } from "node:child_process"
+import { fileURLToPath } from "node:url"
+import { parseArgs } from "node:util"
+
+const core = ["insert", "get", "overwrite", "remove"]
+
+// An operation that a library lacks is left out, and shows as a dash.
+const libraries = {
+  async linemill() {
+    const { SortedMap: M } = await import("linemill")
+    return {
+      empty: () => M.empty(),
+      load: (entries) => M.fromIterable(entries),
+      get: M.get,
+      set: M.set,
+      remove: M.remove,
+      size: M.size,
+      first: M.first,
+      ceiling: M.ceiling,
+      rank: M.rank,
+      at: M.at,
+      entries: M.range
+    }
+  },
+
+  async effect(sample) {
+    const M = await import("effect/SortedMap")
+    const Order = await import("effect/Order")
+    const order = typeof sample === "number" ? Order.number : typeof sample === "string" ? Order.string : comparePairs
+    return {
+      empty: () => M.empty(order),
+      load: (entries) => M.fromIterable(entries, order),
+      get: (map, key) => M.get(map, key).value,
+      set: M.set,
+      remove: M.remove,
+      size: M.size,
+      first: (map) => M.headOption(map).value,
+      entries: M.entries
+    }
+  },
+
+  async "sorted-btree"(sample) {
+    const { default: BTree, simpleComparator } = (await import("sorted-btree")).default
+    // Each is faster than its default comparator.
+    const order =
+      typeof sample === "number" ? (a, b) => a - b : typeof sample === "string" ? simpleComparator : comparePairs
+    return {
+      empty: () => new BTree(undefined, order),
+      load: (entries) => new BTree(entries, order),
+      get: (map, key) => map.get(key),
+      set: (map, key, value) => map.with(key, value, true),
+      remove: (map, key) => map.without(key),
+      size: (map) => map.size,
+      first: (map) => map.minKey(),
+      ceiling: (map, key) => map.getPairOrNextHigher(key),
+      entries: (map) => map.entries()
+    }
+  }
+}
+
+const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0)
+const comparePairs = (a, b) => compare(a[0], b[0]) || compare(a[1], b[1])
+
+let seed = 1
+const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit
+const integer = () => below(2e9) - 1e9
+const word = (alphabet = 97) =>
+  String.fromCharCode(...Array.from({ length: 3 + below(14) }, () => alphabet + below(26)))
+
+const shuffled = (items) => {
+  const result = [...items]
+  for (let i = result.length - 1; i > 0; i--) {
+    const j = below(i + 1)
+    ;[result[i], result[j]] = [result[j], result[i]]
+  }
+  return result
+}
+const ascending = (keys) => keys.toSorted(Array.isArray(keys[0]) ? comparePairs : compare)
+const descending = (keys) => ascending(keys).reverse()
+
+// `arrange` gives the order in which each operation visits the keys. Shapes marked `full` time every operation.
+const shapes = {
+  integers: { key: integer, arrange: shuffled, full: true },
+  strings: { key: word, arrange: shuffled, full: true },
+  "sorted integers": { key: integer, arrange: ascending },
+  "reversed strings": { key: word, arrange: descending },
+  "shared prefix": { key: () => `https://example.com/assets/images/products/${word()}`, arrange: shuffled },
+  "non-ASCII": { key: () => word(0x430), arrange: shuffled },
+  tuples: { key: () => [below(10_000), below(1e9)], arrange: shuffled }
+}
+
+/** Flat copies, as a parser would make them: a lookup never holds the very object that was stored. */
+const fresh = (keys) => structuredClone(keys)
+
+const median = (values) => values.toSorted(compare)[values.length >> 1]
+const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length)
+
+function distinctKeys(make, count) {
+  const keys = new Map()
+  while (keys.size < count) {
+    const key = make()
+    keys.set(String(key), key)
+  }
+  return [...keys.values()]
+}
+
+/** Median nanoseconds per operation, for one library on one shape. */
+async function measure(library, shape, count, rounds) {
+  const { key, arrange, full } = shapes[shape]
+  const all = distinctKeys(key, full ? 2 * count : count)
+  const [keys, others] = [all.slice(0, count), fresh(all.slice(count))]
+  const [inserted, read, overwritten, removed] = core.map(() => fresh(arrange(keys)))
+  const sortedEntries = full ? ascending(inserted).map((key) => [key, 1]) : []
+  const indices = shuffled(keys.keys())
+  const { empty, load, get, set, remove, size, first, ceiling, rank, at, entries } = await libraries[library](keys[0])
+
+  const samples = {}
+  const time = (name, expected, run) => {
+    const start = performance.now()
+    const result = run()
+    ;(samples[name] ??= []).push(((performance.now() - start) * 1e6) / count)
+    if (result !== expected) throw new Error(`${library}, ${shape}, ${name}: expected ${expected}, got ${result}`)
+  }
+  const tally = (items, score) => {
+    let sum = 0
+    for (let i = 0; i < items.length; i++) sum += score(items[i])
+    return sum
+  }
+
+  for (let round = 0; round < rounds; round++) {
+    let map = empty()
+    const apply = (items, change) => {
+      for (let i = 0; i < items.length; i++) map = change(map, items[i])
+      return size(map)
+    }
+    time("insert", count, () => apply(inserted, (map, key) => set(map, key, 1)))
+    time("get", count, () => tally(read, (key) => get(map, key)))
+    time("overwrite", count, () => apply(overwritten, (map, key) => set(map, key, 2)))
+    if (full) {
+      time("insert into one old version", count, () => tally(others, (key) => size(set(map, key, 1)) - count))
+      time("first", count, () => tally(indices, () => +(first(map) !== undefined)))
+      if (ceiling) time("ceiling", count, () => tally(read, (key) => ceiling(map, key)[1] - 1))
+      if (rank) time("rank", (count * (count - 1)) / 2, () => tally(read, (key) => rank(map, key)))
+      if (at) time("at", count, () => tally(indices, (index) => at(map, index)[1] - 1))
+      time("iterate", 2 * count, () => {
+        let sum = 0
+        for (const entry of entries(map)) sum += entry[1]
+        return sum
+      })
+      time("load sorted", count, () => size(load(sortedEntries)))
+    }
+    time("remove", 0, () => apply(removed, (map, key) => remove(map, key)))
+  }
+  return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]))
+}
+
+/** One row per operation, and one for the geometric mean of the core four. */
+function compareOn(shape, { keys, rounds }) {
+  const timings = Object.keys(libraries).map((library) => {
+    const args = [
+      fileURLToPath(import.meta.url),
+      "--child",
+      library,
+      "--shape",
+      shape,
+      "--keys",
+      keys,
+      "--rounds",
+      rounds
+    ]
+    const times = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }))
+    return [library, { "geometric mean": geometricMean(core.map((name) => times[name])), ...times }]
+  })
+  const [[, ours], ...peers] = timings
+  return [...new Set(["geometric mean", ...core, ...Object.keys(ours)])].map((operation) => ({
+    shape,
+    operation,
+    nanoseconds: Object.fromEntries(timings.map(([library, times]) => [library, times[operation] ?? null])),
+    speedup: Object.fromEntries(
+      peers.map(([library, times]) => [library, operation in times ? times[operation] / ours[operation] : null])
+    )
+  }))
+}
+
+function markdown(rows) {
+  const ratio = (value) => (value === null ? "-" : `${value.toFixed(1)}x`)
+  return [
+    "| keys | operation | linemill, ns | against Effect | against sorted-btree |",
+    "| --- | --- | ---: | ---: | ---: |",
+    ...rows.map(
+      ({ shape, operation, nanoseconds, speedup }) =>
+        `| ${shape} | ${operation} | ${Math.round(nanoseconds.linemill)} | ${Object.values(speedup).map(ratio).join(" | ")} |`
+    )
+  ].join("\n")
+}
+
+const { values: options } = parseArgs({
+  options: {
+    json: { type: "boolean" },
+    keys: { type: "string", default: "200000" },
+    rounds: { type: "string", default: "3" },
+    shape: { type: "string", multiple: true, default: Object.keys(shapes) },
+    child: { type: "string" }
+  }
+})
+const [keys, rounds] = [Number(options.keys), Number(options.rounds)]
+
+if (![keys, rounds].every((n) => Number.isInteger(n) && n > 0) || !options.shape.every((name) => name in shapes)) {
+  console.error(`--keys and --rounds take positive integers; --shape takes one of: ${Object.keys(shapes).join(", ")}`)
+  process.exitCode = 2
+} else if (options.child) {
+  console.log(JSON.stringify(await measure(options.child, options.shape[0], keys, rounds)))
+} else {
+  const rows = options.shape.flatMap((shape) => compareOn(shape, options))
+  console.log(options.json ? JSON.stringify({ node: process.version, keys, rounds, rows }, null, 2) : markdown(rows))
+}
