@@ -1,0 +1,153 @@
+/**
+ * How lines of text stand for tagged actions. A format is data: the action type, the parser, the printer, the error
+ * messages and the test generators all derive from it. One that cannot work throws when it is built.
+ */
+import type * as Either from "effect/Either"
+import type * as Schema from "effect/Schema"
+import type * as Stream from "effect/Stream"
+import type { Fields, Value } from "./Field.ts"
+import type { Malformed, Tagged } from "./internal/diagnostic/types.ts"
+import * as stages from "./internal/driver/stages.ts"
+import { impossible, toFields } from "./internal/field/shape.ts"
+import { describe as describeDocument } from "./internal/format/describe.ts"
+import * as documents from "./internal/format/document.ts"
+import { printDocument } from "./internal/format/printDocument.ts"
+import type { Actions, Format, Lines } from "./internal/format/types.ts"
+import { csv as csvSyntax } from "./internal/syntax/csv.ts"
+import { jsonl as jsonlSyntax } from "./internal/syntax/jsonl.ts"
+import { jsonSchema } from "./internal/syntax/jsonSchema.ts"
+import { checkLines } from "./internal/syntax/lines.ts"
+import { log as logSyntax } from "./internal/syntax/log.ts"
+import * as positional from "./internal/syntax/positional.ts"
+import type { Line, Syntax } from "./internal/syntax/Syntax.ts"
+
+export type { Format, Lines }
+
+/** The actions of a format. */
+export type Action<F> = F extends Actions<infer A> ? A : never
+
+/** The action of one line: its tag and its fields' values. */
+type LineAction<Tag extends string, F extends Fields> = {
+  readonly [K in "_tag" | keyof F]: K extends keyof F ? Value<F[K]> : Tag
+} & {}
+
+/** For formats whose cells have names. */
+export interface TagOption {
+  /** The column, property or placeholder that holds the keyword. Needed where there are several kinds of line. */
+  readonly tag?: string
+}
+
+const anyNumberOf = (syntax: Syntax): documents.Document => [{ syntax, repeat: "any", silent: false }]
+
+const inSyntax = <A>(syntax: Syntax): Format<A> => ({ document: documents.checkOrder(anyNumberOf(syntax)) })
+
+const fromLines = <A>(lines: ReadonlyArray<Line>): Lines<A> => {
+  checkLines(lines)
+  return { lines, document: anyNumberOf(positional.spaced(lines)) }
+}
+
+/**
+ * One kind of line: a tag for its action, optionally the keyword that starts it, and its fields in order.
+ *
+ * @example
+ * Format.line("Pay", "pay", { seat: Field.int() }) // "PAY 7" is { _tag: "Pay", seat: 7 }
+ */
+export function line<const Tag extends string, F extends Fields>(tag: Tag, fields: F): Lines<LineAction<Tag, F>>
+export function line<const Tag extends string, F extends Fields>(
+  tag: Tag,
+  keyword: string,
+  fields: F
+): Lines<LineAction<Tag, F>>
+export function line(tag: string, second: string | Fields, fields: Fields = {}): Lines<unknown> {
+  const keyword = typeof second === "string" ? second : undefined
+  return fromLines([{ tag, keyword, fields: toFields(typeof second === "string" ? fields : second) }])
+}
+
+/** Several kinds of line, told apart by their keywords. */
+export const oneOf = <L extends ReadonlyArray<Lines<Tagged>>>(...kinds: L): Lines<Action<L[number]>> =>
+  fromLines(kinds.flatMap((kind) => kind.lines))
+
+/** Fields with a separator between them, and no quoting. */
+export const delimited = <A>(separator: string, { lines }: Lines<A>): Format<A> =>
+  inSyntax(positional.delimited(separator, lines))
+
+/** RFC 4180 CSV under a header, which names the fields in any order and shows the separator. */
+export const csv = <A>({ lines }: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(csvSyntax(lines, options.tag))
+
+/** One JSON object on each line, with a property for each field. */
+export const jsonl = <A>({ lines }: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(jsonlSyntax(lines, options.tag))
+
+/** JSON Lines that a Schema describes. Its values are the actions; give a tag if they have no `_tag` of their own. */
+export function jsonlSchema<A extends Tagged, I>(schema: Schema.Schema<A, I>): Format<A>
+export function jsonlSchema<const Tag extends string, A extends object, I>(
+  schema: Schema.Schema<A, I>,
+  tag: Tag
+): Format<A & { readonly _tag: Tag }>
+export function jsonlSchema<A, I>(schema: Schema.Schema<A, I>, tag?: string): Format<unknown> {
+  return inSyntax(jsonSchema(schema, tag))
+}
+
+/**
+ * Fields among literal text. `{}` passes a value over; one in quotes or brackets may hold backslash escapes.
+ *
+ * @example
+ * Format.log('[{time}] {} "{message}"', Format.line("Entry", { time: Field.timestamp(), message: Field.text() }))
+ */
+export const log = <A>(template: string, { lines }: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(logSyntax(template, lines, options.tag))
+
+const repeated = ({ document }: Format<unknown>, repeat: documents.Section["repeat"]): documents.Section => ({
+  syntax: documents.soleSyntax(document, repeat === "once" ? "Format.once" : "Format.counted"),
+  repeat,
+  silent: false
+})
+
+/** A line with a count, and then that many lines; or, with `by`, as many as that field of an earlier header says. */
+export const counted = <A>(format: Format<A>, options?: { readonly by: string }): Format<A> => ({
+  document: documents.checkOrder(
+    options ? [repeated(format, options)] : [documents.header(["count"]), repeated(format, { by: "count" })]
+  )
+})
+
+/** Exactly one line. Later sections and lists can count by its integer fields. */
+export const once = <A>(format: Format<A>): Format<A> => ({
+  document: documents.checkOrder([repeated(format, "once")])
+})
+
+/**
+ * A line of counts for later sections and lists, which yields no action.
+ *
+ * @example
+ * Format.sequence(Format.header("n", "q"), Format.counted(item, { by: "n" }), Format.counted(query, { by: "q" }))
+ */
+export const header = (...names: ReadonlyArray<string>): Format<never> => ({ document: [documents.header(names)] })
+
+/** Sections, one after another. */
+export const sequence = <F extends ReadonlyArray<Format<Tagged>>>(...parts: F): Format<Action<F[number]>> => ({
+  document: documents.checkDocument(parts.flatMap((part) => part.document ?? impossible("a sequence takes formats")))
+})
+
+/** The grammar, in words. */
+export const describe = (format: Format<unknown>): string => describeDocument(format.document)
+
+/** The stage from bytes to actions. */
+export const parse =
+  <A, E2 = never, R2 = never>(format: Format<A>, options: stages.StageOptions<Malformed, E2, R2> = {}) =>
+  <E, R>(bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<A, E | E2 | Malformed, R | R2> =>
+    stages.bytesToValues(bytes, documents.checkDocument(format.document), stages.identity, options)
+
+/** The stage from values to lines, without line ends. CSV starts with its header. */
+export const print =
+  <A>(format: Format<A>) =>
+  <E, R>(values: Stream.Stream<A, E, R>): Stream.Stream<string, E, R> =>
+    stages.valuesToLines(values, documents.soleSyntax(format.document, "Format.print"))
+
+/** All the actions of a text, or its first diagnostic. */
+export const fromText = <A>(format: Format<A>, text: string): Either.Either<Array<A>, Malformed> =>
+  stages.textToValues(text, documents.checkDocument(format.document))
+
+/** A whole text for some actions, with any counts and header. */
+export const toText = <A extends Tagged>(format: Format<A>, actions: ReadonlyArray<NoInfer<A>>): string =>
+  printDocument(documents.checkDocument(format.document), actions)

@@ -1,0 +1,90 @@
+import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
+import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
+import { plural } from "../text/escape.ts"
+import { afterSign, type Bounds, boundsWording, naturalAt, safeBounds } from "./int.ts"
+import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
+
+const MOST_PLACES = 9
+const powers = Int32Array.from({ length: MOST_PLACES + 1 }, (_, exponent) => 10 ** exponent)
+
+const digitsEnd = (bytes: Uint8Array, start: number, end: number): number => {
+  let at = start
+  while (at < end && isDigit(bytes[at]!)) at++
+  return at
+}
+
+/** Whether the byte at `at` is a decimal mark. The file's second choice is not, in `1,234`: that may be a thousand. */
+const isMark = (mark: DecimalMark, bytes: Uint8Array, start: number, at: number, end: number): boolean => {
+  const byte = bytes[at]
+  if (byte === (mark === "comma or point" ? COMMA : POINT)) return true
+  if (mark === "point" || (byte !== COMMA && byte !== POINT)) return false
+  return end - at !== 4 || at === start || at - start > 3 || bytes[start] === ZERO
+}
+
+export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
+  const unit = powers[places] ?? impossible(`places must be an integer from 0 to ${MOST_PLACES}`)
+  const { min, max } = safeBounds(bounds)
+  const write = (out: ByteWriter, value: number): void => {
+    const fraction = Math.abs(value) % unit
+    if (value < 0) out.byte(MINUS)
+    out.int((Math.abs(value) - fraction) / unit)
+    if (places === 0) return
+    out.byte(POINT)
+    out.digits(fraction, places)
+  }
+  const range = boundsWording(bounds, (bound) => writeToString(write, bound))
+  const expected = `a number${range} with at most ${plural(places, "decimal")}`
+  return {
+    kind: "scalar",
+    type: "number",
+    expected: places < 3 ? expected : `${expected} and no possible thousands separator`,
+    reader:
+      (mark) =>
+      ({ bytes }, start, end) => {
+        const digits = afterSign(bytes, start)
+        const point = digitsEnd(bytes, digits, end)
+        const given = point < end ? end - point - 1 : 0
+        if (point - digits + given <= 0 || given > places) return undefined
+        if (point < end && !isMark(mark, bytes, digits, point, end)) return undefined
+        const fraction = naturalAt(bytes, end - given, end)
+        const size = naturalAt(bytes, digits, point) * unit + fraction * powers[places - given]!
+        const value = bytes[start] === MINUS ? 0 - size : size
+        return fraction >= 0 && value >= min && value <= max ? value : undefined
+      },
+    write: (out, value) =>
+      Number.isInteger(value) && value >= min && value <= max
+        ? write(out, value)
+        : unprintable(value, `a whole count of 1/${unit}, for ${expected}`),
+    arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
+  }
+}
+
+export const float = (bounds: Bounds): Scalar<number> => {
+  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } = bounds
+  const expected = `a number${boundsWording(bounds, String)}`
+  return {
+    kind: "scalar",
+    type: "number",
+    expected,
+    reader:
+      (mark) =>
+      ({ bytes }, start, end) => {
+        const digits = afterSign(bytes, start)
+        const point = digitsEnd(bytes, digits, end)
+        const marked = point < end && isMark(mark, bytes, digits, point, end)
+        const exponent = marked ? digitsEnd(bytes, point + 1, end) : point
+        if (exponent - digits <= (marked ? 1 : 0)) return undefined
+        if (exponent < end && ((bytes[exponent]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return undefined
+        const text = textAt(bytes, start, end)
+        const value = Number(marked && bytes[point] === COMMA ? text.replace(",", ".") : text)
+        // A whole number written out in full is exact or an error, as everywhere.
+        if (point === end && !Number.isSafeInteger(value)) return undefined
+        return value >= min && value <= max ? value + 0 : undefined
+      },
+    write: (out, value) => {
+      if (typeof value !== "number" || !(value >= min && value <= max)) unprintable(value, expected)
+      out.text(Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value))
+    },
+    arbitrary: (fc) => fc.double({ min, max, noNaN: true }).map((value) => value + 0)
+  }
+}

@@ -1,0 +1,28 @@
+import { expectation, type Fields, withoutOptional } from "../field/shape.ts"
+import type { Document, Section } from "./document.ts"
+
+const fieldRows = (fields: Fields, prefix: string): Array<readonly [string, string]> =>
+  fields.flatMap(([name, shape]) => {
+    const item = withoutOptional(shape)
+    const element = item.kind === "array" ? withoutOptional(item.item) : item
+    const path = `${prefix}${name}${item.kind === "array" ? "[]" : ""}.`
+    return [
+      [prefix + name, expectation(shape)] as const,
+      ...(element.kind === "struct" ? fieldRows(element.fields, path) : [])
+    ]
+  })
+
+const describeSection = ({ repeat, silent, syntax }: Section): Array<string> => {
+  const amount = repeat === "any" ? "any number of lines" : repeat === "once" ? "one line" : `<${repeat.by}> lines`
+  const heading = `${amount} of ${syntax.name}${syntax.header ? `, under the header ${syntax.header.row}` : ""}:`
+  const lines = syntax.lines.flatMap((line) => {
+    const rows = fieldRows(line.fields, "")
+    const width = Math.max(...rows.map(([name]) => name.length))
+    const usage = `  ${syntax.usage(line)}${silent ? "" : `  (${line.tag})`}`
+    return [usage, ...rows.map(([name, expected]) => `      ${name.padEnd(width)}  ${expected}`)]
+  })
+  return [heading, ...lines, ...(syntax.described ? [`  ${syntax.described.text}`] : [])]
+}
+
+export const describe = (document: Document): string =>
+  document.map((section, index) => (index > 0 ? "then " : "") + describeSection(section).join("\n")).join("\n")

@@ -1,0 +1,80 @@
+/** A document is sections in order; each is some lines in one syntax, and says how many records it has. */
+import { int } from "../field/int.ts"
+import { impossible, toFields } from "../field/shape.ts"
+import { spaced } from "../syntax/positional.ts"
+import type { Syntax } from "../syntax/Syntax.ts"
+
+export interface Section {
+  readonly syntax: Syntax
+  readonly repeat: "any" | "once" | { readonly by: string }
+  /** A header of counts alone yields no action. */
+  readonly silent: boolean
+}
+
+export type Document = ReadonlyArray<Section>
+
+export const header = (names: ReadonlyArray<string>): Section => {
+  if (names.length === 0 || new Set(names).size < names.length) impossible("a header needs names, each once")
+  const fields = toFields(Object.fromEntries(names.map((name) => [name, { shape: int({ min: 0 }) }])))
+  return { syntax: spaced([{ tag: "Header", keyword: undefined, fields }]), repeat: "once", silent: true }
+}
+
+/** The syntax of a format that is just any number of lines. */
+export const soleSyntax = (document: Document, use: string): Syntax => {
+  const [section] = document
+  if (document.length !== 1 || section!.repeat !== "any") impossible(`${use} takes lines, not counts or sections`)
+  section!.syntax.check()
+  return section!.syntax
+}
+
+/** The counts that size a section or its lists. */
+export const countsUsed = ({ repeat, syntax }: Section): Array<string> => [
+  ...(typeof repeat === "object" ? [repeat.by] : []),
+  ...syntax.lines.flatMap(({ fields }) =>
+    fields.flatMap(([, shape]) => (shape.kind === "list" && typeof shape.length === "object" ? [shape.length.by] : []))
+  )
+]
+
+const integersOf = ({ repeat, syntax }: Section): Array<string> =>
+  repeat === "once" && syntax.lines.length === 1
+    ? syntax.lines[0]!.fields.flatMap(([name, shape]) =>
+        shape.kind === "scalar" && shape.type === "int" ? [name] : []
+      )
+    : []
+
+/** The integers of a single line that later sections count by. */
+export const countsGiven = (document: Document, index: number): Array<string> => {
+  const later = document.slice(index + 1).flatMap(countsUsed)
+  return integersOf(document[index]!).filter((name) => document[index]!.silent || later.includes(name))
+}
+
+/** Refuses sections that cannot follow each other. */
+export const checkOrder = (document: Document): Document => {
+  if (document.length === 0) impossible("a sequence needs at least one part")
+  document.forEach(({ repeat, syntax }, index) => {
+    syntax.check()
+    if (repeat === "any" && index < document.length - 1) impossible("only the last section can go uncounted")
+    if (syntax.header && (document.length > 1 || repeat !== "any")) impossible("CSV cannot be counted or in a sequence")
+  })
+  return document
+}
+
+/** As `checkOrder`, for a document that is complete: every count must come from somewhere. */
+export const checkDocument = (document: Document): Document => {
+  const known = new Set<string>()
+  for (const section of checkOrder(document)) {
+    const unknown = countsUsed(section).find((name) => !known.has(name))
+    if (unknown !== undefined) impossible(`no earlier header has an integer "${unknown}" to count by`)
+    for (const name of integersOf(section)) known.add(name)
+  }
+  return document
+}
+
+/** A single line of nothing but lists whose counts are 0 is blank or absent. */
+export const isEmptyLine = ({ repeat, syntax }: Section, count: (name: string) => number): boolean => {
+  const [line] = syntax.lines
+  if (repeat !== "once" || line === undefined || line.keyword !== undefined) return false
+  return line.fields.every(
+    ([, shape]) => shape.kind === "list" && typeof shape.length === "object" && count(shape.length.by) === 0
+  )
+}

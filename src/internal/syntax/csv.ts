@@ -1,0 +1,145 @@
+import { extraField, foundAt, problem, quoted } from "../diagnostic/problem.ts"
+import type { Tagged } from "../diagnostic/types.ts"
+import { float } from "../field/decimal.ts"
+import { impossible, isString, type Scalar } from "../field/shape.ts"
+import { text as textField } from "../field/text.ts"
+import { afterBreak, includesByte, lineEnd, QUOTE, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { type Write, writeToString } from "../text/ByteWriter.ts"
+import { type Read, readString } from "../text/Text.ts"
+import { type Build, compileLines } from "./builder.ts"
+import { columnKey, findHeader, noHeader, unquoted } from "./csvHeader.ts"
+import { cellNames, checkKinds } from "./lines.ts"
+import { cellWriter, compilePrinter, hasOuterBlank, type Piece } from "./printer.ts"
+import { scanSeparated, type Separation } from "./scanSeparated.ts"
+import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Syntax.ts"
+
+const quotedReader = (scalar: Scalar, header: CsvHeader): Read => {
+  const read = scalar.reader(header.separator === ";" ? "comma or point" : "point")
+  const keepsBlanks = scalar.type === "text" || scalar.type === "rest"
+  const readQuoted: Read = (text, start, end) => {
+    const { bytes } = text
+    if (includesByte(bytes, start + 1, end - 1, QUOTE)) return readString(read, unquoted(bytes, start, end))
+    if (keepsBlanks) return read(text, start + 1, end - 1)
+    const from = skipBlanks(bytes, start + 1, end - 1)
+    return read(text, from, trimBlanks(bytes, from, end - 1))
+  }
+  return (text, start, end) =>
+    text.bytes[start] === QUOTE && end > start ? readQuoted(text, start, end) : read(text, start, end)
+}
+
+const found = (bytes: Buffer, start: number, end: number): [string, string] => {
+  const text = bytes[start] === QUOTE ? foundAt(bytes, start + 1, end - 1) : foundAt(bytes, start, end)
+  return [text, quoted(text)]
+}
+
+const reader = (lines: ReadonlyArray<Line>, tagName: string | undefined, context: Context): ReadRecord => {
+  const { cells, maxRecordBytes, place } = context
+  const names = cellNames(lines, tagName)
+  let compiled: { header: CsvHeader; key: string; rules: Separation; build: Build<Tagged> } | undefined
+
+  const compile = (header: CsvHeader): NonNullable<typeof compiled> => {
+    const { columns, separator, width } = header
+    const key = [separator, width, columns].join()
+    if (compiled?.key === key) return { ...compiled, header }
+    const build = compileLines(lines, {
+      cells,
+      tagName,
+      found,
+      slot: (name) => columns[names.indexOf(name)]!,
+      reader: (shape) => quotedReader(shape as Scalar, header)
+    })
+    return { header, key, build, rules: { separator: Buffer.from(separator), most: width, quoteLimit: maxRecordBytes } }
+  }
+
+  const readRow: ReadRecord = (block, start) => {
+    const { build, rules } = compiled!
+    if (scanSeparated(cells, block, start, rules) === 0 || cells.count === 0) return undefined
+    if (cells.count <= rules.most) return build(block.text)
+    const [from, to] = [cells.start(rules.most), cells.stop(rules.most)]
+    const hint = `the header has ${rules.most} columns; a cell with the separator in it needs quotes`
+    return cells.fail(problem(extraField(found(block.text.bytes, from, to)[0]), from, to, hint))
+  }
+
+  /** A title is passed over, unless it could be a record: that would be data lost. */
+  const readTitle = (block: Block, start: number, headerLine: number): undefined => {
+    const { text } = block
+    let end = start
+    for (let line = place.line; line < headerLine; line++)
+      end = afterBreak(text.bytes, lineEnd(text.bytes, end), block.end)
+    const record = readRow({ text, end, final: true }, start)
+    cells.problem = undefined
+    if (record === undefined) return undefined
+    const message = `this row reads as a record, but the header is below it, on line ${headerLine}`
+    return cells.fail(problem({ _tag: "RecordAboveHeader", message, headerLine }, start, cells.end))
+  }
+
+  return (block, start) => {
+    const header = (place.header ??= findHeader(context, names, block, start))
+    if (header === undefined) return undefined
+    if (compiled?.header !== header) compiled = compile(header)
+    if (place.line > header.line) return readRow(block, start)
+    if (place.line < header.line) return readTitle(block, start, header.line)
+    scanSeparated(cells, block, start, compiled.rules)
+    return undefined
+  }
+}
+
+const byteSet = (characters: string): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))))
+
+// Semicolons and tabs are quoted too, for spreadsheets that split at them.
+const needsQuotes = byteSet('",;\t\r\n')
+const startsFormula = byteSet("=+-@\t\r")
+const readNumber = float({}).reader("point")
+
+const textWriter =
+  ({ write }: Scalar): Write =>
+  (out, value) => {
+    const start = out.length
+    write(out, value)
+    const { bytes, length: end } = out
+    if (end === start) return
+    let special = 0
+    for (let at = start; at < end; at++) special |= needsQuotes[bytes[at]!]!
+    if (special === 0 && !startsFormula[bytes[start]!] && !hasOuterBlank(bytes, start, end)) return
+
+    const cell = bytes.toString(undefined, start, end)
+    const risky = startsFormula[cell.charCodeAt(0)] || startsFormula[cell.trimStart().charCodeAt(0)]
+    const safe = risky && readString(readNumber, cell) === undefined ? `'${cell}` : cell
+    const inQuotes = special !== 0 || hasOuterBlank(bytes, start, end)
+    out.length = start
+    out.text(inQuotes ? `"${safe.replaceAll('"', '""')}"` : safe)
+  }
+
+const writer = (scalar: Scalar): Write => (isString(scalar) ? textWriter(scalar) : scalar.write)
+
+const literal = (text: string): string => writeToString(textWriter(textField("text", {})), text)
+
+/** One row under the printed header, with `cell` for each column that the line has. */
+const row = <P extends Piece>(
+  line: Line,
+  names: ReadonlyArray<string>,
+  tagName: string | undefined,
+  cell: (field: Line["fields"][number]) => P
+): Array<P | string> =>
+  names.flatMap((name, index) => {
+    const field = line.fields.find(([own]) => own === name)
+    return [index === 0 ? "" : ",", name === tagName ? literal(line.keyword!) : field ? cell(field) : ""]
+  })
+
+export const csv = (lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {
+  const names = cellNames(lines, tagName)
+  return {
+    name: "CSV",
+    lines,
+    header: { row: names.map(literal).join(","), absent: noHeader(names) },
+    usage: (line) => row(line, names, tagName, ([name]) => `<${name}>`).join(""),
+    check: () => {
+      checkKinds(lines, "CSV", ["scalar"])
+      if (new Set(names.map(columnKey)).size < names.length) impossible("two columns differ only in letter case")
+    },
+    reader: (context) => reader(lines, tagName, context),
+    printer: () =>
+      compilePrinter(lines, (line) => row(line, names, tagName, ([name, shape]) => [name, cellWriter(shape, writer)]))
+  }
+}

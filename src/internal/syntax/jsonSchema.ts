@@ -1,0 +1,67 @@
+/** JSON Lines described by an Effect Schema. Our scanner still checks the syntax, for positions and exact integers. */
+import * as ParseResult from "effect/ParseResult"
+import type * as Schema from "effect/Schema"
+import { invalidField, missingField, problem } from "../diagnostic/problem.ts"
+import type { Detail, Tagged } from "../diagnostic/types.ts"
+import { textAt } from "../text/bytes.ts"
+import { writeToString } from "../text/ByteWriter.ts"
+import { clip, escapeControls } from "../text/escape.ts"
+import { writeJson } from "../text/json.ts"
+import { JsonScanner } from "./JsonScanner.ts"
+import type { Syntax } from "./Syntax.ts"
+
+/** Parses JSON in which the given number literals, where they are integers that a double would round, are bigints. */
+const parseExactly = (bytes: Buffer, start: number, end: number, long: ReadonlyArray<number>): unknown => {
+  // No input can hold this marker by chance.
+  const marker = long.length === 0 ? "" : `${Math.random()}${Math.random()}:`
+  let source = ""
+  let from = start
+  for (let i = 0; i < long.length; i += 2) {
+    const whole = /^(-?\d+)(?:\.0+)?$/.exec(textAt(bytes, long[i]!, long[i + 1]!))?.[1]
+    if (whole === undefined || Number.isSafeInteger(Number(whole))) continue
+    source += `${textAt(bytes, from, long[i]!)}"${marker}${whole}"`
+    from = long[i + 1]!
+  }
+  if (from === start) return JSON.parse(textAt(bytes, start, end))
+  return JSON.parse(source + textAt(bytes, from, end), (_, value) =>
+    typeof value === "string" && value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value
+  )
+}
+
+const describeIssue = (issue: ParseResult.ParseIssue, json: unknown): Detail => {
+  const { _tag, message, path } = ParseResult.ArrayFormatter.formatIssueSync(issue)[0]!
+  const steps = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
+  const field = escapeControls(clip(steps.join("").replace(/^\./, ""), 80)) || "the line"
+  if (_tag === "Missing") return missingField(field, "a value")
+  const value = path.reduce((parent: any, key) => parent?.[key], json)
+  const found = clip(writeToString(writeJson, value), 40)
+  const expected = escapeControls(clip(/^Expected (.*?), actual /s.exec(message)?.[1] ?? `valid (${message})`, 200))
+  return invalidField(field, expected, found, escapeControls(found))
+}
+
+export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefined): Syntax => ({
+  name: "JSON",
+  lines: [],
+  described: { text: String(schema.ast), schema, tag },
+  usage: () => "",
+  check: () => {},
+  reader: ({ cells }) => {
+    const decode = ParseResult.decodeUnknownEither(schema)
+    const scanner = new JsonScanner()
+    const long: Array<number> = []
+    scanner.onLongNumber = (start, end) => long.push(start, end)
+    return ({ text }, start) => {
+      long.length = 0
+      if (!scanner.line(cells, text, start)) return undefined
+      const { bytes } = text
+      const json = parseExactly(bytes, bytes.indexOf("{", start), bytes.lastIndexOf("}", cells.end) + 1, long)
+      const result = decode(json)
+      if (result._tag === "Left") return cells.fail(problem(describeIssue(result.left, json), start, cells.end))
+      return (tag === undefined ? result.right : { ...result.right, _tag: tag }) as Tagged
+    }
+  },
+  printer: () => {
+    const encode = ParseResult.encodeSync(schema)
+    return (out, value) => writeJson(out, encode(value))
+  }
+})

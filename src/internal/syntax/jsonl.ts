@@ -1,0 +1,183 @@
+import { foundAt, quoted } from "../diagnostic/problem.ts"
+import type { Detail } from "../diagnostic/types.ts"
+import { cached } from "../field/cached.ts"
+import { expectation, type Fields, isString, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
+import { BACKSLASH, COMMA, includesByte, isDigit, MINUS, QUOTE, textAt } from "../text/bytes.ts"
+import type { Write } from "../text/ByteWriter.ts"
+import { escapeControls } from "../text/escape.ts"
+import { writeJsonString } from "../text/json.ts"
+import { type Read, readString } from "../text/Text.ts"
+import { cellFault, cellReader, compileLines, compileStruct, type Dialect } from "./builder.ts"
+import { Cells } from "./Cells.ts"
+import { JsonScanner, type Members, OPEN_BRACE, OPEN_BRACKET } from "./JsonScanner.ts"
+import { cellNames, checkKinds } from "./lines.ts"
+import { compilePieces, compilePrinter, type Piece } from "./printer.ts"
+import type { Line, Syntax } from "./Syntax.ts"
+
+const LONGEST_EXPONENT = 400
+
+/** `1.50e1` as `15`: the same value exactly, in the plain form that fields read. */
+const plainNumber = (literal: string): string | undefined => {
+  const [, sign, whole, fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(literal)!
+  const shift = Number(exponent)
+  if (Math.abs(shift) > LONGEST_EXPONENT) return undefined
+  const zeros = "0".repeat(Math.abs(shift))
+  const digits = shift < 0 ? zeros + whole + fraction : whole + fraction + zeros
+  const point = whole!.length + Math.max(shift, 0)
+  let end = digits.length
+  while (end > point && digits[end - 1] === "0") end--
+  return sign + digits.slice(0, point) + (end > point ? `.${digits.slice(point, end)}` : "")
+}
+
+const scalarReader = (scalar: Scalar, scanner: JsonScanner): Read => {
+  const read = scalar.reader("point")
+  const fromString: Read = (text, start, end) => {
+    const { bytes } = text
+    if (start === end || bytes[start] !== QUOTE) return undefined
+    if (!scanner.escaped || !includesByte(bytes, start, end, BACKSLASH)) return read(text, start + 1, end - 1)
+    const value: string = JSON.parse(textAt(bytes, start, end))
+    // Half of a surrogate pair has no UTF-8 form: it would be replaced.
+    return /\p{Surrogate}/u.test(value) ? undefined : readString(read, value)
+  }
+  const fromLiteral: Read = (text, start, end) => {
+    const value = read(text, start, end)
+    const first = text.bytes[start]!
+    if (value !== undefined || start === end || !(isDigit(first) || first === MINUS)) return value
+    const plain = plainNumber(textAt(text.bytes, start, end))
+    return plain === undefined ? undefined : readString(read, plain)
+  }
+  if (isString(scalar)) return fromString
+  // Large integers often travel as strings, to survive other parsers.
+  if (scalar.type === "bigint")
+    return (text, start, end) => fromString(text, start, end) ?? fromLiteral(text, start, end)
+  return fromLiteral
+}
+
+const found: Dialect["found"] = (bytes, start, end) => {
+  const inQuotes = bytes[start] === QUOTE
+  const text = inQuotes ? foundAt(bytes, start + 1, end - 1) : foundAt(bytes, start, end)
+  return [text, inQuotes ? `the string ${quoted(text)}` : escapeControls(text)]
+}
+
+const members = (cells: Cells, names: ReadonlyArray<string>): Members => {
+  const slots = new Map(names.map((name, slot) => [name, slot]))
+  cells.set(names.length, 0, 0)
+  cells.count = names.length
+  return { cells, slot: cached(({ bytes }, start, end) => slots.get(JSON.parse(textAt(bytes, start, end))), 10) }
+}
+
+/** Hands a nested value's problem to the cells of the value around it. */
+const raise = (inner: Cells, outer: Cells, detail: Detail = inner.problem!.detail): undefined => {
+  outer.problem = { ...inner.problem!, detail }
+  inner.problem = undefined
+  return undefined
+}
+
+const structReader = (fields: Fields, path: string, outer: Cells, scanner: JsonScanner): Read => {
+  const names = fields.map(([name]) => name)
+  const inner = members(new Cells(), names)
+  const build = compileStruct(fields, `${path}.`, {
+    ...dialect(inner.cells, scanner),
+    slot: (name) => names.indexOf(name)
+  })
+  return (text, start, end) => {
+    if (start === end || text.bytes[start] !== OPEN_BRACE) return undefined
+    if (scanner.object(text, start, 1, inner) < 0) return outer.fail(scanner.problem!)
+    return build(text) ?? raise(inner.cells, outer)
+  }
+}
+
+const arrayReader = (item: Shape, path: string, outer: Cells, scanner: JsonScanner): Read => {
+  const cells = new Cells()
+  const anyItem = `${path}[]`
+  const read = cellReader(dialect(cells, scanner), item, anyItem)
+  const fault = cellFault(dialect(cells, scanner), anyItem, expectation(withoutOptional(item)))
+  return (text, start, end) => {
+    if (start === end || text.bytes[start] !== OPEN_BRACKET) return undefined
+    cells.count = 0
+    scanner.array(text, start, 1, cells)
+    const items = new Array<unknown>(cells.count)
+    for (let index = 0; index < items.length; index++) {
+      const value = read(text, cells.start(index), cells.stop(index))
+      items[index] = value ?? undefined
+      if (value !== undefined) continue
+      fault(text, index)
+      const { detail } = cells.problem!
+      if (!("field" in detail)) return raise(cells, outer)
+      const field = `${path}[${index}]${detail.field.slice(anyItem.length)}`
+      return raise(cells, outer, { ...detail, field, message: field + detail.message.slice(detail.field.length) })
+    }
+    return items
+  }
+}
+
+const dialect = (cells: Cells, scanner: JsonScanner): Dialect => ({
+  cells,
+  found,
+  reader: (shape, path) => {
+    if (shape.kind === "scalar") return scalarReader(shape, scanner)
+    return shape.kind === "array"
+      ? arrayReader(shape.item, path, cells, scanner)
+      : structReader(shape.fields, path, cells, scanner)
+  }
+})
+
+const writer = (shape: Shape): Write => {
+  if (shape.kind === "struct") return compilePieces(objectPieces(shape.fields, "", (name, own) => [name, writer(own)]))
+  if (shape.kind === "scalar") {
+    const { print, write } = shape
+    if (!isString(shape)) return write
+    if (print) return (out, value) => writeJsonString(out, print(value))
+    return (out, value) => {
+      out.byte(QUOTE)
+      write(out, value)
+      out.byte(QUOTE)
+    }
+  }
+  const write = writer(shape.item)
+  if (shape.kind === "optional") return (out, value) => (value === undefined ? out.text("null") : write(out, value))
+  return (out, items: ReadonlyArray<unknown>) => {
+    out.text("[")
+    for (let index = 0; index < items.length; index++) {
+      if (index > 0) out.byte(COMMA)
+      write(out, items[index])
+    }
+    out.text("]")
+  }
+}
+
+const objectPieces = <P extends Piece>(
+  fields: Fields,
+  head: string,
+  value: (name: string, shape: Shape) => P
+): Array<P | string> => [
+  `{${head}`,
+  ...fields.flatMap(([name, shape], index) => [
+    `${index > 0 || head !== "" ? "," : ""}${JSON.stringify(name)}:`,
+    value(name, shape)
+  ]),
+  "}"
+]
+
+export const jsonl = (lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {
+  const names = cellNames(lines, tagName)
+  const head = ({ keyword }: Line): string =>
+    tagName === undefined ? "" : `${JSON.stringify(tagName)}:${JSON.stringify(keyword)}`
+  return {
+    name: "JSON",
+    lines,
+    usage: (line) => objectPieces(line.fields, head(line), (name) => `<${name}>`).join(""),
+    check: () => checkKinds(lines, "JSON", ["scalar", "array", "struct"]),
+    reader: ({ cells }) => {
+      const scanner = new JsonScanner()
+      const wanted = members(cells, names)
+      const build = compileLines(lines, { ...dialect(cells, scanner), tagName, slot: (name) => names.indexOf(name) })
+      return ({ text }, start) => {
+        cells.count = names.length
+        return scanner.line(cells, text, start, wanted) ? build(text) : undefined
+      }
+    },
+    printer: () =>
+      compilePrinter(lines, (line) => objectPieces(line.fields, head(line), (name, shape) => [name, writer(shape)]))
+  }
+}

@@ -1,0 +1,125 @@
+import { foundAt, invalidSyntax, problem, quoted, unclosedQuote } from "../diagnostic/problem.ts"
+import { impossible } from "../field/shape.ts"
+import { BACKSLASH, blankAt, isBreak, lineEnd, QUOTE, skipBlanks, SPACE, trimBlanks } from "../text/bytes.ts"
+import type { Text } from "../text/Text.ts"
+import type { Cells } from "./Cells.ts"
+
+/** A placeholder, and the literal text after it. */
+export interface Slot {
+  /** Empty for a value that is passed over. */
+  readonly name: string
+  /** The quote or bracket that ends the value, or 0 where it is bare. */
+  readonly closer: number
+  readonly literal: Buffer
+}
+
+export interface Template {
+  readonly opening: Buffer
+  readonly slots: ReadonlyArray<Slot>
+}
+
+export const parseTemplate = (template: string): Template => {
+  const literals = [""]
+  const names: Array<string> = []
+  for (const [piece, name] of template.trim().matchAll(/\{\{|\}\}|\{([^{}]*)\}|[^{}]+|[{}]/g)) {
+    if (piece === "{" || piece === "}")
+      impossible(`the template has a stray "${piece}"; a literal one is written twice`)
+    if (name === undefined) literals[names.length] += piece === "{{" || piece === "}}" ? piece[0]! : piece
+    else literals[names.push(name)] = ""
+  }
+  if (/[\r\n]/.test(template)) impossible("a template is one line")
+  const slots = names.map((name, index): Slot => {
+    const after = literals[index + 1]!
+    if (after === "" && index < names.length - 1) impossible(`{${name}} needs some text between it and the next field`)
+    const pair = `${literals[index]!.at(-1)}${after[0]}`
+    return { name, closer: pair === '""' || pair === "[]" ? after.charCodeAt(0) : 0, literal: Buffer.from(after) }
+  })
+  return { opening: Buffer.from(literals[0]!), slots }
+}
+
+/** The index after the literal if it stands at `start`, or -1. A space in it stands for any run of blanks. */
+const afterLiteral = (bytes: Uint8Array, start: number, literal: Uint8Array): number => {
+  let at = start
+  for (let i = 0; i < literal.length; i++) {
+    if (literal[i] !== SPACE) {
+      if (bytes[at++] !== literal[i]) return -1
+    } else if (i === 0 || literal[i - 1] !== SPACE) {
+      const from = at
+      at = skipBlanks(bytes, at, bytes.length)
+      if (at === from && !isBreak(bytes[at]!)) return -1
+    }
+  }
+  return at
+}
+
+/** Where a bare value ends: at the first place that the literal stands, or else at the end of the line. */
+export const bareEnd = (bytes: Uint8Array, start: number, literal: Uint8Array): number => {
+  if (literal.length === 0) return trimBlanks(bytes, start, lineEnd(bytes, start))
+  const first = literal[0]!
+  for (let at = start; ; at++) {
+    const byte = bytes[at]!
+    if (byte > SPACE && byte < 0xc2 && byte !== first) continue
+    if (isBreak(byte) || afterLiteral(bytes, at, literal) >= 0) return at
+    if (first === SPACE && blankAt(bytes, at) > 0) at = skipBlanks(bytes, at, bytes.length) - 1
+  }
+}
+
+/** Where a quoted or bracketed value ends: at its first unescaped closer, or else at the end of the line. */
+const enclosedEnd = ({ bytes, view }: Text, start: number, closer: number): number => {
+  const closers = Math.imul(closer, 0x01010101)
+  for (let at = start; ;) {
+    // Four bytes at a time: the lowest top bit marks the first control, closer or backslash.
+    const word = view.getInt32(at, true)
+    const [one, other] = [word ^ closers, word ^ 0x5c5c5c5c]
+    const special =
+      ((((word - 0x0e0e0e0e) | 0) & ~word) |
+        (((one - 0x01010101) | 0) & ~one) |
+        (((other - 0x01010101) | 0) & ~other)) &
+      0x80808080
+    if (special === 0) {
+      at += 4
+      continue
+    }
+    at += (31 - Math.clz32(special & -special)) >> 3
+    const byte = bytes[at]!
+    if (byte === closer || isBreak(byte)) return at
+    at += byte === BACKSLASH && !isBreak(bytes[at + 1]!) ? 2 : 1
+  }
+}
+
+const mismatch = (cells: Cells, bytes: Buffer, at: number, expected: string, hint: string): false => {
+  cells.end = lineEnd(bytes, at)
+  cells.problem = problem(invalidSyntax(expected, foundAt(bytes, at, cells.end)), at, at, hint)
+  return false
+}
+
+/** Finds each placeholder's cell. False for a blank line, and for one with a problem, left in `cells`. */
+export const scanLog = (
+  cells: Cells,
+  text: Text,
+  start: number,
+  { opening, slots }: Template,
+  hint: string
+): boolean => {
+  const { bytes } = text
+  const first = skipBlanks(bytes, start, bytes.length)
+  cells.end = first
+  if (isBreak(bytes[first]!)) return false
+  let at = afterLiteral(bytes, first, opening)
+  if (at < 0) return mismatch(cells, bytes, first, quoted(opening.toString()), hint)
+  for (let index = 0; index < slots.length; index++) {
+    const { closer, literal } = slots[index]!
+    const end = closer === 0 ? bareEnd(bytes, at, literal) : enclosedEnd(text, at, closer)
+    if (closer === QUOTE && bytes[end] !== QUOTE) {
+      cells.end = end
+      cells.problem = problem(unclosedQuote, at - 1, at, hint)
+      return false
+    }
+    cells.set(index, at, end)
+    at = afterLiteral(bytes, end, literal)
+    if (at < 0) return mismatch(cells, bytes, end, quoted(literal.toString()), hint)
+  }
+  cells.count = slots.length
+  cells.end = at = skipBlanks(bytes, at, bytes.length)
+  return isBreak(bytes[at]!) || mismatch(cells, bytes, at, "the end of the line", hint)
+}

@@ -1,0 +1,81 @@
+export const TAB = 9
+export const LF = 10
+export const CR = 13
+export const SPACE = 32
+export const QUOTE = 34
+export const PLUS = 43
+export const COMMA = 44
+export const MINUS = 45
+export const POINT = 46
+export const ZERO = 48
+export const COLON = 58
+export const BACKSLASH = 92
+
+/** Bytes that may be read past the end of any text, so that words can be loaded four bytes at a time. */
+export const SLACK = 32
+
+export const isBreak = (byte: number): boolean => byte === LF || byte === CR
+
+export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9
+
+/** The byte length of the space, tab, no-break space or ideographic space at `at`, or 0. */
+export const blankAt = (bytes: Uint8Array, at: number): number => {
+  const byte = bytes[at]!
+  if (byte === SPACE || byte === TAB) return 1
+  if (byte < 0xc2) return 0
+  if (byte === 0xc2) return bytes[at + 1] === 0xa0 ? 2 : 0
+  return byte === 0xe3 && bytes[at + 1] === 0x80 && bytes[at + 2] === 0x80 ? 3 : 0
+}
+
+export const skipBlanks = (bytes: Uint8Array, start: number, end: number): number => {
+  let at = start
+  for (let width = 0; at < end && (width = blankAt(bytes, at)) > 0;) at += width
+  return at
+}
+
+export const trimBlanks = (bytes: Uint8Array, start: number, end: number): number => {
+  let at = end
+  while (at > start) {
+    const last = bytes[at - 1]!
+    const width = last === 0xa0 ? 2 : last === 0x80 ? 3 : 1
+    if (at - width < start || blankAt(bytes, at - width) !== width) break
+    at -= width
+  }
+  return at
+}
+
+/** The index of the line break at or after `start`. There must be one. */
+export const lineEnd = (bytes: Uint8Array, start: number): number => {
+  let at = start
+  while (!isBreak(bytes[at]!)) at++
+  return at
+}
+
+/** The index after the line break at `at`, taking CRLF as one. */
+export const afterBreak = (bytes: Uint8Array, at: number, limit: number): number =>
+  bytes[at] === CR && at + 1 < limit && bytes[at + 1] === LF ? at + 2 : at + 1
+
+export const startsWith = (bytes: Uint8Array, at: number, prefix: Uint8Array): boolean => {
+  for (let i = 0; i < prefix.length; i++) if (bytes[at + i] !== prefix[i]) return false
+  return true
+}
+
+export const includesByte = (bytes: Uint8Array, start: number, end: number, byte: number): boolean => {
+  for (let at = start; at < end; at++) if (bytes[at] === byte) return true
+  return false
+}
+
+const codesByLength = Array.from({ length: 25 }, (_, length) => Array.from({ length }, () => 0))
+
+/** A fresh string, never a slice of a larger one: a kept word pins no input. */
+export const textAt = (bytes: Buffer, start: number, end: number): string => {
+  const length = end - start
+  // For short ASCII this beats the call into Node's decoder.
+  if (length < codesByLength.length) {
+    const codes = codesByLength[length]!
+    let seen = 0
+    for (let i = 0; i < length; i++) seen |= codes[i] = bytes[start + i]!
+    if (seen < 0x80) return String.fromCharCode.apply(null, codes)
+  }
+  return bytes.toString(undefined, start, end)
+}

@@ -1,0 +1,57 @@
+import { BACKSLASH, COLON, COMMA, QUOTE, SPACE } from "./bytes.ts"
+import type { ByteWriter } from "./ByteWriter.ts"
+
+export const writeJsonString = (out: ByteWriter, text: string): void => {
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i)
+    if (code < SPACE || code === QUOTE || code === BACKSLASH || code >= 0xd800) return out.text(JSON.stringify(text))
+  }
+  out.byte(QUOTE)
+  out.text(text)
+  out.byte(QUOTE)
+}
+
+/** JSON in which a bigint is a number with every digit, and any iterable is an array. */
+export const writeJson = (out: ByteWriter, value: any): void => {
+  if (typeof value === "string") writeJsonString(out, value)
+  else if (Number.isSafeInteger(value)) out.int(value)
+  else if (typeof value === "bigint") out.text(String(value))
+  else if (typeof value !== "object" || value === null) out.text(JSON.stringify(value) ?? "null")
+  else if (Symbol.iterator in value) writeItems(out, value)
+  else if (typeof value.toJSON === "function") writeJson(out, value.toJSON())
+  else writeProperties(out, value)
+}
+
+const writeItems = (out: ByteWriter, items: Iterable<unknown>): void => {
+  let first = true
+  out.text("[")
+  for (const item of items) {
+    if (!first) out.byte(COMMA)
+    first = false
+    writeJson(out, item)
+  }
+  out.text("]")
+}
+
+const writeProperties = (out: ByteWriter, object: Record<string, unknown>): void => {
+  let first = true
+  out.text("{")
+  for (const name of Object.keys(object)) {
+    const value = object[name]
+    if (value === undefined) continue
+    if (!first) out.byte(COMMA)
+    first = false
+    writeJsonString(out, name)
+    out.byte(COLON)
+    writeJson(out, value)
+  }
+  out.text("}")
+}
+
+/** How an output prints without a format: strings and numbers as they are, anything else as JSON. */
+export const writePlain = (out: ByteWriter, value: unknown): void => {
+  if (typeof value === "string") out.text(value)
+  else if (typeof value !== "number") writeJson(out, value)
+  else if (Number.isSafeInteger(value)) out.int(value)
+  else out.text(String(value))
+}
