@@ -1,0 +1,19 @@
+/** A whole run from inputs to an output file: what `linemill run` does, as an Effect. */
+import type { PlatformError } from "@effect/platform/Error"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import type * as Effect from "effect/Effect"
+import type { Diagnostic } from "./internal/diagnostic/types.ts"
+import { run as runJob } from "./internal/job/run.ts"
+import { type Options, Refused, type Summary } from "./internal/job/types.ts"
+import type { Pipeline } from "./internal/pipeline.ts"
+
+export { type Options, Refused, type Summary }
+
+/**
+ * @example
+ * Job.run(sushi, { input: ["monday.txt", "tuesday.txt.gz"], output: "seats.txt" })
+ */
+export const run = <S, A, O, R, E = never>(
+  pipeline: Pipeline<S, A, O, R>,
+  options: Options<Diagnostic<R>, E>
+): Effect.Effect<Summary, Diagnostic<R> | PlatformError | Refused | E, FileSystem> => runJob(pipeline, options)

@@ -1,0 +1,78 @@
+/** A format, a machine and a way to print: what the command runs, and what a script uses as a Stream transformer. */
+import type * as Stream from "effect/Stream"
+import type { Diagnostic } from "./internal/diagnostic/types.ts"
+import * as stages from "./internal/driver/stages.ts"
+import { checkDocument } from "./internal/format/document.ts"
+import * as promises from "./internal/job/promises.ts"
+import type { Summary } from "./internal/job/types.ts"
+import { type AnyPipeline, type Definition, outputSyntax, type Pipeline } from "./internal/pipeline.ts"
+
+export type { AnyPipeline as Any, Pipeline }
+export type { Input } from "./internal/job/promises.ts"
+
+export const make = <S, A, O extends P, R, P = unknown>(
+  definition: Definition<S, A, O, R, P>
+): Pipeline<S, A, O, R, P> => {
+  if (definition.input?.document === undefined) throw new TypeError("a pipeline's input must be a Format")
+  if (typeof definition.machine?.step !== "function") throw new TypeError("a pipeline's machine must be a Machine")
+  checkDocument(definition.input.document)
+  outputSyntax(definition.output)
+  return { ...definition, _tag: "Pipeline" }
+}
+
+export const isPipeline = (value: unknown): value is AnyPipeline =>
+  typeof value === "object" && value !== null && "_tag" in value && value._tag === "Pipeline"
+
+/**
+ * From bytes to outputs.
+ *
+ * @example
+ * Source.file("day.txt").pipe(Pipeline.transform(sushi), Stream.run(Sink.stdout()))
+ */
+export const transform =
+  <S, A, O, R, E2 = never, R2 = never>(
+    pipeline: Pipeline<S, A, O, R>,
+    options: stages.StageOptions<Diagnostic<R>, E2, R2> = {}
+  ) =>
+  <E, Env>(bytes: Stream.Stream<Uint8Array, E, Env>): Stream.Stream<O, E | E2 | Diagnostic<R>, Env | R2> =>
+    stages.bytesToValues(bytes, pipeline.input.document, pipeline.machine, options)
+
+/** From bytes to the bytes that the command would write. */
+export const render =
+  <S, A, O, R, E2 = never, R2 = never>(
+    pipeline: Pipeline<S, A, O, R>,
+    options: stages.StageOptions<Diagnostic<R>, E2, R2> = {}
+  ) =>
+  <E, Env>(bytes: Stream.Stream<Uint8Array, E, Env>): Stream.Stream<Uint8Array, E | E2 | Diagnostic<R>, Env | R2> =>
+    stages.bytesToBytes(bytes, pipeline.input.document, pipeline.machine, outputSyntax(pipeline.output), options)
+
+/**
+ * Runs without Effect: to an array of the outputs or, given `output`, to a file in constant memory.
+ *
+ * @example
+ * const seats = await Pipeline.run(sushi, { path: "day.txt" })
+ */
+export function run<S, A, O, R>(
+  pipeline: Pipeline<S, A, O, R>,
+  input: promises.Input,
+  options: promises.FileOptions<Diagnostic<R>>
+): Promise<Summary>
+export function run<S, A, O, R>(
+  pipeline: Pipeline<S, A, O, R>,
+  input: promises.Input,
+  options?: promises.ScriptOptions<Diagnostic<R>>
+): Promise<Array<O>>
+export function run(
+  pipeline: AnyPipeline,
+  input: promises.Input,
+  options: promises.ScriptOptions<never> | promises.FileOptions<never> = {}
+): Promise<unknown> {
+  return "output" in options ? promises.toFile(pipeline, input, options) : promises.toArray(pipeline, input, options)
+}
+
+/** The outputs, for `for await`. Input is read only as fast as they are taken, and closed if the loop is left. */
+export const iterate = <S, A, O, R>(
+  pipeline: Pipeline<S, A, O, R>,
+  input: promises.Input,
+  options: promises.ScriptOptions<Diagnostic<R>> = {}
+): AsyncIterable<O> => promises.iterate(pipeline, input, options)

@@ -1,0 +1,53 @@
+/** Sinks that write each value as a line, and slow the stream to the pace of their reader. Bytes pass as they are. */
+import type { PlatformError } from "@effect/platform/Error"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Sink from "effect/Sink"
+import { render } from "./internal/diagnostic/render.ts"
+import type { Report } from "./internal/diagnostic/types.ts"
+import type { Format } from "./internal/format/types.ts"
+import { output } from "./internal/io/output.ts"
+import * as sinks from "./internal/io/sinks.ts"
+import * as standard from "./internal/io/standard.ts"
+import { outputSyntax } from "./internal/pipeline.ts"
+
+export interface Options<A> {
+  /** Without one, strings and numbers print as they are, and anything else as JSON. */
+  readonly format?: Format<A> | undefined
+}
+
+/** Ends quietly if the reader goes away. */
+export const stdout = <A = unknown>(options: Options<A> = {}): Sink.Sink<void, NoInfer<A>, never, PlatformError> =>
+  sinks.lineSink(standard.stdout, outputSyntax(options.format))
+
+/** Replaces a regular file atomically, once the stream has ended well. `.gz` is compressed. */
+export const file = <A = unknown>(
+  path: string,
+  options: Options<A> = {}
+): Sink.Sink<void, NoInfer<A>, never, PlatformError, FileSystem> =>
+  sinks.lineSink(output(path), outputSyntax(options.format))
+
+/** Writes diagnostics to stderr, as the command does. */
+export const reports = (): Sink.Sink<void, Report, never, PlatformError> =>
+  Sink.mapInput(sinks.lineSink(standard.stderr, undefined), (report: Report) => render(report))
+
+type Sinks = Readonly<Record<string, sinks.AnySink>>
+
+type Routed<M extends Sinks, In> = Sink.Sink<
+  { readonly [K in keyof M]: sinks.PartsOf<M[K]>["result"] },
+  In,
+  never,
+  sinks.PartsOf<M[keyof M]>["error"],
+  sinks.PartsOf<M[keyof M]>["services"]
+>
+
+/** Sends each output to the sink named by its `_tag`, at the pace of the slowest. A tag without a sink does not compile. */
+export const route = <M extends Sinks>(
+  byTag: M
+): Routed<M, { [K in keyof M]: { readonly _tag: K } & sinks.PartsOf<M[K]>["input"] }[keyof M]> =>
+  sinks.route(byTag, (whole) => whole)
+
+/** As `route`, for the labelled outputs of `Machine.all`: each sink receives the `value` alone. */
+export const routeValues = <M extends Sinks>(
+  byTag: M
+): Routed<M, { [K in keyof M]: { readonly _tag: K; readonly value: sinks.PartsOf<M[K]>["input"] } }[keyof M]> =>
+  sinks.route(byTag, ({ value }) => value)

@@ -1,0 +1,85 @@
+/** Helpers for testing machines and formats, under any test runner. */
+import { deepStrictEqual, fail } from "node:assert"
+import { inspect } from "node:util"
+import type { Arbitrary } from "effect/FastCheck"
+import type { Tagged } from "./internal/diagnostic/types.ts"
+import { anyAction, anyDocument } from "./internal/format/arbitrary.ts"
+import type { Format } from "./internal/format/types.ts"
+import { assertSameState } from "./internal/machine/sameState.ts"
+import { toText } from "./Format.ts"
+import * as Machine from "./Machine.ts"
+
+/** Each check throws an AssertionError if it does not hold, and can be followed by another. */
+export interface Then<S, O, R> {
+  /** The actions are accepted and emit exactly these outputs. */
+  thenEmits(...outputs: ReadonlyArray<O>): Then<S, O, R>
+  /** One action is rejected, for this reason or one with this tag. */
+  thenRejects(reason: R | (R & Tagged)["_tag"]): Then<S, O, R>
+  thenState(state: S): Then<S, O, R>
+  /** If the input ended here, `finish` would give exactly these outputs. */
+  thenFinishes(...outputs: ReadonlyArray<O>): Then<S, O, R>
+}
+
+export interface When<S, A, O, R> {
+  when(...actions: ReadonlyArray<A>): Then<S, O, R>
+}
+
+/**
+ * Starts a scenario from the state that some earlier actions leave.
+ *
+ * @example
+ * given(machine, { _tag: "Sit", seat: 3, wishes: ["toro"] }).when({ _tag: "Plate", topping: "toro" }).thenEmits(3)
+ */
+export const given = <S, A, O, R>(
+  machine: Machine.Machine<S, A, O, R>,
+  ...history: ReadonlyArray<NoInfer<A>>
+): When<S, A, O, R> => {
+  const stepsFrom = (initial: S, actions: ReadonlyArray<A>): Machine.Outcome<S, A, O, R> =>
+    Machine.run({ initial, step: machine.step, finish: () => [] }, actions)
+  const accepted = ({ rejections: [first] }: Machine.Outcome<S, A, O, R>): void => {
+    if (first) fail(`${inspect(first.action)} was rejected: ${inspect(first.reason)}`)
+  }
+  const before = stepsFrom(machine.initial, history)
+  accepted(before)
+
+  return {
+    when: (...actions) => {
+      const outcome = stepsFrom(before.state, actions)
+      const checks: Then<S, O, R> = {
+        thenEmits: (...outputs) => {
+          accepted(outcome)
+          deepStrictEqual(outcome.outputs, outputs)
+          return checks
+        },
+        thenRejects: (expected) => {
+          const reasons = outcome.rejections.map(({ reason }) => reason)
+          deepStrictEqual(typeof expected === "string" ? reasons.map((reason) => Object(reason)._tag) : reasons, [
+            expected
+          ])
+          return checks
+        },
+        thenState: (state) => {
+          assertSameState(outcome.state, state)
+          return checks
+        },
+        thenFinishes: (...outputs) => {
+          const finished = Machine.run({ ...machine, initial: outcome.state }, [])
+          accepted(finished)
+          deepStrictEqual(finished.outputs, outputs)
+          return checks
+        }
+      }
+      return checks
+    }
+  }
+}
+
+/** Any one action of the format, for fast-check, which `effect/FastCheck` exports. */
+export const action = <A>(format: Format<A>): Arbitrary<A> => anyAction(format.document)
+
+/** The actions of any whole input, with its sections in order and its counts true. */
+export const actions = <A>(format: Format<A>): Arbitrary<Array<A>> => anyDocument(format.document)
+
+/** The text of any whole input. */
+export const text = <A extends Tagged>(format: Format<A>): Arbitrary<string> =>
+  actions(format).map((all) => toText(format, all))

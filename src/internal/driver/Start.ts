@@ -1,0 +1,17 @@
+/**
+ * An empty chunk that opens an input and names it. Any other consumer of the stream sees no bytes; the driver starts
+ * its line numbers, counts and headers again.
+ */
+export class Start extends Uint8Array {
+  readonly source: string
+
+  constructor(source: string) {
+    super(0)
+    this.source = source
+  }
+
+  // Slices and copies of it are ordinary chunks.
+  static get [Symbol.species](): Uint8ArrayConstructor {
+    return Uint8Array
+  }
+}

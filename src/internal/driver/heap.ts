@@ -1,0 +1,43 @@
+import * as v8 from "node:v8"
+import * as vm from "node:vm"
+import * as threads from "node:worker_threads"
+import { StateTooLarge } from "../diagnostic/errors.ts"
+
+const MIB = 1 << 20
+/** Past this share of the limit the heap is collected and measured; past the smaller one after that, the run stops. */
+const SUSPECT = 0.8
+const FULL = 0.72
+
+/** V8 reports one limit for both generations, but state can fill only the old one. */
+const oldSpaceLimit = (): number => {
+  const flags = `${process.env["NODE_OPTIONS"] ?? ""} ${process.execArgv.join(" ")}`
+  const given = [...flags.matchAll(/--max[-_]old[-_]space[-_]size[= ](\d+)/g)].at(-1)?.[1]
+  const megabytes = Number(given ?? threads.resourceLimits.maxOldGenerationSizeMb) || Infinity
+  return Math.min(megabytes * MIB, v8.getHeapStatistics().heap_size_limit - 48 * MIB)
+}
+
+const oldSpaceUsed = (): number =>
+  v8
+    .getHeapSpaceStatistics()
+    .reduce((sum, space) => sum + (space.space_name === "new_space" ? 0 : space.space_used_size), 0)
+
+const collectGarbage = (): void => {
+  v8.setFlagsFromString("--expose-gc")
+  vm.runInNewContext("gc")()
+}
+
+let limit: number | undefined
+
+/** Throws while there is still room to say why, where V8 would abort the process. */
+export const checkHeap = (source: string, line: number): void => {
+  limit ??= oldSpaceLimit()
+  if (oldSpaceUsed() < limit * SUSPECT) return
+  collectGarbage()
+  const used = oldSpaceUsed()
+  if (used < limit * FULL) return
+  const [held, allowed] = [Math.round(used / MIB), Math.round(limit / MIB)]
+  throw new StateTooLarge(
+    `the state has outgrown memory at ${source}:${line}: ${held} MB of a ${allowed} MB heap. ` +
+      `Raise the limit with NODE_OPTIONS=--max-old-space-size=${allowed * 2}, or have the machine keep less`
+  )
+}

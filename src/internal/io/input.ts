@@ -1,0 +1,90 @@
+import * as fs from "node:fs"
+import type { PlatformError } from "@effect/platform/Error"
+import { type File, FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import { Start } from "../driver/Start.ts"
+import { ioError, naming } from "./errors.ts"
+import { gunzip, isGzip } from "./gzip.ts"
+import { chunksOf, muted, openPipe, owned } from "./nodeStreams.ts"
+
+export type Bytes<R = FileSystem> = Stream.Stream<Uint8Array, PlatformError, R>
+
+export const STDIN = "<stdin>"
+const CHUNK_BYTES = 256 << 10
+
+export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
+
+export const named = <E, R>(source: string, bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<Uint8Array, E, R> =>
+  Stream.concat(Stream.succeed(new Start(source)), bytes)
+
+export const isDirectory = (path: string): PlatformError => ioError("read", path, "it is a directory", "BadResource")
+
+export const stdin: Bytes<never> = Stream.unwrapScoped(
+  Effect.gen(function* () {
+    const info = fs.fstatSync(0)
+    // Node would read a directory as empty.
+    if (info.isDirectory()) return yield* isDirectory(STDIN)
+    const file = (): fs.ReadStream => fs.createReadStream("", { fd: 0, autoClose: false, highWaterMark: CHUNK_BYTES })
+    return chunksOf(info.isFile() ? muted(file()) : yield* owned(() => process.stdin, STDIN), STDIN)
+  })
+)
+
+/** An open regular file, from its position to its end. */
+export const remainder = (file: File, path: string): Bytes<never> =>
+  Stream.repeatEffectOption(
+    file.readAlloc(CHUNK_BYTES).pipe(
+      Effect.mapError((error) => Option.some(naming(path)(error))),
+      Effect.flatMap(Option.match({ onNone: () => Effect.fail(Option.none()), onSome: Effect.succeed }))
+    )
+  )
+
+/** The bytes as they are stored. The FileSystem service reads by position, which only a regular file has. */
+const stored = (path: string): Bytes =>
+  Stream.unwrapScoped(
+    Effect.gen(function* () {
+      const service = yield* FileSystem
+      const { type } = yield* service.stat(path)
+      if (type === "Directory") return yield* isDirectory(path)
+      if (type === "File") return remainder(yield* service.open(path), path)
+      return chunksOf(
+        yield* type === "FIFO" ? openPipe(path, "read") : owned(() => fs.createReadStream(path), path),
+        path
+      )
+    })
+  )
+
+/** One input by its path. `onRead` is told of the bytes read, before any decompression. */
+export const input = (path: string, onRead?: (count: number) => void): Bytes => {
+  const raw = isStdin(path) ? stdin : stored(path)
+  const counted = onRead ? Stream.map(raw, (chunk) => (onRead(chunk.length), chunk)) : raw
+  return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path) : counted)
+}
+
+/** A Node or web stream, or any other async iterable, of bytes or strings. */
+export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>, name: string): Bytes<never> => {
+  async function* asBytes(): AsyncGenerator<Uint8Array> {
+    // A string may end in the first half of a surrogate pair.
+    let held = ""
+    for await (const chunk of chunks) {
+      if (typeof chunk !== "string") yield chunk
+      else {
+        const text = held + chunk
+        held = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800 ? text.slice(-1) : ""
+        yield Buffer.from(text.slice(0, text.length - held.length))
+      }
+    }
+    yield Buffer.from(held)
+  }
+  return named(
+    name,
+    Stream.suspend(() => Stream.fromAsyncIterable(asBytes(), (error) => ioError("read", name, error)))
+  )
+}
+
+export const fromText = (text: string): Stream.Stream<Uint8Array> =>
+  named(
+    "<text>",
+    Stream.sync(() => Buffer.from(text))
+  )

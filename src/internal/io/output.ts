@@ -1,0 +1,83 @@
+import * as Path from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
+import { type File, FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { Scope } from "effect/Scope"
+import { ioError, isNotFound, naming } from "./errors.ts"
+import { gzipped, isGzip } from "./gzip.ts"
+import { openPipe, writeTo } from "./nodeStreams.ts"
+import { direct, type Outlet } from "./outlet.ts"
+import { stderr, stdout } from "./standard.ts"
+
+type Opening = Effect.Effect<Outlet, PlatformError, FileSystem | Scope>
+
+export const isStdout = (path: string): boolean => path === "-" || path === "/dev/stdout" || path === "/dev/fd/1"
+
+export const statIfPresent = (path: string): Effect.Effect<File.Info | undefined, PlatformError, FileSystem> =>
+  Effect.flatMap(FileSystem, (fs) => Effect.catchIf(fs.stat(path), isNotFound, () => Effect.succeed(undefined)))
+
+/** Where a path leads after every symbolic link, even if nothing is there yet. */
+export const destination = (path: string): Effect.Effect<string, PlatformError, FileSystem> =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    const existing = yield* Effect.catchIf(fs.realPath(path), isNotFound, () => Effect.succeed(undefined))
+    if (existing !== undefined) return existing
+    const folder = yield* fs.realPath(Path.dirname(path))
+    const link = yield* Effect.option(fs.readLink(path))
+    return Option.isSome(link)
+      ? yield* destination(Path.resolve(folder, link.value))
+      : Path.join(folder, Path.basename(path))
+  })
+
+export const writeAll =
+  (file: File, path: string): Outlet["write"] =>
+  (bytes) =>
+    bytes.length === 0 ? Effect.void : Effect.mapError(file.writeAll(bytes), naming(path))
+
+/** Writes beside the target, and renames over it on commit. Until then, the end of the scope removes what was written. */
+export const replacing = (path: string, old: File.Info | undefined): Opening =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    const target = yield* destination(path)
+    // A rename would replace even a file that its owner has write-protected.
+    if (old) yield* fs.access(target, { writable: true })
+    const folder = Path.dirname(target)
+    const temporary = Path.join(folder, `.linemill-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`)
+    yield* Effect.addFinalizer(() => Effect.ignore(fs.remove(temporary)))
+    const file = yield* fs.open(temporary, { flag: "wx", mode: old ? 0o600 : 0o666 })
+    if (old) {
+      // Only the superuser may give a file away, but its group may still be ours to keep.
+      const [uid, gid] = [Option.getOrElse(old.uid, () => -1), Option.getOrElse(old.gid, () => -1)]
+      yield* Effect.ignore(Effect.orElse(fs.chown(temporary, uid, gid), () => fs.chown(temporary, -1, gid)))
+      yield* fs.chmod(temporary, old.mode & 0o7777)
+    }
+    // Not every platform can sync a folder.
+    const syncFolder = Effect.ignore(Effect.scoped(Effect.flatMap(fs.open(folder), (opened) => opened.sync)))
+    return {
+      write: writeAll(file, path),
+      seal: Effect.mapError(file.sync, naming(path)),
+      commit: Effect.zipRight(Effect.mapError(fs.rename(temporary, target), naming(path)), syncFolder)
+    }
+  }).pipe(Effect.mapError(naming(path)))
+
+const plainOutput = (path: string): Opening =>
+  Effect.gen(function* () {
+    if (isStdout(path)) return yield* stdout
+    if (path === "/dev/stderr" || path === "/dev/fd/2") return yield* stderr
+    const info = yield* statIfPresent(path)
+    if (info?.type === "Directory" || path.endsWith(Path.sep))
+      return yield* ioError("open", path, "it is a directory", "BadResource")
+    if (info?.type === "FIFO") {
+      const pipe = yield* openPipe(path, "write")
+      return direct((bytes) => writeTo(pipe, path, bytes))
+    }
+    // A descriptor that the shell opened is written to, even where a regular file lies behind it.
+    if ((info === undefined || info.type === "File") && !path.startsWith("/dev/fd/"))
+      return yield* replacing(path, info)
+    return direct(writeAll(yield* (yield* FileSystem).open(path, { flag: "a" }), path))
+  })
+
+/** The outlet for a path: `-` is stdout, a regular file is replaced atomically, and `.gz` is compressed. */
+export const output = (path: string): Opening =>
+  Effect.map(plainOutput(path), (outlet) => (isGzip(path) ? gzipped(outlet, path) : outlet))

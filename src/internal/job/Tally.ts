@@ -1,0 +1,38 @@
+import type { Diagnostic, Tagged } from "../diagnostic/types.ts"
+import type { AnyMachine } from "../machine/types.ts"
+import type { Summary } from "./types.ts"
+
+/** The counts of a running job. */
+export class Tally {
+  lines = 0
+  outputs = 0
+  bytes = 0
+  totalBytes: number | undefined = undefined
+  cutShort = false
+  readonly actions = new Map<string, { count: number }>()
+  readonly badLines = new Map<string, { count: number }>()
+
+  /** The same machine, with the actions that reach it counted. */
+  counting(machine: AnyMachine): AnyMachine {
+    const { step } = machine
+    return { ...machine, step: (state, action: Tagged) => (add(this.actions, action._tag), step(state, action)) }
+  }
+
+  addBadLines(diagnostics: ReadonlyArray<Diagnostic>): void {
+    for (const { _tag } of diagnostics) add(this.badLines, _tag)
+  }
+
+  get summary(): Summary {
+    const { bytes, cutShort, lines, outputs, totalBytes } = this
+    return { lines, actions: plain(this.actions), outputs, badLines: plain(this.badLines), bytes, totalBytes, cutShort }
+  }
+}
+
+export const add = (counts: Map<string, { count: number }>, tag: string, count = 1): void => {
+  const entry = counts.get(tag)
+  if (entry === undefined) counts.set(tag, { count })
+  else entry.count += count
+}
+
+const plain = (counts: Map<string, { count: number }>): Record<string, number> =>
+  Object.fromEntries([...counts].map(([tag, { count }]) => [tag, count] as const).sort(([a], [b]) => (a < b ? -1 : 1)))

@@ -1,0 +1,41 @@
+import type { PlatformError } from "@effect/platform/Error"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type * as Stream from "effect/Stream"
+import type { Diagnostic } from "../diagnostic/types.ts"
+import type { ReadOptions } from "../driver/Driver.ts"
+
+/** The job cannot be done as asked, and nothing has been touched. */
+export class Refused extends Data.TaggedError("Refused")<{ readonly message: string }> {}
+
+export interface Summary {
+  readonly lines: number
+  /** Actions by tag, rejected ones included. Empty unless `countActions` is set. */
+  readonly actions: Readonly<Record<string, number>>
+  readonly outputs: number
+  /** Skipped lines by the tag of their diagnostic. */
+  readonly badLines: Readonly<Record<string, number>>
+  /** Bytes read, as they are stored, and their total where that is known. */
+  readonly bytes: number
+  readonly totalBytes: number | undefined
+  /** The reader of the output went away before the end. */
+  readonly cutShort: boolean
+}
+
+export interface Options<D = Diagnostic, E = never> extends ReadOptions {
+  /** Paths, with `-` for stdin; or bytes from anywhere. */
+  readonly input: ReadonlyArray<string> | Stream.Stream<Uint8Array, PlatformError>
+  /** A path, or `-` for stdout. Without one, outputs are counted and dropped. */
+  readonly output?: string | undefined
+  /** Carry on after bad lines, and tell this of them. Without it, the first one fails the job. */
+  readonly onBadLines?: ((diagnostics: ReadonlyArray<D>) => Effect.Effect<void, E>) | undefined
+  /** The path that receives skipped lines, byte for byte. */
+  readonly rejects?: string | undefined
+  /** Other files that the job must refuse to write over. */
+  readonly protect?: ReadonlyArray<string> | undefined
+  readonly countActions?: boolean | undefined
+  /** Told how things stand before each piece of output is written. */
+  readonly onProgress?: ((summary: Summary) => void) | undefined
+}
+
+export type AnyOptions = Options<any, unknown>

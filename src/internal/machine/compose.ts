@@ -1,0 +1,119 @@
+/** Composed machines are machines: one step runs every stage, and its result is kept whole or not at all. */
+import { finishEachKey } from "./make.ts"
+import { type AnyMachine, emit, emitAll, next, outputsOf, Refusal, type Step, withState } from "./types.ts"
+
+/** Stands for an output that is left out. */
+export const omitted = Symbol("omitted")
+
+function* mapEach(outputs: Iterable<unknown>, f: (output: any) => unknown): Generator {
+  for (const output of outputs) {
+    const mapped = output instanceof Refusal ? output : f(output)
+    if (mapped !== omitted) yield mapped
+  }
+}
+
+function* concat(parts: ReadonlyArray<Iterable<unknown>>): Generator {
+  for (const part of parts) yield* part
+}
+
+const mapStep = (step: Step<unknown>, f: (output: any) => unknown): Step<unknown> => {
+  if (step._tag === "EmitAll") return emitAll(step.state, mapEach(step.outputs, f))
+  if (step._tag !== "Emit") return step
+  const mapped = f(step.output)
+  return mapped === omitted ? next(step.state) : emit(step.state, mapped)
+}
+
+export const mapOutputs = (machine: AnyMachine, f: (output: any) => unknown): AnyMachine => {
+  const { finish, initial, keyed: inner, step } = machine
+  const keyed = inner && {
+    key: inner.key,
+    finish: (state: unknown, key: unknown) => mapEach(inner.finish(state, key), f)
+  }
+  return {
+    initial,
+    step: (state, action) => mapStep(step(state, action), f),
+    finish: keyed ? finishEachKey(keyed) : (state) => mapEach(finish(state), f),
+    keyed
+  }
+}
+
+export const mapActions = ({ finish, initial, step }: AnyMachine, f: (action: any) => unknown): AnyMachine => ({
+  initial,
+  step: (state, action) => step(state, f(action)),
+  finish
+})
+
+export const filterActions = (machine: AnyMachine, keep: (action: any) => boolean): AnyMachine => {
+  const { step } = machine
+  return { ...machine, step: (state, action) => (keep(action) ? step(state, action) : next(state)) }
+}
+
+/** The outputs of several steps, in order, staying lazy where they are. */
+const joined = (state: unknown, steps: ReadonlyArray<Exclude<Step<unknown>, { _tag: "Reject" }>>): Step<unknown> => {
+  if (steps.length < 2) return steps.length === 0 ? next(state) : withState(steps[0]!, state)
+  const eager: Array<unknown> = []
+  for (const step of steps) {
+    if (step._tag !== "Emit") return emitAll(state, concat(steps.map(outputsOf)))
+    eager.push(step.output)
+  }
+  return emitAll(state, eager)
+}
+
+export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine => ({
+  initial: [first.initial, second.initial],
+  step: (state: [unknown, unknown], action) => {
+    const lead = first.step(state[0], action)
+    if (lead._tag === "Reject") return lead
+    if (lead._tag === "Next") return next([lead.state, state[1]])
+    if (lead._tag === "Emit") {
+      const step = second.step(state[1], lead.output)
+      return step._tag === "Reject" ? step : withState(step, [lead.state, step.state])
+    }
+    let later = state[1]
+    const steps = []
+    for (const output of outputsOf(lead)) {
+      const step = second.step(later, output)
+      if (step._tag === "Reject") return step
+      later = step.state
+      // Only the outputs are kept: the states between would pin every version.
+      if (step._tag !== "Next") steps.push({ ...step, state: undefined })
+    }
+    return joined([lead.state, later], steps)
+  },
+  *finish(state: [unknown, unknown]) {
+    let later = state[1]
+    for (const output of first.finish(state[0])) {
+      const step =
+        output instanceof Refusal ? ({ _tag: "Reject", reason: output.reason } as const) : second.step(later, output)
+      if (step._tag === "Reject") yield new Refusal(step.reason)
+      else {
+        later = step.state
+        yield* outputsOf(step)
+      }
+    }
+    yield* second.finish(later)
+  }
+})
+
+export const all = (machines: Readonly<Record<string, AnyMachine>>): AnyMachine => {
+  const stages = Object.entries(machines).map(
+    ([name, machine]) => [name, mapOutputs(machine, (value) => ({ _tag: name, value }))] as const
+  )
+  return {
+    initial: Object.fromEntries(stages.map(([name, stage]) => [name, stage.initial])),
+    step: (states: Record<string, unknown>, action) => {
+      const after = { ...states }
+      const steps = []
+      for (const [name, stage] of stages) {
+        const step = stage.step(states[name], action)
+        if (step._tag === "Reject") return step
+        after[name] = step.state
+        if (step._tag !== "Next") steps.push(step)
+      }
+      return joined(after, steps)
+    },
+    *finish(states: Record<string, unknown>) {
+      for (const [name, stage] of stages) yield* stage.finish(states[name])
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import type { Tagged } from "../diagnostic/types.ts"
+import { Code, quote } from "../generate.ts"
+import * as Sorted from "../sorted/collection.ts"
+import { type AnyMachine, type Keyed, type Step, withState } from "./types.ts"
+
+export type Handlers<S, A extends Tagged> = {
+  readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>) => Step<S>
+}
+
+/** Every step that some handler returns. */
+export type StepsOf<H> = { [Tag in keyof H]: H[Tag] extends (...args: any) => infer T ? T : never }[keyof H]
+
+interface Definition {
+  readonly initial: unknown
+  readonly on: object
+  readonly finish?: ((state: any, key: any) => Iterable<unknown>) | undefined
+}
+
+const noHandler = (action: unknown): never => {
+  throw new TypeError(`the machine has no handler for ${String((action as Tagged | undefined)?._tag)}`)
+}
+
+/** A switch gives each handler a call site of its own, where it can be inlined. */
+const dispatch = (on: object): AnyMachine["step"] => {
+  const code = new Code()
+  const cases = Object.entries(on).map(([tag, handle]) => `case ${quote(tag)}: return ${code.bind(handle)}(s, action)`)
+  return code.build("s, action", `switch (action._tag) {\n${cases.join("\n")}\n}\n${code.bind(noHandler)}(action)`)
+}
+
+const finisher =
+  (finish: Definition["finish"]) =>
+  (state: unknown, key?: unknown): Iterable<any> => {
+    const outputs = finish ? finish(state, key) : []
+    if (typeof outputs === "object" && outputs !== null && Symbol.iterator in outputs) return outputs
+    throw new TypeError("finish must return an array or another iterable of outputs")
+  }
+
+export const fromStep = ({ finish, initial, step }: Omit<Definition, "on"> & Pick<AnyMachine, "step">): AnyMachine => ({
+  initial,
+  step,
+  finish: finisher(finish)
+})
+
+export const make = (definition: Definition): AnyMachine => fromStep({ ...definition, step: dispatch(definition.on) })
+
+export const finishEachKey = <O>({ finish }: Keyed<O>) =>
+  function* (states: Iterable<readonly [unknown, unknown]>): Generator<O> {
+    for (const [key, state] of states) yield* finish(state, key)
+  }
+
+export const keyed = (
+  definition: Definition & { readonly key: string; readonly drop?: ((state: any) => boolean) | undefined }
+): AnyMachine => {
+  const { drop, initial, key: name } = definition
+  const stepOne = dispatch(definition.on)
+  const keyed = { key: name, finish: finisher(definition.finish) }
+  return {
+    initial: Sorted.empty(false, undefined),
+    step: (states: object, action) => {
+      const key: string = action[name]
+      const known = Sorted.get(states, key)
+      const step = stepOne(known === undefined && !Sorted.has(states, key) ? initial : known, action)
+      if (step._tag === "Reject") return step
+      return withState(step, drop?.(step.state) ? Sorted.remove(states, key) : Sorted.set(states, key, step.state))
+    },
+    finish: finishEachKey(keyed),
+    keyed
+  }
+}
