@@ -1,0 +1,38 @@
+// Builds dist/: the library as plain modules with declarations, and the command as one bundle that starts fast.
+import { execFileSync } from "node:child_process"
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs"
+import { createRequire } from "node:module"
+import { devNull } from "node:os"
+import { dirname, join } from "node:path"
+import { build } from "esbuild"
+
+const require = createRequire(import.meta.url)
+const node = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" })
+
+rmSync("dist", { recursive: true, force: true })
+const typescript = require.resolve("typescript/package.json")
+node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
+
+await build({
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/command.cjs",
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // The launcher evaluates the bundle as a function of `require`.
+  banner: { js: '(function (require) { "use strict"; const module = { exports: {} };' },
+  footer: { js: "return module.exports })" },
+  logLevel: "warning"
+})
+
+copyFileSync("src/cli/launcher.cjs", "dist/linemill.cjs")
+chmodSync("dist/linemill.cjs", 0o755)
+
+// V8 compiles functions when they are first called, so the code is kept after a run.
+writeFileSync("dist/command.cache", "")
+const { command, host, script } = require("../dist/linemill.cjs")
+await command.main(["run", "sushi", "fixtures/sushi/sample-1.in", "-o", devNull], host)
+writeFileSync("dist/command.cache", script.createCachedData())

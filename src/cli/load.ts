@@ -1,0 +1,61 @@
+import * as fs from "node:fs"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import * as linemill from "../index.ts"
+import { Job, Pipeline } from "../index.ts"
+import { bundled } from "./bundled.ts"
+import { type Compiled, compile, RUNNING_COPY } from "./compile.ts"
+import type { Host } from "./host.ts"
+import { userStack } from "./stack.ts"
+
+export interface Loaded {
+  readonly pipeline: Pipeline.Any
+  /** Present for a user's own file. */
+  readonly compiled?: Compiled
+}
+
+/** The user's file imports a package, so the command starts again in its unbundled build. */
+export class NeedsModules extends Data.TaggedError("NeedsModules") {}
+
+/** Runs a compiled file against the copy of linemill that is running, and gives its default export. */
+export const evaluate = async (code: string, host: Host): Promise<unknown> => {
+  Reflect.set(globalThis, Symbol.for(RUNNING_COPY), linemill)
+  process.setSourceMapsEnabled(true)
+  const { default: exported } = await host.load<{ default?: { default?: unknown } }>(
+    `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`
+  )
+  // A CommonJS file's exports are themselves the default.
+  return exported?.default ?? exported
+}
+
+const doesNotLoad = (path: string) => (error: unknown) => {
+  const reason = error instanceof Error ? error.message.replace(/^Build failed with .*\n/, "") : String(error)
+  return new Job.Refused({
+    message: `${path} does not load: ${reason.replace(/data:text\S+/g, path)}${userStack(error)}`
+  })
+}
+
+const fromFile = (path: string, host: Host): Effect.Effect<Loaded, Job.Refused | NeedsModules> =>
+  Effect.gen(function* () {
+    if (!fs.existsSync(path)) return yield* new Job.Refused({ message: `${path} does not load: there is no such file` })
+    const compiled = yield* Effect.tryPromise({ try: () => compile(path, host), catch: doesNotLoad(path) })
+    if (compiled.usesPackages && host.bundled) return yield* new NeedsModules()
+    const pipeline = yield* Effect.tryPromise({ try: () => evaluate(compiled.code, host), catch: doesNotLoad(path) })
+    if (Pipeline.isPipeline(pipeline)) return { pipeline, compiled }
+    return yield* new Job.Refused({
+      message: `${path} exports no pipeline: end it with \`export default Pipeline.make({ … })\``
+    })
+  })
+
+export const isPath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name)
+
+/** A bundled pipeline by its name, or a user's by its path. */
+export const load = (name: string, host: Host): Effect.Effect<Loaded, Job.Refused | NeedsModules> => {
+  if (isPath(name)) return fromFile(name, host)
+  const pipeline = bundled.find((own) => own.name === name)
+  if (pipeline) return Effect.succeed({ pipeline })
+  const names = bundled.map((own) => own.name).join(", ")
+  return new Job.Refused({
+    message: `there is no pipeline "${name}": give one of ${names}, or a path such as ./${name}.ts`
+  })
+}

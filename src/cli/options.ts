@@ -1,0 +1,54 @@
+import { InvalidArgumentError, Option } from "commander"
+import { LARGEST_MAX_LINE_BYTES } from "../internal/driver/Driver.ts"
+import type { ErrorFormat } from "./terminal.ts"
+
+export interface Flags {
+  readonly output?: string
+  readonly onError?: "stop" | "skip"
+  readonly rejects?: string
+  readonly errorFormat: ErrorFormat
+  readonly encoding?: string
+  readonly maxLineBytes?: number
+  readonly stats?: boolean
+  readonly progress?: boolean
+}
+
+export const integer =
+  (min: number, max: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text)
+    throw new InvalidArgumentError(`It must be an integer from ${min} to ${max}.`)
+  }
+
+const encoding = (label: string): string => {
+  try {
+    return new TextDecoder(label).encoding
+  } catch {
+    throw new InvalidArgumentError("It must be a WHATWG label, such as utf-8, windows-1252, utf-16le or shift_jis.")
+  }
+}
+
+/** An unset shell variable leaves an empty path. */
+export const path = (text: string): string => {
+  if (text === "") throw new InvalidArgumentError("It must not be empty.")
+  return text
+}
+
+export const options = {
+  output: new Option("-o, --output <file>", "write here, atomically, instead of to stdout; .gz compresses").argParser(
+    path
+  ),
+  onError: new Option("--on-error <policy>", "stop at the first bad line, or skip each")
+    .choices(["stop", "skip"])
+    .default("stop"),
+  rejects: new Option("--rejects <file>", "write the bad lines here, byte for byte").argParser(path),
+  errorFormat: new Option("--error-format <format>", "how to report on stderr")
+    .choices(["human", "json"])
+    .default("human"),
+  encoding: new Option("--encoding <label>", "the input's encoding (default: utf-8)").argParser(encoding),
+  maxLineBytes: new Option("--max-line-bytes <n>", "refuse longer lines (default: 64 MiB)").argParser(
+    integer(1, LARGEST_MAX_LINE_BYTES)
+  ),
+  stats: new Option("--stats", "print counts, time and peak memory at the end"),
+  progress: new Option("--no-progress", "show no progress bar")
+}

@@ -1,0 +1,101 @@
+/** The subcommands and their arguments. */
+import type { FileSystem } from "@effect/platform/FileSystem"
+import { Command, CommanderError, type Option } from "commander"
+import * as Effect from "effect/Effect"
+import { Format, type Pipeline } from "../index.ts"
+import { bundled } from "./bundled.ts"
+import { test } from "./cases.ts"
+import { exitCodes } from "./exit.ts"
+import type { Host } from "./host.ts"
+import { load, type Loaded } from "./load.ts"
+import { type Flags, options } from "./options.ts"
+import { run } from "./run.ts"
+import { scaffold } from "./scaffold.ts"
+import { type ErrorFormat, errorLine, show, tell } from "./terminal.ts"
+
+/** Gives the exit code. */
+type Task = Effect.Effect<number, unknown, FileSystem>
+
+export interface Invocation {
+  readonly task: Task
+  readonly errorFormat: ErrorFormat
+}
+
+const list = (): string => {
+  const width = Math.max(...bundled.map(({ name }) => name.length))
+  return bundled.map(({ description, name }) => `${name.padEnd(width)}  ${description}\n`).join("")
+}
+
+const describe = ({ description, input, machine, name, output }: Pipeline.Any): string =>
+  [
+    description === undefined ? name : `${name}: ${description}`,
+    `Input: ${Format.describe(input)}`,
+    ...(machine.keyed ? [`Keyed by ${machine.keyed.key}.`] : []),
+    ...(output ? [`Output: ${Format.describe(output)}`] : [])
+  ].join("\n\n") + "\n"
+
+const epilogue = `
+Exit codes: 0 done, 1 bad line, 2 wrong usage, 3 lines skipped, 4 I/O failed, 70 the pipeline threw.
+"linemill <command> --help" lists a command's options.`
+
+export const parse = (args: ReadonlyArray<string>, host: Host): Invocation => {
+  let invocation: Invocation | undefined
+  const choose = (task: Task, errorFormat: ErrorFormat = "human"): void => void (invocation = { task, errorFormat })
+  const printing = (text: string): Task => Effect.as(show(text), exitCodes.done)
+  const loading = (name: string, use: (loaded: Loaded) => Task): Task => Effect.flatMap(load(name, host), use)
+
+  const said = { out: "", err: "" }
+  const program = new Command("linemill")
+    .description("Streams lines through a typed format and a pure state machine.")
+    .version(host.version)
+    .addHelpText("after", epilogue)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => (said.out += text),
+      writeErr: (text) => (said.err += text),
+      outputError: (text, write) => write(errorLine(text.replace(/^error: /, "").trimEnd()))
+    })
+  const withPipeline = (name: string, description: string, own: ReadonlyArray<Option> = []): Command =>
+    own
+      .reduce((command, option) => command.addOption(option), program.command(name).description(description))
+      .argument("<pipeline>", "a bundled name, or the path of a .ts or .js file")
+  const withInputs = (name: string, description: string, own: ReadonlyArray<Option>): Command =>
+    withPipeline(name, description, own).argument("[input...]", "files to read, in order; none, or -, is stdin")
+
+  const { encoding, errorFormat, maxLineBytes, onError, output, progress, rejects, stats } = options
+  const reading = [rejects, errorFormat, encoding, maxLineBytes, stats, progress]
+  const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
+    choose(
+      loading(name, (loaded) => run(mode, loaded, paths, flags)),
+      flags.errorFormat
+    )
+
+  withInputs("run", "run a pipeline over its input", [output, onError, ...reading]).action(running("run"))
+  withInputs("check", "report every bad line, and write no output", reading).action(running("check"))
+  program
+    .command("list")
+    .description("list the bundled pipelines")
+    .action(() => choose(printing(list())))
+  withPipeline("describe", "print a pipeline's grammar").action((name: string) =>
+    choose(loading(name, ({ pipeline }) => printing(describe(pipeline))))
+  )
+  program
+    .command("new")
+    .description("write a small pipeline and its fixtures, to start from")
+    .argument("<name>")
+    .action((name: string) => choose(scaffold(name)))
+  withPipeline("test", "run a folder of .in, .out and .err cases")
+    .argument("<folder>")
+    .option("--update", "rewrite .out and .err with the actual results")
+    .action((name: string, folder: string, flags: { update?: boolean }) =>
+      choose(loading(name, ({ pipeline }) => test(pipeline, folder, flags.update === true)))
+    )
+
+  try {
+    program.parse(args, { from: "user" })
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error
+    choose(error.exitCode === 0 ? printing(said.out) : Effect.as(tell(said.err), exitCodes.usage))
+  }
+  return invocation!
+}

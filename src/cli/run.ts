@@ -1,0 +1,68 @@
+/** `linemill run` and `linemill check`. */
+import * as tty from "node:tty"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import { Diagnostic, Job } from "../index.ts"
+import { closingCount, reporter, total } from "./badLines.ts"
+import { ending, exitCodes } from "./exit.ts"
+import type { Loaded } from "./load.ts"
+import type { Flags } from "./options.ts"
+import { ProgressBar } from "./progress.ts"
+import { stats } from "./stats.ts"
+import { isTerminal, tell } from "./terminal.ts"
+
+export const run = (
+  mode: "run" | "check",
+  { compiled, pipeline }: Loaded,
+  paths: ReadonlyArray<string>,
+  flags: Flags
+): Effect.Effect<number, Job.Refused, FileSystem> =>
+  Effect.gen(function* () {
+    const { errorFormat } = flags
+    const skips = mode === "check" || flags.onError === "skip"
+    if (flags.rejects !== undefined && !skips)
+      return yield* new Job.Refused({ message: "--rejects needs --on-error skip" })
+    const input = paths.length > 0 ? paths : ["-"]
+    const isTyped = input.includes("-") && tty.isatty(0)
+    const bar = flags.progress && errorFormat === "human" && isTerminal() && !isTyped ? new ProgressBar() : undefined
+    const sharesTerminal = mode === "run" && flags.output === undefined && tty.isatty(1)
+    const report = reporter(errorFormat, mode === "run")
+    let latest: Job.Summary | undefined
+
+    const exit = yield* Job.run(pipeline, {
+      input,
+      output: mode === "run" ? (flags.output ?? "-") : undefined,
+      protect: compiled?.files,
+      rejects: flags.rejects,
+      encoding: flags.encoding,
+      maxLineBytes: flags.maxLineBytes,
+      countActions: flags.stats,
+      onBadLines: skips ? (diagnostics) => (bar?.clear(), report(diagnostics)) : undefined,
+      onProgress: (summary) => {
+        bar?.update(summary)
+        latest = summary
+        if (sharesTerminal) bar?.clear()
+      }
+    }).pipe(Effect.ensuring(Effect.sync(() => bar?.stop())), Effect.exit)
+
+    let code: number = exitCodes.done
+    if (Exit.isFailure(exit)) {
+      const error = Cause.squash(exit.cause)
+      const end = ending(error, errorFormat)
+      yield* tell(end.text)
+      code = end.code
+      if (latest && Diagnostic.isDiagnostic(error)) {
+        latest = { ...latest, badLines: { ...latest.badLines, [error._tag]: (latest.badLines[error._tag] ?? 0) + 1 } }
+      }
+    } else {
+      latest = exit.value
+      if (total(latest.badLines) > 0 && !latest.cutShort) {
+        if (errorFormat === "human") yield* tell(closingCount(mode === "run" ? "skipped" : "found", latest))
+        code = mode === "run" ? exitCodes.skipped : exitCodes.badLine
+      }
+    }
+    if (flags.stats && latest) yield* tell(stats(latest, errorFormat))
+    return code
+  })

@@ -1,0 +1,29 @@
+/** The command's own words, which all go to stderr. */
+import * as Effect from "effect/Effect"
+import type { Outlet } from "../internal/io/outlet.ts"
+import { stderr, stdout } from "../internal/io/standard.ts"
+import { escapeKeepingLayout } from "../internal/text/escape.ts"
+import { isClosedPipe } from "../internal/io/errors.ts"
+import type { PlatformError } from "@effect/platform/Error"
+
+export type ErrorFormat = "human" | "json"
+
+export const isTerminal = (): boolean => process.stderr.isTTY && process.env["TERM"] !== "dumb"
+
+export const usesColor = (): boolean => isTerminal() && !process.env["NO_COLOR"]
+
+let errors: Outlet | undefined
+
+/** A failure to report is no reason to lose the output, so it is ignored. */
+export const tell = (text: string | Uint8Array): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    errors ??= yield* stderr
+    yield* Effect.ignore(errors.write(typeof text === "string" ? Buffer.from(text) : text))
+  })
+
+/** Prints what a subcommand was asked for, to stdout. */
+export const show = (text: string): Effect.Effect<void, PlatformError> =>
+  Effect.flatMap(stdout, (outlet) => Effect.catchIf(outlet.write(Buffer.from(text)), isClosedPipe, () => Effect.void))
+
+export const errorLine = (message: string): string =>
+  `${usesColor() ? "\x1b[1;31merror\x1b[0m" : "error"}: ${escapeKeepingLayout(message)}\n`
