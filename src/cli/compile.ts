@@ -94,7 +94,8 @@ export const compile = async (path: string, host: Host): Promise<Compiled> => {
       platform: "node",
       target: `node${process.versions.node}`,
       sourcemap: "inline",
-      sourceRoot: `${pathToFileURL(folder).href}/`,
+      sourceRoot: folder,
+      sourcesContent: false,
       logLevel: "silent",
       banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(entry)});` },
       plugins: [packages(host, found), ownLocations(esbuild)]

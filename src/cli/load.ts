@@ -6,7 +6,7 @@ import { Job, Pipeline } from "../index.ts"
 import { bundled } from "./bundled.ts"
 import { type Compiled, compile, RUNNING_COPY } from "./compile.ts"
 import type { Host } from "./host.ts"
-import { userStack } from "./stack.ts"
+import { traceable, userStack } from "./stack.ts"
 
 export interface Loaded {
   readonly pipeline: Pipeline.Any
@@ -20,9 +20,8 @@ export class NeedsModules extends Data.TaggedError("NeedsModules") {}
 /** Runs a compiled file against the copy of linemill that is running, and gives its default export. */
 export const evaluate = async (code: string, host: Host): Promise<unknown> => {
   Reflect.set(globalThis, Symbol.for(RUNNING_COPY), linemill)
-  process.setSourceMapsEnabled(true)
   const { default: exported } = await host.load<{ default?: { default?: unknown } }>(
-    `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`
+    `data:text/javascript;base64,${Buffer.from(traceable(code)).toString("base64")}`
   )
   // A CommonJS file's exports are themselves the default.
   return exported?.default ?? exported

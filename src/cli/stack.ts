@@ -1,16 +1,29 @@
+/** Stacks that point into the user's source. Node applies no source map to a module that has no file, so we do. */
+import * as modules from "node:module"
 import * as Path from "node:path"
-import { fileURLToPath } from "node:url"
 
-const internal =
-  /node:internal|\bdist[/\\](command\.cjs|src[/\\])|node_modules[/\\]effect[/\\]|eval at |data:text|running:/
+const COMPILED = "compiled-pipeline.mjs"
+const MAP_MARK = "sourceMappingURL=data:application/json;base64,"
 
-/** The frames of an error's stack that lie in the user's code, each on a line of its own. */
-export const userStack = (error: unknown): string =>
-  (error instanceof Error ? (error.stack ?? "") : "")
-    .split("\n")
-    .filter(
-      (frame) =>
-        /^ {4}at .*:\d+:\d+\)?$/.test(frame) && !internal.test(frame) && !/node_modules[/\\]esbuild/.test(frame)
-    )
-    .map((frame) => `\n${frame.replace(/file:\/\/[^\s)]+/, (url) => Path.normalize(fileURLToPath(url)))}`)
-    .join("")
+let encodedMap: string | undefined
+
+/** Keeps the source map of the user's compiled code, and names that code for stack frames. */
+export const traceable = (code: string): string => {
+  encodedMap = code.slice(code.lastIndexOf(MAP_MARK) + MAP_MARK.length)
+  return `${code}\n//# sourceURL=${COMPILED}\n`
+}
+
+/** The frames of an error's stack that lie in the user's files, each on a line of its own. */
+export const userStack = (error: unknown): string => {
+  if (encodedMap === undefined || !(error instanceof Error)) return ""
+  const payload = JSON.parse(Buffer.from(encodedMap, "base64").toString())
+  const map = new modules.SourceMap(payload)
+  const frames = (error.stack ?? "").matchAll(/^ {4}at (?:(.*) \()?compiled-pipeline\.mjs:(\d+):(\d+)\)?$/gm)
+  return Array.from(frames, ([, name, line, column]) => {
+    const entry = map.findEntry(Number(line) - 1, Number(column) - 1)
+    if (!("originalSource" in entry) || entry.originalSource === undefined) return ""
+    const file = Path.resolve(payload.sourceRoot ?? "", decodeURIComponent(entry.originalSource))
+    const place = `${file}:${entry.originalLine + 1}:${entry.originalColumn + 1}`
+    return `\n    at ${name === undefined ? place : `${name} (${place})`}`
+  }).join("")
+}
