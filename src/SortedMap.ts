@@ -73,10 +73,10 @@ export const update = <K, V>(
 export const at = <K, V>(map: SortedMap<K, V>, index: number): readonly [K, V] | undefined => Sorted.at(map, index)
 
 /** The entry with the smallest key. */
-export const first = <K, V>(map: SortedMap<K, V>): readonly [K, V] | undefined => at(map, 0)
+export const first = <K, V>(map: SortedMap<K, V>): readonly [K, V] | undefined => Sorted.first(map)
 
 /** The entry with the largest key. */
-export const last = <K, V>(map: SortedMap<K, V>): readonly [K, V] | undefined => at(map, size(map) - 1)
+export const last = <K, V>(map: SortedMap<K, V>): readonly [K, V] | undefined => Sorted.last(map)
 
 /** The entry with the largest key at or below `key`. */
 export const floor = <K, V>(map: SortedMap<K, V>, key: NoInfer<K>): readonly [K, V] | undefined =>

@@ -52,10 +52,10 @@ export const remove = <A>(set: SortedSet<A>, member: NoInfer<A>): SortedSet<A> =
 export const at = <A>(set: SortedSet<A>, index: number): A | undefined => Sorted.at(set, index)
 
 /** The smallest member. */
-export const first = <A>(set: SortedSet<A>): A | undefined => at(set, 0)
+export const first = <A>(set: SortedSet<A>): A | undefined => Sorted.first(set)
 
 /** The largest member. */
-export const last = <A>(set: SortedSet<A>): A | undefined => at(set, size(set) - 1)
+export const last = <A>(set: SortedSet<A>): A | undefined => Sorted.last(set)
 
 /** The largest member at or below `bound`. */
 export const floor = <A>(set: SortedSet<A>, bound: NoInfer<A>): A | undefined => Sorted.below(set, bound, true)

@@ -7,7 +7,7 @@ import { describe, expect, expectTypeOf, it } from "vitest"
 import { hasCustomOrder } from "../src/internal/sorted/collection.ts"
 import * as SortedMap from "../src/SortedMap.ts"
 import { exercise } from "./sorted/exercise.ts"
-import { keyKinds, seeded, type Subject } from "./sorted/model.ts"
+import { type Key, keyKinds, seeded, type Subject } from "./sorted/model.ts"
 
 const subject: Subject<SortedMap.SortedMap<unknown, number>> = {
   load: (entries, order) => (order ? SortedMap.fromIterable(entries, order) : SortedMap.fromIterable(entries)),
@@ -153,7 +153,7 @@ describe("keys", () => {
 
   it("refuse NaN in every operation", () => {
     const { get, has, remove, rank, floor, ceiling, lower, higher } = SortedMap
-    for (const map of [loose(), loose(1), loose([1]), SortedMap.empty<any, number>(Order.number)]) {
+    for (const map of [loose(), loose(1), loose([1]), SortedMap.empty<Key, number>(Order.number)]) {
       expect(() => SortedMap.set(map, NaN, 1)).toThrow(/NaN cannot be a key/)
       expect(() => SortedMap.range(map, { from: NaN })).toThrow(/NaN/)
       for (const operation of [get, has, remove, rank, floor, ceiling, lower, higher]) {
@@ -193,7 +193,7 @@ describe("keys", () => {
   })
 
   it("refuse an Order that gives no answer", () => {
-    const broken: any = (a: number, b: number) => a > b
+    const broken = (a: number, b: number): Key => a > b
     expect(() => SortedMap.set(SortedMap.fromIterable([[2, 0]], broken), 1, 0)).toThrow(/returned false/)
   })
 

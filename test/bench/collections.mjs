@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 // Times SortedMap beside Effect's SortedMap and sorted-btree's persistent API (`with` and `without`).
 // Usage: collections.mjs [--json] [--keys N] [--rounds N] [--shape NAME]...
-import { execFileSync } from "node:child_process"
+import { fork } from "node:child_process"
+import { once } from "node:events"
 import { fileURLToPath } from "node:url"
 import { parseArgs } from "node:util"
 
@@ -107,75 +108,106 @@ function distinctKeys(make, count) {
   return [...keys.values()]
 }
 
-/** Median nanoseconds per operation, for one library on one shape. */
-async function measure(library, shape, count, rounds) {
-  const { key, arrange, full } = shapes[shape]
-  const all = distinctKeys(key, full ? 2 * count : count)
-  const [keys, others] = [all.slice(0, count), fresh(all.slice(count))]
-  const [inserted, read, overwritten, removed] = core.map(() => fresh(arrange(keys)))
-  const sortedEntries = full ? ascending(inserted).map((key) => [key, 1]) : []
-  const indices = shuffled(keys.keys())
+const tally = (items, score) => {
+  let sum = 0
+  for (let i = 0; i < items.length; i++) sum += score(items[i])
+  return sum
+}
+
+/** The suites for one library on one shape. Each runs one round, and gives nanoseconds per operation. */
+async function prepare(library, shape, count) {
+  const { key, arrange } = shapes[shape]
+  const keys = fresh(arrange(distinctKeys(key, count)))
+  const sought = fresh(arrange(keys))
   const { empty, load, get, set, remove, size, first, ceiling, rank, at, entries } = await libraries[library](keys[0])
 
-  const samples = {}
+  let map
+  const reading = (items, score) => () => tally(items, score)
+  const writing = (items, change) => () => {
+    for (let i = 0; i < items.length; i++) map = change(map, items[i])
+    return size(map)
+  }
   const time = (name, expected, run) => {
     const start = performance.now()
     const result = run()
-    ;(samples[name] ??= []).push(((performance.now() - start) * 1e6) / count)
+    const elapsed = performance.now() - start
     if (result !== expected) throw new Error(`${library}, ${shape}, ${name}: expected ${expected}, got ${result}`)
+    return [name, (elapsed * 1e6) / count]
   }
-  const tally = (items, score) => {
+
+  const insert = writing(keys, (map, key) => set(map, key, 1))
+  const read = reading(sought, (key) => get(map, key))
+  const overwrite = writing(sought, (map, key) => set(map, key, 2))
+  const removeAll = writing(sought, (map, key) => remove(map, key))
+  const iterate = () => {
     let sum = 0
-    for (let i = 0; i < items.length; i++) sum += score(items[i])
+    for (const entry of entries(map)) sum += entry[1]
     return sum
   }
 
-  for (let round = 0; round < rounds; round++) {
-    let map = empty()
-    const apply = (items, change) => {
-      for (let i = 0; i < items.length; i++) map = change(map, items[i])
-      return size(map)
+  return {
+    core() {
+      map = empty()
+      return [
+        time("insert", count, insert),
+        time("get", count, read),
+        time("overwrite", count, overwrite),
+        time("remove", 0, removeAll)
+      ]
+    },
+    others() {
+      const unseen = fresh(keys.map(() => key()))
+      const indices = shuffled(keys.keys())
+      const sorted = ascending(keys).map((key) => [key, 1])
+      if (size(map) === 0) insert()
+      const branch = reading(unseen, (key) => +(set(map, key, 2) !== map))
+      const firsts = reading(keys, () => +(first(map) !== undefined))
+      const ceilings = reading(sought, (key) => ceiling(map, key)[1])
+      const ranks = reading(sought, (key) => rank(map, key))
+      const selections = reading(indices, (index) => at(map, index)[1])
+      return [
+        time("insert into one old version", count, branch),
+        time("first", count, firsts),
+        ceiling && time("ceiling", count, ceilings),
+        rank && time("rank", (count * (count - 1)) / 2, ranks),
+        at && time("at", count, selections),
+        time("iterate", count, iterate),
+        time("load sorted", count, () => size(load(sorted)))
+      ].filter(Boolean)
     }
-    time("insert", count, () => apply(inserted, (map, key) => set(map, key, 1)))
-    time("get", count, () => tally(read, (key) => get(map, key)))
-    time("overwrite", count, () => apply(overwritten, (map, key) => set(map, key, 2)))
-    if (full) {
-      time("insert into one old version", count, () => tally(others, (key) => size(set(map, key, 1)) - count))
-      time("first", count, () => tally(indices, () => +(first(map) !== undefined)))
-      if (ceiling) time("ceiling", count, () => tally(read, (key) => ceiling(map, key)[1] - 1))
-      if (rank) time("rank", (count * (count - 1)) / 2, () => tally(read, (key) => rank(map, key)))
-      if (at) time("at", count, () => tally(indices, (index) => at(map, index)[1] - 1))
-      time("iterate", 2 * count, () => {
-        let sum = 0
-        for (const entry of entries(map)) sum += entry[1]
-        return sum
-      })
-      time("load sorted", count, () => size(load(sortedEntries)))
-    }
-    time("remove", 0, () => apply(removed, (map, key) => remove(map, key)))
   }
-  return Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]))
+}
+
+/** Starts a library in a process of its own, so that it shares neither heap nor type feedback with the others. */
+async function start(library, shape, keys) {
+  const args = ["--child", library, "--shape", shape, "--keys", keys]
+  const child = fork(fileURLToPath(import.meta.url), args)
+  child.on("exit", (code) => {
+    if (code !== 0) throw new Error(`${library} failed on ${shape}`)
+  })
+  await once(child, "message")
+  return { library, child, samples: {} }
 }
 
 /** One row per operation, and one for the geometric mean of the core four. */
-function compareOn(shape, { keys, rounds }) {
-  const timings = Object.keys(libraries).map((library) => {
-    const args = [
-      fileURLToPath(import.meta.url),
-      "--child",
-      library,
-      "--shape",
-      shape,
-      "--keys",
-      keys,
-      "--rounds",
-      rounds
-    ]
-    const times = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }))
+async function compareOn(shape, options) {
+  const contenders = await Promise.all(Object.keys(libraries).map((library) => start(library, shape, options.keys)))
+  const repeated = (suite) => Array(Number(options.rounds)).fill(suite)
+  // They take turns, so that a busy spell on the machine falls on all of them.
+  for (const suite of [...repeated("core"), ...(shapes[shape].full ? repeated("others") : [])]) {
+    for (const { child, samples } of contenders) {
+      child.send(suite)
+      const [times] = await once(child, "message")
+      for (const [name, time] of times) (samples[name] ??= []).push(time)
+    }
+  }
+  const timings = contenders.map(({ library, child, samples }) => {
+    child.disconnect()
+    const times = Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]))
     return [library, { "geometric mean": geometricMean(core.map((name) => times[name])), ...times }]
   })
   const [[, ours], ...peers] = timings
-  return [...new Set(["geometric mean", ...core, ...Object.keys(ours)])].map((operation) => ({
+  return Object.keys(ours).map((operation) => ({
     shape,
     operation,
     nanoseconds: Object.fromEntries(timings.map(([library, times]) => [library, times[operation] ?? null])),
@@ -212,8 +244,11 @@ if (![keys, rounds].every((n) => Number.isInteger(n) && n > 0) || !options.shape
   console.error(`--keys and --rounds take positive integers; --shape takes one of: ${Object.keys(shapes).join(", ")}`)
   process.exitCode = 2
 } else if (options.child) {
-  console.log(JSON.stringify(await measure(options.child, options.shape[0], keys, rounds)))
+  const suites = await prepare(options.child, options.shape[0], keys)
+  process.on("message", (suite) => process.send(suites[suite]()))
+  process.send("ready")
 } else {
-  const rows = options.shape.flatMap((shape) => compareOn(shape, options))
+  const rows = []
+  for (const shape of options.shape) rows.push(...(await compareOn(shape, options)))
   console.log(options.json ? JSON.stringify({ node: process.version, keys, rounds, rows }, null, 2) : markdown(rows))
 }

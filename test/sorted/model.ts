@@ -8,16 +8,20 @@ export const seeded =
   (limit) =>
     (seed = (seed * 48271) % 2147483647) % limit
 
+/** Stands for any kind of key, so that one test body serves them all. */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type Key = any
+
 export interface KeyKind {
   readonly name: string
-  readonly make: (random: Random) => any
+  readonly make: (random: Random) => Key
   /** The reference order. The collection is given it only if `custom` is set. */
-  readonly compare: Order<any>
+  readonly compare: Order<Key>
   readonly custom?: true
 }
 
-const plain: Order<any> = (a, b) => (a < b ? -1 : a > b ? 1 : 0)
-const itemwise: Order<any> = (a, b) => {
+const plain: Order<Key> = (a, b) => (a < b ? -1 : a > b ? 1 : 0)
+const itemwise: Order<Key> = (a, b) => {
   if (!Array.isArray(a)) return plain(a, b)
   const differing = a.findIndex((item, i) => i < b.length && itemwise(item, b[i]) !== 0)
   return differing < 0 ? plain(a.length, b.length) : itemwise(a[differing], b[differing])
@@ -66,25 +70,25 @@ export const keyKinds: ReadonlyArray<KeyKind> = [
 
 /** The collection under test, as a map. A set adapts to it by ignoring values. */
 export interface Subject<C> {
-  readonly load: (entries: ReadonlyArray<Entry>, order: Order<any> | undefined) => C
-  readonly set: (self: C, key: any, value: number) => C
-  readonly remove: (self: C, key: any) => C
+  readonly load: (entries: ReadonlyArray<Entry>, order: Order<Key> | undefined) => C
+  readonly set: (self: C, key: Key, value: number) => C
+  readonly remove: (self: C, key: Key) => C
   /** What the collection should yield for an entry. */
   readonly item: (entry: Entry) => unknown
   readonly queries: {
     readonly size: (self: C) => number
-    readonly has: (self: C, key: any) => boolean
-    readonly rank: (self: C, key: any) => number
+    readonly has: (self: C, key: Key) => boolean
+    readonly rank: (self: C, key: Key) => number
     readonly at: (self: C, index: number) => unknown
-    readonly range: (self: C, bounds: { from?: any; to?: any; reverse?: boolean }) => Iterable<unknown>
+    readonly range: (self: C, bounds: { from?: Key; to?: Key; reverse?: boolean }) => Iterable<unknown>
   } & Record<"first" | "last", (self: C) => unknown> &
-    Record<"floor" | "ceiling" | "lower" | "higher", (self: C, key: any) => unknown>
+    Record<"floor" | "ceiling" | "lower" | "higher", (self: C, key: Key) => unknown>
 }
 
-export type Entry = readonly [key: any, value: number]
+export type Entry = readonly [key: Key, value: number]
 
 /** The index of the first entry whose key is not below `key`. */
-export function lowerBound(entries: ReadonlyArray<Entry>, key: unknown, compare: Order<any>): number {
+export function lowerBound(entries: ReadonlyArray<Entry>, key: unknown, compare: Order<Key>): number {
   let [low, high] = [0, entries.length]
   while (low < high) {
     const middle = (low + high) >> 1

@@ -8,7 +8,7 @@ import { initialLayout, type Layout, layoutFor } from "./layout.ts"
 import { Loader } from "./load.ts"
 import { refuse } from "./natural.ts"
 import * as Query from "./query.ts"
-import { emptyRow } from "./row.ts"
+import { emptyRow, keyAt, valueAt } from "./row.ts"
 import * as Tree from "./tree.ts"
 
 const inspectSymbol = Symbol.for("nodejs.util.inspect.custom")
@@ -78,7 +78,7 @@ function admit(self: object, key: unknown): Layout {
 }
 
 const refuseKind = ({ layout, root }: Collection, key: unknown): never =>
-  refuse(key, Query.select(layout, root, 0, Query.readKey))
+  refuse(key, Query.select(layout, root, 0, keyAt))
 
 const rootOf = (self: object): Tree.Node => (self as Collection).root
 
@@ -128,9 +128,12 @@ export const above = (self: object, key: unknown, inclusive: boolean): any =>
 export const below = (self: object, key: unknown, inclusive: boolean): any =>
   Query.nearest(admit(self, key), rootOf(self), key, -1, inclusive)
 
+export const first = (self: object): any => Query.outermost((self as Collection).layout, rootOf(self), 1)
+export const last = (self: object): any => Query.outermost((self as Collection).layout, rootOf(self), -1)
+
 export const at = (self: object, index: number): any =>
   Number.isInteger(index) && index >= 0 && index < size(self)
-    ? Query.select((self as Collection).layout, rootOf(self), index | 0, Query.readItem)
+    ? Query.select((self as Collection).layout, rootOf(self), index | 0, Query.itemAt)
     : undefined
 
 export const findFirst = (self: object, test: Query.Test): any =>
@@ -145,12 +148,12 @@ interface Bounds {
 export function range(
   self: object,
   { from, to, reverse = false }: Bounds,
-  read: Query.Reader = Query.readItem
+  read: Query.Reader = Query.itemAt
 ): IterableIterator<any> {
   const start = from === undefined ? 0 : rank(self, from)
   const end = to === undefined ? size(self) : rank(self, to)
-  return Query.walk((self as Collection).layout, rootOf(self), start, end, reverse, read)
+  return new Query.Walk((self as Collection).layout, rootOf(self), start, end, reverse, read)
 }
 
-export const keys = (self: object): IterableIterator<any> => range(self, {}, Query.readKey)
-export const values = (self: object): IterableIterator<any> => range(self, {}, Query.readValue)
+export const keys = (self: object): IterableIterator<any> => range(self, {}, keyAt)
+export const values = (self: object): IterableIterator<any> => range(self, {}, valueAt)

@@ -1,6 +1,6 @@
 import { type Layout, stored } from "./layout.ts"
 import * as Row from "./row.ts"
-import { readKey, select } from "./query.ts"
+import { select } from "./query.ts"
 import { branchOf, maxWidth, type Node } from "./tree.ts"
 
 /** Leaves room in every node, or each first insert into a loaded version would split its whole path. */
@@ -14,7 +14,7 @@ function parentsOf(layout: Layout, nodes: ReadonlyArray<Node>): Array<Node> {
     const children = nodes.slice(boundary(i), boundary(i + 1))
     const separators = Row.emptyRow.slice()
     for (const child of children.slice(1))
-      Row.append(layout, separators, layout.keyStride, select(layout, child, 0, readKey))
+      Row.append(layout, separators, layout.keyStride, select(layout, child, 0, Row.keyAt))
     return branchOf(layout, Row.seal(layout, separators, layout.keyStride), children)
   })
 }
@@ -32,14 +32,14 @@ export class Loader {
   /** Takes an entry, unless its key is below the last one. An equal key replaces the value. */
   offer(key: unknown, value: unknown): boolean {
     const { layout } = this
-    const count = Row.countOf(this.draft, layout.stride)
-    const sign = count === 0 ? 1 : layout.compare(key, readKey(layout, this.draft, count - 1))
+    const last = this.draft.length - 1 - layout.stride
+    const sign = last < 0 ? 1 : layout.compare(key, Row.keyAt(layout, this.draft, last))
     if (sign === 0) {
-      if (!layout.isSet) this.draft = Row.replaceAt(this.draft, layout.stride, count - 1, value)
+      if (!layout.isSet) this.draft = Row.replaceAt(this.draft, layout.stride, last, value)
       return true
     }
     if (!(sign > 0)) return false
-    if (count === fill) this.closeLeaf()
+    if (last === (fill - 1) * layout.stride) this.closeLeaf()
     Row.append(layout, this.draft, layout.stride, stored(layout, key), value)
     return true
   }

@@ -5,6 +5,13 @@
  * A UTF-16 unit takes 8 bits (`0` + 7), 13 bits (`10` + 11) or 18 bits (`11` + 16); the last one may be cut short.
  */
 export function encode(text: string, start: number): number {
+  if (start + 4 <= text.length) {
+    const a = text.charCodeAt(start)
+    const b = text.charCodeAt(start + 1)
+    const c = text.charCodeAt(start + 2)
+    const d = text.charCodeAt(start + 3)
+    if ((a | b | c | d) < 0x80) return (1 << 31) | (a << 24) | (b << 16) | (c << 8) | d
+  }
   let code = 0
   let free = 32
   for (let i = start; i < text.length && free > 0; i++) {

@@ -14,9 +14,10 @@
  */
 import { type Layout, stored } from "./layout.ts"
 import * as Row from "./row.ts"
+import { childFor, headOf, search } from "./search.ts"
 
 export const maxWidth = 32
-const minWidth = maxWidth / 4
+const minWidth = 4
 
 export type Node = Row.Row | Branch
 
@@ -38,8 +39,8 @@ export const isLeaf = (node: Node): node is Row.Row => Array.isArray(node)
 export const sizeOf = (layout: Layout, node: Node): number =>
   isLeaf(node) ? Row.countOf(node, layout.stride) : node.size
 
-const widthOf = (layout: Layout, node: Node): number =>
-  isLeaf(node) ? Row.countOf(node, layout.stride) : node.children.length
+const isWider = (layout: Layout, node: Node, width: number): boolean =>
+  isLeaf(node) ? node.length - 1 > width * layout.stride : node.children.length > width
 
 /** The number of entries under the first `count` of `children`. */
 export function sizeOfFirst(layout: Layout, children: ReadonlyArray<Node>, count: number): number {
@@ -51,10 +52,6 @@ export function sizeOfFirst(layout: Layout, children: ReadonlyArray<Node>, count
 export const branchOf = (layout: Layout, separators: Row.Row, children: ReadonlyArray<Node>): Branch =>
   new Branch(separators, children, sizeOfFirst(layout, children, children.length))
 
-/** The index of the child that covers `key`. */
-export const childFor = (layout: Layout, branch: Branch, key: unknown, agreed: number): number =>
-  Row.countThrough(Row.search(layout, branch.separators, layout.keyStride, key, agreed))
-
 /** The `agreed` to search child `i` with: all strings between two separators share what the separators share. */
 export const agreedIn = (layout: Layout, branch: Branch, i: number, agreed: number): number =>
   layout.text && i > 0 && i < branch.children.length - 1 ? Math.max(agreed, branch.separators[0]) : agreed
@@ -62,18 +59,18 @@ export const agreedIn = (layout: Layout, branch: Branch, i: number, agreed: numb
 /** Cuts a node in two, and gives the separator that goes between the halves. */
 function split(layout: Layout, node: Node): { left: Node; separator: unknown; right: Node } {
   const { stride, keyStride } = layout
-  const half = widthOf(layout, node) >> 1
+  const half = (isLeaf(node) ? Row.countOf(node, stride) : node.children.length) >> 1
   if (isLeaf(node)) {
     return {
       left: Row.take(layout, node, stride, half),
-      separator: Row.keyAt(layout, node, stride, half),
+      separator: Row.keyAt(layout, node, half * stride),
       right: Row.drop(layout, node, stride, half)
     }
   }
   const { separators, children } = node
   return {
     left: branchOf(layout, Row.take(layout, separators, keyStride, half - 1), children.slice(0, half)),
-    separator: Row.keyAt(layout, separators, keyStride, half - 1),
+    separator: Row.keyAt(layout, separators, (half - 1) * keyStride),
     right: branchOf(layout, Row.drop(layout, separators, keyStride, half), children.slice(half))
   }
 }
@@ -98,13 +95,13 @@ function withChild(
   i: number,
   child: Node
 ): Branch {
-  if (widthOf(layout, child) <= maxWidth) {
+  if (!isWider(layout, child, maxWidth)) {
     const next = children.slice()
     next[i] = child
     return new Branch(separators, next, size)
   }
   const { left, separator, right } = split(layout, child)
-  const wider = Row.insertAt(layout, separators, layout.keyStride, i, separator)
+  const wider = Row.insertAt(layout, separators, layout.keyStride, i * layout.keyStride, separator)
   return new Branch(wider, children.toSpliced(i, 1, left, right), size)
 }
 
@@ -112,9 +109,9 @@ function withChild(
 function withJoinedChild(layout: Layout, branch: Branch, size: number, i: number, child: Node): Branch {
   const { separators, children } = branch
   const gap = Math.max(i - 1, 0)
-  const separator = Row.keyAt(layout, separators, layout.keyStride, gap)
+  const separator = Row.keyAt(layout, separators, gap * layout.keyStride)
   const joined = i === 0 ? join(layout, child, separator, children[1]!) : join(layout, children[gap]!, separator, child)
-  const narrower = Row.removeAt(separators, layout.keyStride, gap)
+  const narrower = Row.removeAt(separators, layout.keyStride, gap * layout.keyStride)
   return withChild(layout, narrower, children.toSpliced(gap, 1), size, gap, joined)
 }
 
@@ -129,19 +126,18 @@ function editLeaf(
   key: unknown,
   value: unknown,
   change: Change | undefined,
+  head: number,
   agreed: number
 ): Row.Row {
   const { stride } = layout
-  const place = Row.search(layout, leaf, stride, key, agreed)
-  const i = Row.countBelow(place)
-  const found = Row.isFound(place)
+  const at = search(layout, leaf, stride, key, head, agreed)
   if (change !== undefined) {
-    value = change(found ? Row.valueAt(leaf, stride, i) : undefined)
+    value = change(at < 0 ? undefined : Row.valueAt(layout, leaf, at))
     if (value === undefined) value = absent
   }
-  if (value === absent) return found ? Row.removeAt(leaf, stride, i) : leaf
-  if (!found) return Row.insertAt(layout, leaf, stride, i, stored(layout, key), value)
-  return layout.isSet || Object.is(Row.valueAt(leaf, stride, i), value) ? leaf : Row.replaceAt(leaf, stride, i, value)
+  if (value === absent) return at < 0 ? leaf : Row.removeAt(leaf, stride, at)
+  if (at < 0) return Row.insertAt(layout, leaf, stride, ~at, stored(layout, key), value)
+  return layout.isSet || Object.is(Row.valueAt(layout, leaf, at), value) ? leaf : Row.replaceAt(leaf, stride, at, value)
 }
 
 function editBranch(
@@ -150,19 +146,20 @@ function editBranch(
   key: unknown,
   value: unknown,
   change: Change | undefined,
+  head: number,
   agreed: number
 ): Branch {
-  const i = childFor(layout, branch, key, agreed)
+  const i = childFor(layout, branch.separators, key, head, agreed)
   const old = branch.children[i]!
   const within = agreedIn(layout, branch, i, agreed)
   const child = isLeaf(old)
-    ? editLeaf(layout, old, key, value, change, within)
-    : editBranch(layout, old, key, value, change, within)
+    ? editLeaf(layout, old, key, value, change, head, within)
+    : editBranch(layout, old, key, value, change, head, within)
   if (child === old) return branch
-  const size = branch.size + sizeOf(layout, child) - sizeOf(layout, old)
-  return widthOf(layout, child) < minWidth
-    ? withJoinedChild(layout, branch, size, i, child)
-    : withChild(layout, branch.separators, branch.children, size, i, child)
+  const growth = isLeaf(old) ? Math.sign((child as Row.Row).length - old.length) : (child as Branch).size - old.size
+  return isWider(layout, child, minWidth - 1)
+    ? withChild(layout, branch.separators, branch.children, branch.size + growth, i, child)
+    : withJoinedChild(layout, branch, branch.size + growth, i, child)
 }
 
 /**
@@ -170,9 +167,10 @@ function editBranch(
  * if that changes nothing.
  */
 export function edit(layout: Layout, root: Node, key: unknown, value: unknown, change: Change | undefined): Node {
+  const head = headOf(layout, key)
   const next = isLeaf(root)
-    ? editLeaf(layout, root, key, value, change, 0)
-    : editBranch(layout, root, key, value, change, 0)
-  if (widthOf(layout, next) > maxWidth) return withChild(layout, Row.emptyRow, [next], sizeOf(layout, next), 0, next)
+    ? editLeaf(layout, root, key, value, change, head, 0)
+    : editBranch(layout, root, key, value, change, head, 0)
+  if (isWider(layout, next, maxWidth)) return withChild(layout, Row.emptyRow, [next], sizeOf(layout, next), 0, next)
   return !isLeaf(next) && next.children.length === 1 ? next.children[0]! : next
 }
