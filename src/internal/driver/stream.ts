@@ -2,7 +2,7 @@
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import type * as Sink from "effect/Sink"
+import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
@@ -28,6 +28,16 @@ export const batchStream = <T>(batches: () => Batches<T>): Stream.Stream<Batch<T
       })
     )
   })
+
+/** As `Stream.runForEachWhile`, whose sink keeps every element that it has seen until the stream ends. */
+export const runWhile = <A, E, R, E2, R2>(
+  stream: Stream.Stream<A, E, R>,
+  f: (element: A) => Effect.Effect<boolean, E2, R2>
+): Effect.Effect<void, E | E2, R | R2> =>
+  Stream.run(
+    stream,
+    Sink.forEachChunkWhile((chunk: Chunk.Chunk<A>) => Effect.every(chunk, f))
+  )
 
 export interface Drivable<I, T> {
   feed(input: I): Batches<T>

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { Lines, nothing } from "../driver/collector.ts"
 import { Driver } from "../driver/Driver.ts"
-import { drive } from "../driver/stream.ts"
+import { drive, runWhile } from "../driver/stream.ts"
 import { input } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
@@ -40,7 +40,7 @@ export const run = (pipeline: AnyPipeline, options: AnyOptions): Effect.Effect<S
       : options.input
 
     const deliver = delivery(outlets, options, tally)
-    yield* Stream.runForEachWhile(
+    yield* runWhile(
       drive(bytes, () => driver),
       (batch) => {
         tally.lines = driver.lines
