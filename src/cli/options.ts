@@ -11,6 +11,7 @@ export interface Flags {
   readonly maxLineBytes?: number
   readonly stats?: boolean
   readonly progress?: boolean
+  readonly jobs?: number
 }
 
 export const integer =
@@ -49,6 +50,7 @@ export const options = {
   maxLineBytes: new Option("--max-line-bytes <n>", "refuse longer lines (default: 64 MiB)").argParser(
     integer(1, LARGEST_MAX_LINE_BYTES)
   ),
+  jobs: new Option("--jobs <n>", "share a keyed pipeline among this many threads").argParser(integer(1, 256)),
   stats: new Option("--stats", "print counts, time and peak memory at the end"),
   progress: new Option("--no-progress", "show no progress bar")
 }

@@ -7,10 +7,12 @@ import { bundled } from "./bundled.ts"
 import { test } from "./cases.ts"
 import { exitCodes } from "./exit.ts"
 import type { Host } from "./host.ts"
+import { threadsFor } from "./jobs.ts"
 import { load, type Loaded } from "./load.ts"
-import { type Flags, options } from "./options.ts"
+import { type Flags, options, path } from "./options.ts"
 import { run } from "./run.ts"
 import { scaffold } from "./scaffold.ts"
+import { spark } from "./spark.ts"
 import { type ErrorFormat, errorLine, show, tell } from "./terminal.ts"
 
 /** Gives the exit code. */
@@ -62,16 +64,30 @@ export const parse = (args: ReadonlyArray<string>, host: Host): Invocation => {
   const withInputs = (name: string, description: string, own: ReadonlyArray<Option>): Command =>
     withPipeline(name, description, own).argument("[input...]", "files to read, in order; none, or -, is stdin")
 
-  const { encoding, errorFormat, maxLineBytes, onError, output, progress, rejects, stats } = options
-  const reading = [rejects, errorFormat, encoding, maxLineBytes, stats, progress]
+  const { encoding, errorFormat, jobs, maxLineBytes, onError, output, progress, rejects, stats } = options
+  const reading = [rejects, errorFormat, encoding, maxLineBytes, jobs, stats, progress]
   const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
     choose(
-      loading(name, (loaded) => run(mode, loaded, paths, flags)),
+      loading(name, (loaded) =>
+        Effect.flatMap(threadsFor(loaded, flags, host), (engine) => run(mode, loaded, paths, flags, engine))
+      ),
       flags.errorFormat
     )
 
   withInputs("run", "run a pipeline over its input", [output, onError, ...reading]).action(running("run"))
   withInputs("check", "report every bad line, and write no output", reading).action(running("check"))
+  withPipeline("spark", "run a keyed pipeline on Apache Spark", [onError, rejects, errorFormat, encoding, maxLineBytes])
+    .usage("[options] <pipeline> <input...> -o <folder> [-- spark-submit options]")
+    .argument("<input...>", "files to read, in order, which every executor can open")
+    .requiredOption("-o, --output <folder>", "make this folder, with the output in part files", path)
+    .action((name: string, operands: Array<string>, flags: Flags & { output: string }) => {
+      const submitOptions = args.includes("--") ? args.slice(args.indexOf("--") + 1) : []
+      const paths = operands.slice(0, Math.max(0, operands.length - submitOptions.length))
+      choose(
+        loading(name, (loaded) => spark({ name, loaded, paths, flags, submitOptions }, host)),
+        flags.errorFormat
+      )
+    })
   program
     .command("list")
     .description("list the bundled pipelines")

@@ -5,6 +5,8 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Diagnostic, Job } from "../index.ts"
+import type { Engine } from "../internal/job/engine.ts"
+import { run as runJob } from "../internal/job/run.ts"
 import { closingCount, reporter, total } from "./badLines.ts"
 import { ending, exitCodes } from "./exit.ts"
 import type { Loaded } from "./load.ts"
@@ -17,7 +19,8 @@ export const run = (
   mode: "run" | "check",
   { compiled, pipeline }: Loaded,
   paths: ReadonlyArray<string>,
-  flags: Flags
+  flags: Flags,
+  engine?: Engine
 ): Effect.Effect<number, Job.Refused, FileSystem> =>
   Effect.gen(function* () {
     const { errorFormat } = flags
@@ -31,7 +34,7 @@ export const run = (
     const report = reporter(errorFormat, mode === "run")
     let latest: Job.Summary | undefined
 
-    const exit = yield* Job.run(pipeline, {
+    const options: Job.Options = {
       input,
       output: mode === "run" ? (flags.output ?? "-") : undefined,
       protect: compiled?.files,
@@ -45,7 +48,11 @@ export const run = (
         latest = summary
         if (sharesTerminal) bar?.clear()
       }
-    }).pipe(Effect.ensuring(Effect.sync(() => bar?.stop())), Effect.exit)
+    }
+    const exit = yield* runJob(pipeline, options, engine).pipe(
+      Effect.ensuring(Effect.sync(() => bar?.stop())),
+      Effect.exit
+    )
 
     let code: number = exitCodes.done
     if (Exit.isFailure(exit)) {

@@ -9,13 +9,18 @@ import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
 import { type AnyPipeline, outputSyntax } from "../pipeline.ts"
 import { delivery } from "./delivery.ts"
+import type { Engine } from "./engine.ts"
 import { preflight } from "./preflight.ts"
 import { Tally } from "./Tally.ts"
 import { type AnyOptions, Refused, type Summary } from "./types.ts"
 
 const isPaths = (source: AnyOptions["input"]): source is ReadonlyArray<string> => Array.isArray(source)
 
-export const run = (pipeline: AnyPipeline, options: AnyOptions): Effect.Effect<Summary, any, FileSystem> =>
+export const run = (
+  pipeline: AnyPipeline,
+  options: AnyOptions,
+  engine?: Engine
+): Effect.Effect<Summary, any, FileSystem> =>
   Effect.gen(function* () {
     const skip = options.onBadLines !== undefined
     const keepRejects = options.rejects !== undefined
@@ -40,14 +45,20 @@ export const run = (pipeline: AnyPipeline, options: AnyOptions): Effect.Effect<S
       : options.input
 
     const deliver = delivery(outlets, options, tally)
-    yield* runWhile(
-      drive(bytes, () => driver),
-      (batch) => {
-        tally.lines = driver.lines
-        tally.outputs = driver.fold.outputs
-        return deliver(batch)
-      }
-    )
+    if (engine) {
+      const { countActions = false, encoding, maxLineBytes } = options
+      const setup = { encoding, maxLineBytes, skip, keepRejects, countActions, prints: outlets.output !== undefined }
+      yield* runWhile(engine(bytes, setup, tally), deliver)
+    } else {
+      yield* runWhile(
+        drive(bytes, () => driver),
+        (batch) => {
+          tally.lines = driver.lines
+          tally.outputs = driver.fold.outputs
+          return deliver(batch)
+        }
+      )
+    }
     if (!tally.cutShort) yield* complete([outlets.output ?? [], outlets.rejects ?? []].flat())
     return tally.summary
   }).pipe(Effect.scoped)
