@@ -44,6 +44,8 @@ export interface Batch<T> {
   /** The bad lines that were skipped, and their bytes. */
   readonly diagnostics: ReadonlyArray<Diagnostic>
   readonly rejects: Uint8Array
+  /** Where each diagnostic's line starts in `rejects`. Bytes before the first are more of an earlier, over-long line. */
+  readonly rejectStarts?: ReadonlyArray<number>
 }
 
 export type Batches<T> = Generator<Batch<T>, void>
@@ -56,6 +58,7 @@ export class Driver<T> {
   private readonly options: DriverOptions
   private readonly rejects = new ByteWriter()
   private diagnostics: Array<Diagnostic> = []
+  private rejectStarts: Array<number> = []
   private isOpen = false
   private closedLines = 0
   private retryAt = 0
@@ -126,9 +129,10 @@ export class Driver<T> {
   }
 
   private batch(): Batch<T> {
-    const { diagnostics } = this
+    const { diagnostics, rejectStarts } = this
     this.diagnostics = []
-    return { output: this.collector.take(), diagnostics, rejects: this.rejects.take() }
+    this.rejectStarts = []
+    return { output: this.collector.take(), diagnostics, rejects: this.rejects.take(), rejectStarts }
   }
 
   private get backedUp(): boolean {
@@ -236,6 +240,7 @@ export class Driver<T> {
   private report(found: Diagnostic, vital: boolean): void {
     if (vital || !this.options.skip) throw toError(found)
     this.diagnostics.push(found)
+    this.rejectStarts.push(this.rejects.length)
   }
 
   private refuseRecord(block: CheckedBlock, reason: Tagged | undefined): void {
