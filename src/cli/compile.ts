@@ -24,7 +24,8 @@ const runningCopy = Object.keys(linemill)
   .map((name) => `export const ${name} = { ...globalThis[Symbol.for("${RUNNING_COPY}")].${name} }`)
   .join("\n")
 
-const isOurs = (specifier: string): boolean => /^(linemill|effect|@effect\/platform(-node)?)(\/|$)/.test(specifier)
+export const isOurs = (specifier: string): boolean =>
+  /^(linemill|effect|@effect\/platform(-node)?)(\/|$)/.test(specifier)
 
 /** Leaves packages where they are installed. Those that linemill itself uses resolve from its folder, so there is one copy. */
 const packages = (host: Host, found: Set<string>): Esbuild.Plugin => ({
