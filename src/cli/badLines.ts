@@ -1,5 +1,8 @@
 import * as Effect from "effect/Effect"
-import { Diagnostic, type Job } from "../index.ts"
+import type { Diagnostic, Job } from "../index.ts"
+import { humanWriter, writeJsonReport } from "../internal/diagnostic/render.ts"
+import { LF } from "../internal/text/bytes.ts"
+import { ByteWriter } from "../internal/text/ByteWriter.ts"
 import { plural } from "../internal/text/escape.ts"
 import { type ErrorFormat, isTerminal, tell, usesColor } from "./terminal.ts"
 
@@ -14,24 +17,25 @@ export const reporter = (
   format: ErrorFormat,
   summarise: boolean
 ): ((diagnostics: ReadonlyArray<Diagnostic.Diagnostic>) => Effect.Effect<void>) => {
-  const options = { color: usesColor() }
-  const seen = summarise && isTerminal() ? new Map<string, number>() : undefined
-  const report = (diagnostic: Diagnostic.Diagnostic): string => {
-    if (format === "json") return `${Diagnostic.toJson(diagnostic)}\n`
-    if (seen === undefined) return `${Diagnostic.render(diagnostic, options)}\n`
+  const write = format === "json" ? writeJsonReport : humanWriter(usesColor())
+  const seen = summarise && format === "human" && isTerminal() ? new Map<string, number>() : undefined
+  const out = new ByteWriter()
+  const isShown = (diagnostic: Diagnostic.Diagnostic): boolean => {
+    if (seen === undefined) return true
     const kind = kindOf(diagnostic)
     const count = (seen.get(kind) ?? 0) + 1
     seen.set(kind, count)
-    if (count <= SHOWN_OF_A_KIND) return `${Diagnostic.render(diagnostic, options)}\n`
-    return count > SHOWN_OF_A_KIND + 1
-      ? ""
-      : `More lines are ${kind}; they are only counted. Redirect stderr to get each.\n\n`
+    if (count === SHOWN_OF_A_KIND + 1) out.text(`More lines are ${kind}; redirect stderr to see each.\n\n`)
+    return count <= SHOWN_OF_A_KIND
   }
   return (diagnostics) =>
     Effect.suspend(() => {
-      let text = ""
-      for (const diagnostic of diagnostics) text += report(diagnostic)
-      return text === "" ? Effect.void : tell(text)
+      for (const diagnostic of diagnostics) {
+        if (!isShown(diagnostic)) continue
+        write(out, diagnostic)
+        out.byte(LF)
+      }
+      return out.length === 0 ? Effect.void : tell(out.take())
     })
 }
 

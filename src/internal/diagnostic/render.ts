@@ -1,7 +1,11 @@
-import { writeToString } from "../text/ByteWriter.ts"
+/** Reports are written straight to bytes: a file can hold millions of bad lines. */
+import { COLON, COMMA, LF, SPACE } from "../text/bytes.ts"
+import { type ByteWriter, digitCount, writeToString } from "../text/ByteWriter.ts"
 import { escapeControls } from "../text/escape.ts"
-import { writeJson } from "../text/json.ts"
+import { writeJson, writeJsonString } from "../text/json.ts"
 import type { Report } from "./types.ts"
+
+const CARET = 0x5e
 
 const wide = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\p{Emoji_Presentation}]/u
 
@@ -14,26 +18,96 @@ const cellWidth = (text: string, start: number, end: number): number => {
   return width
 }
 
-const plain = { red: "", blue: "", reset: "" }
-const colours = { red: "\x1b[1;31m", blue: "\x1b[34m", reset: "\x1b[0m" }
+/** Neighbouring reports mostly repeat their source, hint and much else, so each place remembers its last bytes. */
+const remembering = (spell: (text: string) => string): ((out: ByteWriter, text: string) => void) => {
+  let last: string | undefined
+  let bytes = Buffer.alloc(0)
+  return (out, text) => {
+    if (text !== last) bytes = Buffer.from(spell((last = text)))
+    out.raw(bytes)
+  }
+}
+
+export const humanWriter = (color: boolean): ((out: ByteWriter, report: Report) => void) => {
+  const [red, blue, reset] = color ? ["\x1b[1;31m", "\x1b[34m", "\x1b[0m"] : ["", "", ""]
+  const heading = Buffer.from(`${red}error${reset}: `)
+  const bar = Buffer.from(` ${blue}|${reset}`)
+  const writeSource = remembering((source) => `${blue}-->${reset} ${escapeControls(source)}:`)
+  const writeHint = remembering((hint) => ` ${blue}=${reset} ${hint}\n`)
+
+  return (out, { column, excerpt, hint, line, message, source }) => {
+    const margin = digitCount(line) + 1
+    out.raw(heading)
+    out.text(message)
+    out.byte(LF)
+    out.repeat(SPACE, margin)
+    writeSource(out, source)
+    out.int(line)
+    out.byte(COLON)
+    out.int(column)
+    out.byte(LF)
+    if (excerpt !== undefined) {
+      out.repeat(SPACE, margin)
+      out.raw(bar)
+      out.byte(LF)
+      out.byte(SPACE)
+      out.int(line)
+      out.raw(bar)
+      out.byte(SPACE)
+      out.text(excerpt.text)
+      out.byte(LF)
+      out.repeat(SPACE, margin)
+      out.raw(bar)
+      out.repeat(SPACE, 1 + cellWidth(excerpt.text, 0, excerpt.start))
+      out.text(red)
+      out.repeat(CARET, Math.max(1, cellWidth(excerpt.text, excerpt.start, excerpt.end)))
+      out.text(reset)
+      out.byte(LF)
+    }
+    if (hint === undefined) return
+    out.repeat(SPACE, margin)
+    writeHint(out, hint)
+  }
+}
+
+const asJson = (value: unknown): string => escapeControls(writeToString(writeJson, value))
+
+/** The properties that seldom change from one report to the next. */
+const steady = new Map(
+  ["source", "hint", "field", "expected", "encoding"].map((name) => [
+    name,
+    remembering((value) => `,"${name}":${asJson(value)}`)
+  ])
+)
+
+const writeOpening = remembering((tag) => `{"_tag":${asJson(tag)}`)
+
+export const writeJsonReport = (out: ByteWriter, report: Report): void => {
+  writeOpening(out, report._tag)
+  for (const name in report) {
+    const value = name === "excerpt" ? report.excerpt?.text : (report as any)[name]
+    // The one that failed a stream is an Error, with a name.
+    if (value === undefined || name === "_tag" || name === "name") continue
+    const writeSteady = steady.get(name)
+    if (writeSteady !== undefined) {
+      writeSteady(out, value)
+      continue
+    }
+    out.byte(COMMA)
+    writeJsonString(out, name)
+    out.byte(COLON)
+    if (typeof value === "number") out.int(value)
+    else if (typeof value !== "string") out.text(asJson(value))
+    else writeJsonString(out, value, escapeControls)
+  }
+  out.text("}")
+}
 
 /** The report as the command shows it: the message, the position, and the line with the fault marked. */
-export const render = (report: Report, options: { readonly color?: boolean } = {}): string => {
-  const { blue, red, reset } = options.color ? colours : plain
-  const { column, excerpt, hint, line, message, source } = report
-  const margin = " ".repeat(String(line).length + 1)
-  let text = `${red}error${reset}: ${message}\n${margin}${blue}-->${reset} ${escapeControls(source)}:${line}:${column}\n`
-  if (excerpt !== undefined) {
-    const indent = " ".repeat(cellWidth(excerpt.text, 0, excerpt.start))
-    const carets = "^".repeat(Math.max(1, cellWidth(excerpt.text, excerpt.start, excerpt.end)))
-    const bar = `${blue}|${reset}`
-    text += `${margin} ${bar}\n ${line} ${bar} ${excerpt.text}\n${margin} ${bar} ${indent}${red}${carets}${reset}\n`
-  }
-  return hint === undefined ? text : `${text}${margin} ${blue}=${reset} ${hint}\n`
-}
+export const render = (report: Report, options: { readonly color?: boolean } = {}): string =>
+  writeToString(options.color ? writeColored : writePlain, report)
+
+const [writePlain, writeColored] = [humanWriter(false), humanWriter(true)]
 
 /** The report as one line of JSON, without a line end. */
-export const toJson = (report: Report): string => {
-  const { name: _name, ...fields } = report as Report & { name?: string }
-  return escapeControls(writeToString(writeJson, { ...fields, excerpt: report.excerpt?.text }))
-}
+export const toJson = (report: Report): string => writeToString(writeJsonReport, report)

@@ -13,13 +13,18 @@ export class ByteWriter {
     this.bytes[this.length++] = byte
   }
 
-  raw(source: Uint8Array, start = 0, end: number = source.length): void {
-    this.reserve(end - start)
-    const { bytes } = this
-    let at = this.length
-    if (end - start > 48) bytes.set(source.subarray(start, end), at)
-    else for (let i = start; i < end; i++) bytes[at++] = source[i]!
-    this.length += end - start
+  repeat(byte: number, count: number): void {
+    const bytes = this.reserve(count)
+    for (let at = this.length, end = (this.length += count); at < end; at++) bytes[at] = byte
+  }
+
+  raw(source: Uint8Array): void {
+    const count = source.length
+    const bytes = this.reserve(count)
+    const { length } = this
+    if (count > 16) bytes.set(source, length)
+    else for (let i = 0; i < count; i++) bytes[length + i] = source[i]!
+    this.length = length + count
   }
 
   text(text: string): void {
@@ -70,8 +75,10 @@ export class ByteWriter {
     return taken
   }
 
-  private reserve(count: number): void {
+  /** The buffer, with room for `count` bytes after `length`. */
+  reserve(count: number): Buffer {
     if (this.length + count > this.bytes.length) this.grow(count)
+    return this.bytes
   }
 
   private grow(count: number): void {
@@ -81,7 +88,7 @@ export class ByteWriter {
   }
 }
 
-const digitCount = (value: number): number => {
+export const digitCount = (value: number): number => {
   let count = 1
   for (let limit = 10; value >= limit; limit *= 10) count++
   return count

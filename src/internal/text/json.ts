@@ -1,14 +1,19 @@
 import { BACKSLASH, COLON, COMMA, QUOTE, SPACE } from "./bytes.ts"
 import type { ByteWriter } from "./ByteWriter.ts"
 
-export const writeJsonString = (out: ByteWriter, text: string): void => {
+/** `harden` may escape more of a string that is not plain ASCII. */
+export const writeJsonString = (out: ByteWriter, text: string, harden?: (json: string) => string): void => {
+  const bytes = out.reserve(text.length * 2 + 2)
+  let at = out.length
+  bytes[at++] = QUOTE
   for (let i = 0; i < text.length; i++) {
     const code = text.charCodeAt(i)
-    if (code < SPACE || code === QUOTE || code === BACKSLASH || code >= 0xd800) return out.text(JSON.stringify(text))
+    if (code < SPACE || code > 0x7e) return out.text(harden ? harden(JSON.stringify(text)) : JSON.stringify(text))
+    if (code === QUOTE || code === BACKSLASH) bytes[at++] = BACKSLASH
+    bytes[at++] = code
   }
-  out.byte(QUOTE)
-  out.text(text)
-  out.byte(QUOTE)
+  bytes[at++] = QUOTE
+  out.length = at
 }
 
 /** JSON in which a bigint is a number with every digit, and any iterable is an array. */
