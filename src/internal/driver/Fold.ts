@@ -1,4 +1,5 @@
 import type { Tagged } from "../diagnostic/types.ts"
+import { KeyTable } from "../machine/KeyTable.ts"
 import { type AnyMachine, notAStep, Refusal } from "../machine/types.ts"
 import type { Collector } from "./collector.ts"
 
@@ -7,7 +8,7 @@ const TURN = 1 << 16
 
 /** A running machine: its current state, and the lazy outputs that the collector has had no room for yet. */
 export class Fold {
-  state: unknown
+  private current: unknown
   outputs = 0
   pending: Iterator<unknown> | undefined = undefined
   private readonly machine: AnyMachine
@@ -19,9 +20,17 @@ export class Fold {
     this.state = machine.initial
   }
 
+  get state(): unknown {
+    return this.current instanceof KeyTable ? this.current.snapshot() : this.current
+  }
+
+  set state(state: unknown) {
+    this.current = this.machine.keyed ? new KeyTable(state as object) : state
+  }
+
   /** Steps the machine, and gives its reason if it rejects the action. Outputs may be left `pending`. */
   apply(action: unknown): Tagged | undefined {
-    const step = this.machine.step(this.state, action)
+    const step = this.machine.step(this.current, action)
     switch (step?._tag) {
       case "Emit":
         this.collector.push(step.output)
@@ -38,7 +47,7 @@ export class Fold {
       default:
         return notAStep()
     }
-    this.state = step.state
+    this.current = step.state
     return undefined
   }
 

@@ -1,7 +1,8 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import { Code, quote } from "../generate.ts"
 import * as Sorted from "../sorted/collection.ts"
-import { type AnyMachine, type Keyed, type Step, withState } from "./types.ts"
+import { KeyTable, stateIn } from "./KeyTable.ts"
+import { type AnyMachine, type Keyed, notAStep, type Step, withState } from "./types.ts"
 
 export type Handlers<S, A extends Tagged> = {
   readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>) => Step<S>
@@ -57,11 +58,13 @@ export const keyed = (
   return {
     initial: Sorted.empty(false, undefined),
     step: (states: object, action) => {
-      const key: string = action[name]
-      const known = Sorted.get(states, key)
-      const step = stepOne(known === undefined && !Sorted.has(states, key) ? initial : known, action)
-      if (step._tag === "Reject") return step
-      return withState(step, drop?.(step.state) ? Sorted.remove(states, key) : Sorted.set(states, key, step.state))
+      const key: unknown = action[name]
+      const table = states instanceof KeyTable ? states : undefined
+      const step = stepOne(table ? table.get(key, initial) : stateIn(states, key, initial), action)
+      if (step?._tag === "Reject") return step
+      if (step?._tag === undefined) return notAStep()
+      if (drop?.(step.state)) return withState(step, table ? table.remove(key) : Sorted.remove(states, key))
+      return withState(step, table ? table.set(key, step.state) : Sorted.set(states, key, step.state))
     },
     finish: finishEachKey(keyed),
     keyed

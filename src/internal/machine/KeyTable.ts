@@ -1,0 +1,54 @@
+import * as Sorted from "../sorted/collection.ts"
+
+/** Keys beyond this many go to the map on every line. */
+const MOST_SLOTS = 1 << 16
+
+export const stateIn = (map: object, key: unknown, initial: unknown): unknown => {
+  const state = Sorted.get(map, key)
+  return state === undefined && !Sorted.has(map, key) ? initial : state
+}
+
+/**
+ * The driver's hold on a keyed machine's state. Where another run has one variable for its current state, this has one
+ * for each key in use, which saves copying a path of the map on every line. The states and the map stay immutable, and
+ * anything outside the step sees only a `snapshot`.
+ */
+export class KeyTable {
+  private map: object
+  private readonly slots = new Map<unknown, { state: unknown }>()
+  /** The slot of the key that `get` was last asked for. */
+  private slot: { state: unknown } | undefined = undefined
+
+  constructor(map: object) {
+    this.map = map
+  }
+
+  get(key: unknown, initial: unknown): unknown {
+    const slot = (this.slot = this.slots.get(key))
+    return slot === undefined ? stateIn(this.map, key, initial) : slot.state
+  }
+
+  /** Follows `get` of the same key. */
+  set(key: unknown, state: unknown): this {
+    if (this.slot !== undefined) this.slot.state = state
+    else {
+      const size = Sorted.size(this.map)
+      this.map = Sorted.set(this.map, key, state)
+      // A key earns its slot by coming back. Tuples get none: a Map tells them apart by identity.
+      const returned = Sorted.size(this.map) === size
+      if (returned && typeof key !== "object" && this.slots.size < MOST_SLOTS) this.slots.set(key, { state })
+    }
+    return this
+  }
+
+  remove(key: unknown): this {
+    this.slots.delete(key)
+    this.map = Sorted.remove(this.map, key)
+    return this
+  }
+
+  snapshot(): object {
+    for (const [key, { state }] of this.slots) this.map = Sorted.set(this.map, key, state)
+    return this.map
+  }
+}
