@@ -35,15 +35,21 @@ export const writeAll =
   (bytes) =>
     bytes.length === 0 ? Effect.void : Effect.mapError(file.writeAll(bytes), naming(path))
 
+/** Makes the names in a folder durable. Not every platform can. */
+export const syncFolder = (fs: FileSystem, folder: string): Effect.Effect<void> =>
+  Effect.ignore(Effect.scoped(Effect.flatMap(fs.open(folder), (opened) => opened.sync)))
+
+const uniqueName = (): string => `.linemill-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`
+
 /** Writes beside the target, and renames over it on commit. Until then, the end of the scope removes what was written. */
-export const replacing = (path: string, old: File.Info | undefined): Opening =>
+export const replacing = (path: string, old: File.Info | undefined, temporaryName?: string): Opening =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
     const target = yield* destination(path)
     // A rename would replace even a file that its owner has write-protected.
     if (old) yield* fs.access(target, { writable: true })
     const folder = Path.dirname(target)
-    const temporary = Path.join(folder, `.linemill-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`)
+    const temporary = Path.join(folder, temporaryName ?? uniqueName())
     yield* Effect.addFinalizer(() => Effect.ignore(fs.remove(temporary)))
     const file = yield* fs.open(temporary, { flag: "wx", mode: old ? 0o600 : 0o666 })
     if (old) {
@@ -52,16 +58,16 @@ export const replacing = (path: string, old: File.Info | undefined): Opening =>
       yield* Effect.ignore(Effect.orElse(fs.chown(temporary, uid, gid), () => fs.chown(temporary, -1, gid)))
       yield* fs.chmod(temporary, old.mode & 0o7777)
     }
-    // Not every platform can sync a folder.
-    const syncFolder = Effect.ignore(Effect.scoped(Effect.flatMap(fs.open(folder), (opened) => opened.sync)))
     return {
       write: writeAll(file, path),
       seal: Effect.mapError(file.sync, naming(path)),
-      commit: Effect.zipRight(Effect.mapError(fs.rename(temporary, target), naming(path)), syncFolder)
+      commit: Effect.zipRight(Effect.mapError(fs.rename(temporary, target), naming(path)), syncFolder(fs, folder))
     }
   }).pipe(Effect.mapError(naming(path)))
 
-const plainOutput = (path: string): Opening =>
+type OpenRegular = (path: string, old: File.Info | undefined) => Opening
+
+const plainOutput = (path: string, regular: OpenRegular): Opening =>
   Effect.gen(function* () {
     if (isStdout(path)) return yield* stdout
     if (path === "/dev/stderr" || path === "/dev/fd/2") return yield* stderr
@@ -73,11 +79,10 @@ const plainOutput = (path: string): Opening =>
       return direct((bytes) => writeTo(pipe, path, bytes))
     }
     // A descriptor that the shell opened is written to, even where a regular file lies behind it.
-    if ((info === undefined || info.type === "File") && !path.startsWith("/dev/fd/"))
-      return yield* replacing(path, info)
+    if ((info === undefined || info.type === "File") && !path.startsWith("/dev/fd/")) return yield* regular(path, info)
     return direct(writeAll(yield* (yield* FileSystem).open(path, { flag: "a" }), path))
   })
 
-/** The outlet for a path: `-` is stdout, a regular file is replaced atomically, and `.gz` is compressed. */
-export const output = (path: string): Opening =>
-  Effect.map(plainOutput(path), (outlet) => (isGzip(path) ? gzipped(outlet, path) : outlet))
+/** The outlet for a path: `-` is stdout, a regular file is by default replaced atomically, and `.gz` is compressed. */
+export const output = (path: string, regular: OpenRegular = replacing): Opening =>
+  Effect.map(plainOutput(path, regular), (outlet) => (isGzip(path) ? gzipped(outlet, path) : outlet))
