@@ -170,6 +170,8 @@ describe("keys", () => {
     expect(() => loose(1n, 1)).toThrow("Cannot compare a number with a bigint")
     expect(() => loose([1], 1n)).toThrow("Cannot compare a bigint with a tuple")
     expect(() => loose([1, 2], [1, "2"])).toThrow("Cannot compare a string with a number")
+    expect(() => loose([], [1], ["1"])).toThrow("Cannot compare a string with a number")
+    expect(() => loose(...squares(100), [1n])).toThrow("Cannot compare a bigint with a number")
     expect(() => SortedMap.get(loose(1), "1")).toThrow("Cannot compare")
     expect(() =>
       SortedMap.fromIterable<number | string, number>([

@@ -54,12 +54,18 @@ export const keyKinds: ReadonlyArray<KeyKind> = [
         : `/srv/${pick(random, ["data", "dataset", "logs"])}/${random(9)}/archive/${random(200)}`,
     compare: plain
   },
-  { name: "bigints", make: (random) => BigInt(random(8000) - 4000) * 10n ** 20n, compare: plain },
+  { name: "bigints", make: (random) => BigInt(random(80) - 40) * 10n ** 20n + BigInt(random(100)), compare: plain },
   {
     name: "nested tuples",
     make: (random) => [random(40), [text(random, "ab", 3), BigInt(random(5))], random(9) / 2].slice(0, 1 + random(3)),
     compare: itemwise
   },
+  {
+    name: "tuples led by strings, or empty",
+    make: (random) => [text(random, "ab\u4e00", 6), random(9)].slice(0, random(9)),
+    compare: itemwise
+  },
+  { name: "tuples led by tuples", make: (random) => [[random(90)].slice(0, random(9)), random(90)], compare: itemwise },
   {
     name: "objects under an Order",
     make: (random) => ({ id: random(8000) }),

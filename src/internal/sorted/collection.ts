@@ -4,16 +4,16 @@ import * as Hash from "effect/Hash"
 import type { Order } from "effect/Order"
 import type { InspectOptionsStylized } from "node:util"
 import { hashSequence, sameContent } from "./equality.ts"
-import { initialLayout, type Layout, layoutFor } from "./layout.ts"
+import { fits, initialLayout, type Layout, layoutFor } from "./layout.ts"
 import { Loader } from "./load.ts"
-import { refuse } from "./natural.ts"
+import { compareNatural } from "./natural.ts"
 import * as Query from "./query.ts"
 import { emptyRow, keyAt, valueAt } from "./row.ts"
 import * as Tree from "./tree.ts"
 
 const inspectSymbol = Symbol.for("nodejs.util.inspect.custom")
 
-/** What JSON has no room for: bigints print as strings, rather than making `toString` throw. */
+/** JSON has no bigints. They print as strings, rather than making `toString` throw. */
 const printable = (_: string, value: unknown): unknown => (typeof value === "bigint" ? `${value}n` : value)
 
 class Collection implements Equal.Equal {
@@ -69,18 +69,23 @@ export const isSet = (value: unknown): boolean => value instanceof Collection &&
 /** Whether a SortedMap or SortedSet was made with an `Order`, which cannot be saved with its entries. */
 export const hasCustomOrder = (self: unknown): boolean => (self as Collection).layout.custom
 
-export const size = (self: object): number => Tree.sizeOf((self as Collection).layout, (self as Collection).root)
-
-/** The layout to search `self` for `key` with. Only an empty collection can change its kind of key. */
-function admit(self: object, key: unknown): Layout {
-  const layout = layoutFor((self as Collection).layout, key)
-  return layout === (self as Collection).layout || size(self) === 0 ? layout : refuseKind(self as Collection, key)
-}
-
-const refuseKind = ({ layout, root }: Collection, key: unknown): never =>
-  refuse(key, Query.select(layout, root, 0, keyAt))
-
+const layoutOf = (self: object): Layout => (self as Collection).layout
 const rootOf = (self: object): Tree.Node => (self as Collection).root
+
+export const size = (self: object): number => Tree.sizeOf(layoutOf(self), rootOf(self))
+
+/** The layout to search `self` for `key` with. Throws if the key cannot be ordered among the others. */
+const admit = (self: object, key: unknown): Layout =>
+  fits(layoutOf(self), key) ? layoutOf(self) : examine(self as Collection, key)
+
+function examine({ layout, root }: Collection, key: unknown): Layout {
+  const wanted = layoutFor(layout, key)
+  const row = Tree.isLeaf(root) ? root : root.separators
+  // Codes do not tell kinds apart, so the key meets a stored one: the row's last, since `[]` is first and fits any kind.
+  if (row.length > 1)
+    compareNatural(key, keyAt(layout, row, row.length - 1 - (row === root ? layout.stride : layout.keyStride)))
+  return wanted
+}
 
 export const empty = (asSet: boolean, order: Order<never> | undefined): any =>
   new Collection(initialLayout(asSet, order), emptyRow)
@@ -128,16 +133,15 @@ export const above = (self: object, key: unknown, inclusive: boolean): any =>
 export const below = (self: object, key: unknown, inclusive: boolean): any =>
   Query.nearest(admit(self, key), rootOf(self), key, -1, inclusive)
 
-export const first = (self: object): any => Query.outermost((self as Collection).layout, rootOf(self), 1)
-export const last = (self: object): any => Query.outermost((self as Collection).layout, rootOf(self), -1)
+export const first = (self: object): any => Query.outermost(layoutOf(self), rootOf(self), 1)
+export const last = (self: object): any => Query.outermost(layoutOf(self), rootOf(self), -1)
 
 export const at = (self: object, index: number): any =>
   Number.isInteger(index) && index >= 0 && index < size(self)
-    ? Query.select((self as Collection).layout, rootOf(self), index | 0, Query.itemAt)
+    ? Query.select(layoutOf(self), rootOf(self), index | 0, Query.itemAt)
     : undefined
 
-export const findFirst = (self: object, test: Query.Test): any =>
-  Query.scan((self as Collection).layout, rootOf(self), test)
+export const findFirst = (self: object, test: Query.Test): any => Query.scan(layoutOf(self), rootOf(self), test)
 
 interface Bounds {
   readonly from?: unknown
@@ -152,7 +156,7 @@ export function range(
 ): IterableIterator<any> {
   const start = from === undefined ? 0 : rank(self, from)
   const end = to === undefined ? size(self) : rank(self, to)
-  return new Query.Walk((self as Collection).layout, rootOf(self), start, end, reverse, read)
+  return new Query.Walk(layoutOf(self), rootOf(self), start, end, reverse, read)
 }
 
 export const keys = (self: object): IterableIterator<any> => range(self, {}, keyAt)

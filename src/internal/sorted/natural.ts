@@ -1,3 +1,5 @@
+import { encode } from "./text.ts"
+
 /** A key that needs no `Order`: a number, a string, a bigint, or a tuple of such keys. */
 export type NaturalKey = number | string | bigint | ReadonlyArray<NaturalKey>
 
@@ -22,7 +24,7 @@ export function checkNatural(key: unknown): void {
 }
 
 /** Throws the reason why two keys cannot be compared. */
-export function refuse(a: unknown, b: unknown): never {
+function refuse(a: unknown, b: unknown): never {
   checkNatural(a)
   checkNatural(b)
   throw new TypeError(`Cannot compare ${kindOf(a)} with ${kindOf(b)}: use keys of one kind, or pass an Order`)
@@ -44,6 +46,9 @@ export function compareNatural(a: unknown, b: unknown): -1 | 0 | 1 {
   return refuse(a, b)
 }
 
+/** Turns -0 into 0, and a boxed integer into one that V8 stores in place. */
+const canonical = (key: number): number => ((key | 0) === key ? key | 0 : key)
+
 /** The form in which a natural key is stored. Tuples are copied, so that their owner cannot disturb the order. */
 export function adopt(key: unknown): unknown {
   if (typeof key === "number") return canonical(key)
@@ -53,5 +58,10 @@ export function adopt(key: unknown): unknown {
   return copy
 }
 
-/** Turns -0 into 0, and a boxed integer into one that V8 stores in place. */
-export const canonical = (key: number): number => ((key | 0) === key ? key | 0 : key)
+/** A code for a bigint, or for a tuple's first item. Among keys that can be compared, a smaller code is a smaller key. */
+export function leadOf(key: unknown): number {
+  if (Array.isArray(key) && key.length === 0) return -Infinity
+  const lead: unknown = Array.isArray(key) ? key[0] : key
+  if (typeof lead === "string") return encode(lead, 0)
+  return typeof lead === "object" ? 0 : canonical(Number(lead))
+}

@@ -87,7 +87,7 @@ export function nearest(layout: Layout, root: Node, key: unknown, direction: 1 |
 
 const positionAt: Reader = (_, leaf, at) => ({ leaf, at })
 
-/** Reads the entries at the indices from `start` up to, but not including, `end`. A generator takes twice as long. */
+/** Reads the entries at the indices from `start` up to, but not including, `end`. Cheaper than a generator. */
 export class Walk implements IterableIterator<any> {
   private readonly layout: Layout
   private readonly root: Node

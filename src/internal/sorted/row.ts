@@ -2,19 +2,21 @@
  * A row is a short sorted run of entries in one flat array: a leaf's contents, or a branch's separators. One array,
  * because each further object costs a cache miss to read and a visit from the collector to keep.
  *
- *     string keys   [skip, code, key, value, code, key, value, ...]
- *     other keys    [0,          key, value,       key, value, ...]
+ *     strings, tuples, bigints     [skip, code, key, value, code, key, value, ...]
+ *     numbers, keys with an Order  [0,          key, value,       key, value, ...]
  *
  * Sets and separators leave out the values, so functions take the `stride`, the number of slots per entry. An
  * entry is addressed by its offset `at`, which is its index times the stride; that keeps division out of a search.
  *
- * All strings in a row share their first `skip` characters, and `code` is `encode(key, skip)`. A search compares
- * codes, and so reads a stored string only to confirm a match or settle a tie.
+ * A code is a number that never sorts against its key. A search compares codes, and so reads a stored key only to
+ * confirm a match or settle a tie. All strings in a row share their first `skip` characters, which their codes leave
+ * out. For other keys `skip` is 0.
  *
  * Every row descends from `emptyRow` by copying, which keeps them all in one V8 elements kind. A row is written to
  * only by the function that made it, before anything else can see it.
  */
 import type { Layout } from "./layout.ts"
+import { leadOf } from "./natural.ts"
 import { divergence, encode } from "./text.ts"
 
 export type Row = Array<any>
@@ -26,29 +28,31 @@ export const countOf = (row: Row, stride: number): number => ((row.length - 1) /
 export const keyAt = (layout: Layout, row: Row, at: number): any => row[at + layout.keyStride]
 export const valueAt = (layout: Layout, leaf: Row, at: number): any => leaf[at + layout.stride]
 
-/** Gives a new row the longest skip that its keys allow. `stale` says that its codes cannot be kept in any case. */
-export function recode(layout: Layout, row: Row, stride: number, stale: boolean): Row {
-  if (!layout.text || row.length === 1) return row
-  const first: string = row[2]
-  const shared = divergence(first, row[row.length - stride + 1], 0, first.length)
+export const codeOf = (layout: Layout, key: unknown, skip: number): number =>
+  layout.text ? encode(key as string, skip) : layout.compound ? leadOf(key) : 0
+
+/** Gives a new row the longest skip that its strings allow. `stale` says that its codes cannot be kept in any case. */
+function recode(layout: Layout, row: Row, stride: number, stale: boolean): Row {
+  if (layout.keyStride === 1 || row.length === 1) return row
+  const shared = layout.text ? divergence(row[2], row[row.length - stride + 1], 0, row[2].length) : 0
   // Skipping one character gains too little to be worth checking it, and encoding the sought key afresh.
   const skip = shared > 1 ? shared : 0
   if (stale || skip !== row[0]) {
     row[0] = skip
-    for (let slot = 1; slot < row.length; slot += stride) row[slot] = encode(row[slot + 1], skip)
+    for (let slot = 1; slot < row.length; slot += stride) row[slot] = codeOf(layout, row[slot + 1], skip)
   }
   return row
 }
 
 export function insertAt(layout: Layout, row: Row, stride: number, at: number, key: unknown, value?: unknown): Row {
   const slot = at + 1
-  if (!layout.text) return stride === 1 ? row.toSpliced(slot, 0, key) : row.toSpliced(slot, 0, key, value)
+  if (layout.keyStride === 1) return stride === 1 ? row.toSpliced(slot, 0, key) : row.toSpliced(slot, 0, key, value)
   const skip: number = row[0]
-  const code = encode(key as string, skip)
+  const code = codeOf(layout, key, skip)
   const next = stride === 2 ? row.toSpliced(slot, 0, code, key) : row.toSpliced(slot, 0, code, key, value)
-  // Between two keys, a key shares whatever they share. At either end it may not.
-  const atEnd = (at === 0 || slot === row.length) && (skip > 0 || row.length === 1)
-  return atEnd ? recode(layout, next, stride, false) : next
+  // A string between two others shares whatever they share. One at either end may not, and a first one sets the skip.
+  const mayChangeSkip = row.length === 1 || (skip > 0 && (at === 0 || slot === row.length))
+  return mayChangeSkip ? recode(layout, next, stride, false) : next
 }
 
 export function replaceAt(row: Row, stride: number, at: number, value: unknown): Row {
@@ -71,7 +75,7 @@ export const concat = (layout: Layout, left: Row, right: Row, stride: number): R
 
 /** Adds an entry to the end of a row under construction, which `seal` then finishes. */
 export function append(layout: Layout, draft: Row, stride: number, key: unknown, value?: unknown): void {
-  if (layout.text) draft.push(0)
+  if (layout.keyStride === 2) draft.push(0)
   draft.push(key)
   if (stride > layout.keyStride) draft.push(value)
 }

@@ -1,6 +1,6 @@
 /** Finds a key in a row. This is where the collections spend their time. */
 import type { Layout } from "./layout.ts"
-import type { Row } from "./row.ts"
+import { codeOf, keyAt, type Row } from "./row.ts"
 import { compareFrom, divergence, encode } from "./text.ts"
 
 /** Where a key belongs in a row: the offset of its entry, or `~offset` of the gap that it would go in. */
@@ -34,7 +34,8 @@ const bisect = (layout: Layout, row: Row, stride: number, key: unknown, start: n
   for (let count = ((end - start) / stride) | 0; count > 0;) {
     const half = count >> 1
     const at = start + half * stride
-    const sign = layout.text ? compareFrom(key as string, row[at + 2], row[0]) : layout.compare(key, row[at + 1])
+    const other = keyAt(layout, row, at)
+    const sign = layout.text ? compareFrom(key as string, other, row[0]) : layout.compare(key, other)
     if (sign < 0) count = half
     else if (sign > 0) {
       start = at + stride
@@ -43,6 +44,13 @@ const bisect = (layout: Layout, row: Row, stride: number, key: unknown, start: n
     else throw new TypeError(`An Order must return -1, 0 or 1, but this one returned ${String(sign)}`)
   }
   return ~start
+}
+
+/** Bisects the entries that have `code`, which end at the offset `end`. */
+const bisectTies = (layout: Layout, row: Row, stride: number, key: unknown, code: number, end: number): Place => {
+  let start = end
+  while (start > 0 && row[start - stride + 1] === code) start -= stride
+  return bisect(layout, row, stride, key, start, end)
 }
 
 const searchText = (layout: Layout, row: Row, stride: number, key: string, head: number, agreed: number): Place => {
@@ -68,27 +76,28 @@ const settleText = (
   const skip: number = row[0]
   const same = divergence(key, row[2], agreed, skip)
   if (same < skip) return compareFrom(key, row[2], same) < 0 ? ~0 : ~(row.length - 1)
-  let start = end
-  while (start > 0 && row[start - stride + 1] === code) start -= stride
-  return bisect(layout, row, stride, key, start, end)
+  return bisectTies(layout, row, stride, key, code, end)
 }
 
-/** The code of a string for rows that skip nothing, as most near the root do. It is worked out once per descent. */
-export const headOf = (layout: Layout, key: unknown): number => (layout.text ? encode(key as string, 0) : 0)
+/** The code of a key for rows that skip nothing, as most near the root do. It is worked out once per descent. */
+export const headOf = (layout: Layout, key: unknown): number => (layout.numeric ? 0 : codeOf(layout, key, 0))
 
 /** The place of `key`. A string's first `agreed` characters are taken to be those of every key in the row. */
 export const search = (layout: Layout, row: Row, stride: number, key: unknown, head: number, agreed: number): Place => {
   if (layout.text) return searchText(layout, row, stride, key as string, head, agreed)
-  if (!layout.numeric) return bisect(layout, row, stride, key, 0, row.length - 1)
+  if (layout.compound) return bisectTies(layout, row, stride, key, head, offsetAbove(row, stride, head))
+  if (layout.custom) return bisect(layout, row, stride, key, 0, row.length - 1)
   const end = offsetAbove(row, stride, key as number)
   return end > 0 && row[end - stride + 1] === key ? end - stride : ~end
 }
 
 /** How many of a branch's separators are at or below `key`: the index of the child that covers it. */
 export const childFor = (layout: Layout, separators: Row, key: unknown, head: number, agreed: number): number => {
+  // A constant stride lets V8 specialise the search for the two commonest kinds of key.
   if (layout.numeric) return offsetAbove(separators, 1, key as number)
+  const { keyStride } = layout
   const place = layout.text
     ? searchText(layout, separators, 2, key as string, head, agreed)
-    : bisect(layout, separators, 1, key, 0, separators.length - 1)
-  return (place < 0 ? ~place : place + layout.keyStride) >> (layout.keyStride - 1)
+    : search(layout, separators, keyStride, key, head, agreed)
+  return (place < 0 ? ~place : place + keyStride) >> (keyStride - 1)
 }

@@ -5,6 +5,7 @@
  * A UTF-16 unit takes 8 bits (`0` + 7), 13 bits (`10` + 11) or 18 bits (`11` + 16); the last one may be cut short.
  */
 export function encode(text: string, start: number): number {
+  // Four ASCII characters are the usual case, and need no loop.
   if (start + 4 <= text.length) {
     const a = text.charCodeAt(start)
     const b = text.charCodeAt(start + 1)
@@ -26,6 +27,7 @@ export function encode(text: string, start: number): number {
     }
     code |= free >= 0 ? unit << free : unit >> -free
   }
+  // Flipping the top bit turns unsigned order into signed order, and V8 stores a signed integer unboxed.
   return code ^ (1 << 31)
 }
 
