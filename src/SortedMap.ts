@@ -8,7 +8,7 @@
 import type { Equal } from "effect/Equal"
 import type { Order } from "effect/Order"
 import * as Sorted from "./internal/sorted/collection.ts"
-import type { NaturalKey } from "./internal/sorted/natural.ts"
+import type { NaturalKey, NoOrderNeeded } from "./internal/sorted/natural.ts"
 
 export type { NaturalKey }
 
@@ -33,6 +33,7 @@ export function empty<K, V>(order?: Order<K>): SortedMap<K, V> {
 }
 
 /** Loads entries in any order, in linear time if they are sorted. The last value given for a key wins. */
+export function fromIterable<K, V>(entries: Iterable<readonly [K, V]>, ...rest: NoOrderNeeded<K>): SortedMap<K, V>
 export function fromIterable<K extends NaturalKey, V>(entries: Iterable<readonly [K, V]>): SortedMap<K, V>
 export function fromIterable<K, V>(entries: Iterable<readonly [K, V]>, order: Order<K>): SortedMap<K, V>
 export function fromIterable<K, V>(entries: Iterable<readonly [K, V]>, order?: Order<K>): SortedMap<K, V> {

@@ -8,7 +8,7 @@
 import type { Equal } from "effect/Equal"
 import type { Order } from "effect/Order"
 import * as Sorted from "./internal/sorted/collection.ts"
-import type { NaturalKey } from "./internal/sorted/natural.ts"
+import type { NaturalKey, NoOrderNeeded } from "./internal/sorted/natural.ts"
 import type { Range } from "./SortedMap.ts"
 
 export type { NaturalKey, Range }
@@ -27,6 +27,7 @@ export function empty<A>(order?: Order<A>): SortedSet<A> {
 }
 
 /** Loads members in any order, in linear time if they are sorted. */
+export function fromIterable<A>(members: Iterable<A>, ...rest: NoOrderNeeded<A>): SortedSet<A>
 export function fromIterable<A extends NaturalKey>(members: Iterable<A>): SortedSet<A>
 export function fromIterable<A>(members: Iterable<A>, order: Order<A>): SortedSet<A>
 export function fromIterable<A>(members: Iterable<A>, order?: Order<A>): SortedSet<A> {

@@ -190,6 +190,9 @@ describe("keys", () => {
       expect(() => loose(key)).toThrow(/pass an Order/)
     // @ts-expect-error
     SortedMap.empty<Date, number>()
+    // @ts-expect-error
+    expect(() => SortedMap.fromIterable([[new Date(0), 1]])).toThrow(/pass an Order/)
+    expectTypeOf(SortedMap.fromIterable([[1, "a"]])).toEqualTypeOf<SortedMap.SortedMap<number, string>>()
     expectTypeOf(SortedMap.empty<Date, number>(Order.Date)).toEqualTypeOf<SortedMap.SortedMap<Date, number>>()
     expect([SortedMap.empty(), SortedMap.empty(Order.Date)].map(hasCustomOrder)).toEqual([false, true])
   })

@@ -22,7 +22,7 @@ describe("SortedSet", () => {
   it.each(keyKinds)("agrees with a sorted array, in every version: $name", (kind) => exercise(subject, kind, 2), 30_000)
 
   it("returns the same set when nothing changes", () => {
-    const set = SortedSet.fromIterable<string>(["a", "b"])
+    const set = SortedSet.fromIterable(["a", "b"])
     expect(SortedSet.add(set, "a")).toBe(set)
     expect(SortedSet.remove(set, "c")).toBe(set)
   })

@@ -30,7 +30,7 @@ const libraries = {
   async effect(sample) {
     const M = await import("effect/SortedMap")
     const Order = await import("effect/Order")
-    const order = typeof sample === "number" ? Order.number : typeof sample === "string" ? Order.string : comparePairs
+    const order = typeof sample === "number" ? Order.number : Order.string
     return {
       empty: () => M.empty(order),
       load: (entries) => M.fromIterable(entries, order),
@@ -90,7 +90,8 @@ const shapes = {
   "reversed strings": { key: word, arrange: descending },
   "shared prefix": { key: () => `https://example.com/assets/images/products/${word()}`, arrange: shuffled },
   "non-ASCII": { key: () => word(0x430), arrange: shuffled },
-  tuples: { key: () => [below(10_000), below(1e9)], arrange: shuffled }
+  // Effect's SortedMap tests keys with Equal, so it cannot find an array.
+  tuples: { key: () => [below(10_000), below(1e9)], arrange: shuffled, without: "effect" }
 }
 
 /** Flat copies, as a parser would make them: a lookup never holds the very object that was stored. */
@@ -191,7 +192,8 @@ async function start(library, shape, keys) {
 
 /** One row per operation, and one for the geometric mean of the core four. */
 async function compareOn(shape, options) {
-  const contenders = await Promise.all(Object.keys(libraries).map((library) => start(library, shape, options.keys)))
+  const names = Object.keys(libraries).filter((library) => library !== shapes[shape].without)
+  const contenders = await Promise.all(names.map((library) => start(library, shape, options.keys)))
   const repeated = (suite) => Array(Number(options.rounds)).fill(suite)
   // They take turns, so that a busy spell on the machine falls on all of them.
   for (const suite of [...repeated("core"), ...(shapes[shape].full ? repeated("others") : [])]) {
@@ -206,15 +208,12 @@ async function compareOn(shape, options) {
     const times = Object.fromEntries(Object.entries(samples).map(([name, values]) => [name, median(values)]))
     return [library, { "geometric mean": geometricMean(core.map((name) => times[name])), ...times }]
   })
-  const [[, ours], ...peers] = timings
-  return Object.keys(ours).map((operation) => ({
-    shape,
-    operation,
-    nanoseconds: Object.fromEntries(timings.map(([library, times]) => [library, times[operation] ?? null])),
-    speedup: Object.fromEntries(
-      peers.map(([library, times]) => [library, operation in times ? times[operation] / ours[operation] : null])
-    )
-  }))
+  const times = Object.fromEntries(timings)
+  return Object.entries(times.linemill).map(([operation, ours]) => {
+    const nanoseconds = Object.keys(libraries).map((library) => [library, times[library]?.[operation] ?? null])
+    const speedup = nanoseconds.slice(1).map(([library, theirs]) => [library, theirs && theirs / ours])
+    return { shape, operation, nanoseconds: Object.fromEntries(nanoseconds), speedup: Object.fromEntries(speedup) }
+  })
 }
 
 function markdown(rows) {

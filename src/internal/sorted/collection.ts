@@ -81,9 +81,9 @@ const admit = (self: object, key: unknown): Layout =>
 function examine({ layout, root }: Collection, key: unknown): Layout {
   const wanted = layoutFor(layout, key)
   const row = Tree.isLeaf(root) ? root : root.separators
-  // Codes do not tell kinds apart, so the key meets a stored one: the row's last, since `[]` is first and fits any kind.
-  if (row.length > 1)
-    compareNatural(key, keyAt(layout, row, row.length - 1 - (row === root ? layout.stride : layout.keyStride)))
+  const last = row.length - 1 - (row === root ? layout.stride : layout.keyStride)
+  // Codes do not tell kinds apart, so the key must meet a stored one. Not the first: `[]` goes with any tuple.
+  if (last >= 0) compareNatural(key, keyAt(layout, row, last))
   return wanted
 }
 

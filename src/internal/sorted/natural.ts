@@ -3,6 +3,12 @@ import { encode } from "./text.ts"
 /** A key that needs no `Order`: a number, a string, a bigint, or a tuple of such keys. */
 export type NaturalKey = number | string | bigint | ReadonlyArray<NaturalKey>
 
+/**
+ * No further arguments, if `K` is natural; otherwise a missing Order. As a constraint on `K`, the same rule would make
+ * the compiler infer literal types: a set loaded from `[1, 2]` would not accept 3.
+ */
+export type NoOrderNeeded<K> = [K] extends [NaturalKey] ? [] : [order: never]
+
 const kindOf = (key: unknown): string => {
   if (key === null || key === undefined) return String(key)
   if (Array.isArray(key)) return "a tuple"
