@@ -1,6 +1,6 @@
 /** Turns a user's TypeScript or JavaScript file, with the files that it imports, into one ES module. */
 import * as fs from "node:fs"
-import { isBuiltin } from "node:module"
+import { createRequire, isBuiltin } from "node:module"
 import * as Path from "node:path"
 import { pathToFileURL } from "node:url"
 import type * as Esbuild from "esbuild"
@@ -27,6 +27,17 @@ const runningCopy = Object.keys(linemill)
 export const isOurs = (specifier: string): boolean =>
   /^(linemill|effect|@effect\/platform(-node)?)(\/|$)/.test(specifier)
 
+/** From linemill's folder. Node resolves linemill itself: in a checkout, esbuild would follow tsconfig.json to the sources. */
+export const resolveOurs = async (
+  build: Esbuild.PluginBuild,
+  specifier: string,
+  host: Host,
+  pluginData: unknown
+): Promise<{ path: string; errors: Array<Esbuild.Message> }> =>
+  specifier.startsWith("linemill")
+    ? { path: createRequire(Path.join(host.root, "package.json")).resolve(specifier), errors: [] }
+    : build.resolve(specifier, { kind: "import-statement", resolveDir: host.root, pluginData })
+
 /** Leaves packages where they are installed. Those that linemill itself uses resolve from its folder, so there is one copy. */
 const packages = (host: Host, found: Set<string>): Esbuild.Plugin => ({
   name: "packages",
@@ -36,8 +47,9 @@ const packages = (host: Host, found: Set<string>): Esbuild.Plugin => ({
       if (isBuiltin(path) || path.startsWith("file:")) return { path, external: true }
       if (path === "linemill") return { path, namespace: "running" }
       const ours = isOurs(path)
-      const from = ours ? { kind: "import-statement" as const, resolveDir: host.root } : { kind, resolveDir }
-      const resolved = await build.resolve(path, { ...from, pluginData: found })
+      const resolved = await (ours
+        ? resolveOurs(build, path, host, found)
+        : build.resolve(path, { kind, resolveDir, pluginData: found }))
       // Such as an alias in the user's tsconfig.json.
       if (resolved.errors.length > 0 || !(ours || resolved.path.split(Path.sep).includes("node_modules")))
         return undefined
