@@ -6,9 +6,14 @@ const COMPILED = "compiled-pipeline.mjs"
 const MAP_MARK = "sourceMappingURL=data:application/json;base64,"
 
 let encodedMap: string | undefined
+let shownFiles: ReadonlyArray<string> | undefined
 
-/** Keeps the source map of the user's compiled code, and names that code for stack frames. */
-export const traceable = (code: string): string => {
+/**
+ * Keeps the source map of the user's compiled code, and names that code for stack frames. Code that has libraries
+ * bundled in says which files are the user's.
+ */
+export const traceable = (code: string, ownFiles?: ReadonlyArray<string>): string => {
+  shownFiles = ownFiles
   encodedMap = code.slice(code.lastIndexOf(MAP_MARK) + MAP_MARK.length)
   return `${code}\n//# sourceURL=${COMPILED}\n`
 }
@@ -23,6 +28,7 @@ export const userStack = (error: unknown): string => {
     const entry = map.findEntry(Number(line) - 1, Number(column) - 1)
     if (!("originalSource" in entry) || entry.originalSource === undefined) return ""
     const file = Path.resolve(payload.sourceRoot ?? "", decodeURIComponent(entry.originalSource))
+    if (shownFiles && !shownFiles.includes(file)) return ""
     const place = `${file}:${entry.originalLine + 1}:${entry.originalColumn + 1}`
     return `\n    at ${name === undefined ? place : `${name} (${place})`}`
   }).join("")
