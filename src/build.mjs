@@ -14,7 +14,7 @@ const typescript = require.resolve("typescript/package.json")
 node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
 
 await build({
-  entryPoints: ["src/cli/main.ts"],
+  stdin: { contents: 'export { main } from "./main.ts"; export { work } from "./worker.ts"', resolveDir: "src/cli" },
   outfile: "dist/command.cjs",
   bundle: true,
   platform: "node",
@@ -30,6 +30,8 @@ await build({
 
 copyFileSync("src/cli/launcher.cjs", "dist/linemill.cjs")
 chmodSync("dist/linemill.cjs", 0o755)
+copyFileSync("src/cli/workerLauncher.cjs", "dist/worker.cjs")
+copyFileSync("src/internal/spark/driver.py", "dist/driver.py")
 
 // V8 compiles functions when they are first called, so the code is kept after a run.
 writeFileSync("dist/command.cache", "")

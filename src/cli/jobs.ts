@@ -1,15 +1,32 @@
 /** `--jobs`. */
+import * as Path from "node:path"
+import * as workers from "node:worker_threads"
 import * as Effect from "effect/Effect"
-import { Job } from "../index.ts"
+import { Job, type Pipeline } from "../index.ts"
 import type { Engine } from "../internal/job/engine.ts"
+import { threads } from "../internal/partition/threads.ts"
 import type { Host } from "./host.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
+import type { WorkerData } from "./worker.ts"
+
+export const requireKeyed = ({ machine, name }: Pipeline.Any, use: string): Effect.Effect<void, Job.Refused> =>
+  machine.keyed
+    ? Effect.void
+    : new Job.Refused({
+        message: `${use} needs a keyed pipeline, and ${name} is not: its lines all share one state. Only a machine from Machine.keyed can be split`
+      })
 
 /** The threads that the flags ask for, if any. */
 export const threadsFor = (
-  _: Loaded,
+  { compiled, pipeline }: Loaded,
   { jobs = 1 }: Flags,
-  _host: Host
-): Effect.Effect<Engine | undefined, Job.Refused> =>
-  jobs === 1 ? Effect.succeed(undefined) : new Job.Refused({ message: "--jobs is not built yet" })
+  host: Host
+): Effect.Effect<Engine | undefined, Job.Refused> => {
+  if (jobs === 1) return Effect.succeed(undefined)
+  const engine = threads(pipeline, jobs, (assignment) => {
+    const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
+    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), { workerData })
+  })
+  return Effect.as(requireKeyed(pipeline, "--jobs"), engine)
+}

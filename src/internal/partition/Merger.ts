@@ -1,0 +1,115 @@
+import type { Diagnostic } from "../diagnostic/types.ts"
+import type { Batches } from "../driver/Driver.ts"
+import { add, type Tally } from "../job/Tally.ts"
+import { compareNatural } from "../sorted/natural.ts"
+import { ByteWriter } from "../text/ByteWriter.ts"
+import type { Parcel, Position, Track } from "./parcel.ts"
+import { fromStop } from "./stop.ts"
+
+/** How far one track of a parcel has been merged. */
+interface Cursor {
+  readonly parcel: Parcel
+  readonly track: Track
+  readonly input: number
+  /** Items at one position come from one partition, whose parcels arrive in order. */
+  readonly arrival: number
+  next: number
+}
+
+const compare = (a: Cursor, b: Cursor): number =>
+  a.input - b.input || compareNatural(a.track.at[a.next], b.track.at[b.next]) || a.arrival - b.arrival
+
+const isDue = (input: number, at: unknown, horizon: Position): boolean =>
+  input < horizon[0] || (input === horizon[0] && horizon[1] !== undefined && compareNatural(at, horizon[1]) <= 0)
+
+/** Copies the bytes of the items up to the horizon, in order, and calls `taken` with each. */
+const interleave = (
+  cursors: ReadonlyArray<Cursor>,
+  horizon: Position,
+  out: ByteWriter,
+  taken: (parcel: Parcel, index: number) => void
+): void => {
+  const hasDue = ({ input, next, track }: Cursor): boolean =>
+    next < track.at.length && isDue(input, track.at[next], horizon)
+  const queue = cursors.filter(hasDue).sort(compare)
+  while (queue.length > 0) {
+    const first = queue[0]!
+    const { bytes, ends } = first.track
+    const index = first.next++
+    out.raw(bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]))
+    taken(first.parcel, index)
+    if (!hasDue(first)) queue.shift()
+    else {
+      let at = 0
+      for (; at + 1 < queue.length && compare(queue[at + 1]!, first) < 0; at++) queue[at] = queue[at + 1]!
+      queue[at] = first
+    }
+  }
+}
+
+/** Puts the parcels of all partitions back into the batches, the counts and the ending of a single driver. */
+export class Merger {
+  private readonly tally: Tally
+  private readonly output = new ByteWriter()
+  private readonly rejects = new ByteWriter()
+  private held: Array<{ readonly outputs: Cursor; readonly rejects: Cursor; readonly release: () => void }> = []
+  private arrivals = 0
+
+  /** The output starts with `header`. */
+  constructor(tally: Tally, header?: Uint8Array) {
+    this.tally = tally
+    if (header) this.output.raw(header)
+  }
+
+  /** Holds a parcel, and calls `release` once all of it has been merged. */
+  add(parcel: Parcel, release: () => void = () => {}): void {
+    const arrival = this.arrivals++
+    const cursor = (track: Track): Cursor => ({ parcel, track, input: parcel.reached[0], arrival, next: 0 })
+    this.held.push({ outputs: cursor(parcel.outputs), rejects: cursor(parcel.rejects), release })
+  }
+
+  /**
+   * Yields everything up to the horizon, before which nothing more can arrive, and which lies past no stop. If the
+   * run stops there, it then throws.
+   */
+  *upTo(horizon: Position): Batches<Uint8Array> {
+    const { held, output, rejects, tally } = this
+    const diagnostics: Array<Diagnostic> = []
+    const note = (parcel: Parcel, index: number): unknown =>
+      parcel.diagnostics[index] && diagnostics.push(parcel.diagnostics[index])
+    interleave(
+      held.map((own) => own.outputs),
+      horizon,
+      output,
+      () => tally.outputs++
+    )
+    interleave(
+      held.map((own) => own.rejects),
+      horizon,
+      rejects,
+      note
+    )
+
+    const isPast = ({ reached }: Parcel): boolean => compareNatural(reached, horizon) <= 0
+    const stop = held.map((own) => own.outputs.parcel).find((parcel) => parcel.stop && isPast(parcel))?.stop
+    this.held = []
+    for (const own of held) {
+      const { parcel } = own.outputs
+      if (isPast(parcel) || stop) this.countActions(parcel, horizon)
+      if (!isPast(parcel)) this.held.push(own)
+      else {
+        tally.lines = Math.max(tally.lines, parcel.lines)
+        own.release()
+      }
+    }
+    yield { output: output.take(), diagnostics, rejects: rejects.take() }
+    if (stop) throw fromStop(stop)
+  }
+
+  private countActions({ actions, reached: [input] }: Parcel, horizon: Position): void {
+    for (const [tag, lines] of actions) {
+      const count = lines.findLastIndex((line) => isDue(input, line, horizon)) + 1
+      if (count > 0) add(this.tally.actions, tag, count)
+    }
+  }
+}

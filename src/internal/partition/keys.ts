@@ -1,0 +1,28 @@
+/** Which partition a key belongs to. */
+
+/** FNV-1a. Keys that are equal in a SortedMap, as 0 and -0 are, hash alike. */
+const hash = (key: unknown): number => {
+  const text = typeof key === "string" ? key : String(key)
+  let mixed = 0x811c9dc5 | 0
+  for (let i = 0; i < text.length; i++) mixed = Math.imul(mixed ^ text.charCodeAt(i), 0x01000193)
+  return (mixed ^ (mixed >>> 15)) & 0x3fffffff
+}
+
+/** The same in every process, whatever it has read. */
+export const partitionOf = (key: unknown, count: number): number => hash(key) % count
+
+const SLOTS = 1 << 13
+
+/**
+ * Deals keys out in turn as they first appear, which is even where hashing a few keys would not be. Dealers agree
+ * only if they see the same keys in the same order. A fixed table remembers them, in which some share a slot.
+ */
+export const dealer = (count: number): ((key: unknown) => number) => {
+  const owners = new Int16Array(SLOTS).fill(-1)
+  let dealt = 0
+  return (key) => {
+    const slot = hash(key) & (SLOTS - 1)
+    const owner = owners[slot]!
+    return owner >= 0 ? owner : (owners[slot] = dealt++ % count)
+  }
+}

@@ -1,0 +1,80 @@
+import { readFileSync, readdirSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, it } from "vitest"
+import { cases, faults, filesOf, own, pairs, sprinkled, taken, workload } from "./partitioned.ts"
+import { folder, jsonLines, linemill, shell, start, until } from "./support.ts"
+
+const outcome = (args: Array<string>, cwd: string, input?: string) => {
+  const { code, stderr, stdout } = linemill([...args, "--stats"], { cwd, ...(input === undefined ? {} : { input }) })
+  const counts = stderr.replace(/time +[\d.]+ s\npeak memory.*|"seconds".*/, "")
+  return { code, stdout, stderr: counts, rejects: taken(join(cwd, "rejects")) }
+}
+
+describe("--jobs gives the output, reports, rejects, counts and exit code of one job", () => {
+  it.each(cases.map((one, index) => ({ ...one, jobs: 2 + (index % 2) })))("for $name", (one) => {
+    const cwd = folder(filesOf(one))
+    const expected = outcome(["run", ...one.args], cwd)
+    expect(expected.code).toBe(one.code)
+    expect(outcome(["run", ...one.args, "--jobs", `${one.jobs}`], cwd)).toEqual(expected)
+  })
+
+  it("for check, on stdin", () => {
+    const [cwd, input] = [folder(), sprinkled(workload("order-book", 5000), 3, faults)]
+    const expected = outcome(["check", "order-book"], cwd, input)
+    expect(expected.code).toBe(1)
+    expect(outcome(["check", "order-book", "--jobs", "4"], cwd, input)).toEqual(expected)
+  })
+})
+
+describe("--jobs", () => {
+  const endless = own(`on: { Add: (sum, { key, n }) => Machine.emitAll(sum, times(key, n || Infinity)) }`)
+
+  it("refuses a pipeline that is not keyed, unless one job is asked for", () => {
+    expect(linemill(["run", "sushi", "--jobs", "2"], { input: "0\n" })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--jobs needs a keyed pipeline, and sushi is not")
+    })
+    expect(linemill(["run", "sushi", "--jobs", "1"], { input: "1\n1 toro\n" }).stdout).toBe("-1\n")
+    expect(linemill(["run", "order-book", "--jobs", "0"]).code).toBe(2)
+  })
+
+  it("answers each line of a pipe as it comes, and ends on a signal", async () => {
+    const { child, exited, seen } = start(["run", "./mine.ts", "--jobs", "2"], folder({ "mine.ts": endless }))
+    for (const key of ["a", "b", "c"]) {
+      child.stdin.write(`${key} 1\n`)
+      await until(() => seen.stdout.endsWith(`${key} 0\n`))
+    }
+    child.kill("SIGINT")
+    expect(await exited).toBe(130)
+  })
+
+  it("holds back endless outputs and endless input, and ends quietly when the reader leaves", () => {
+    const script = `(echo "a 0"; yes "b 0") | linemill run ./mine.ts --jobs 2 --stats --error-format json |
+      (head -c 30000000 | tail -c 100; sleep 1); exit \${PIPESTATUS[1]}`
+    const { code, stderr, stdout } = shell(script, { cwd: folder({ "mine.ts": endless }) })
+    expect(code).toBe(0)
+    expect(stdout).toMatch(/\na \d+\n/)
+    expect(jsonLines(stderr)[0].peakMemoryBytes).toBeLessThan(400 << 20)
+  })
+
+  it("fails when a worker dies, and leaves the output as it was", () => {
+    const mine = own(`on: { Add: (sum, { n }) => n === 50 ? process.exit(0) : Machine.emit(sum, n) }`)
+    const cwd = folder({ "mine.ts": mine, a: pairs(100), out: "old" })
+    expect(linemill(["run", "./mine.ts", "a", "-o", "out", "--jobs", "2"], { cwd })).toMatchObject({
+      code: 70,
+      stderr: "error: a worker thread died: it exited with code 0\n"
+    })
+    expect(readFileSync(join(cwd, "out"), "utf8")).toBe("old")
+    expect(readdirSync(cwd)).toHaveLength(3)
+  })
+
+  it("says when a worker's state outgrows memory", () => {
+    const mine = own(`on: { Add: (list) => Machine.next([list, new Array(100).fill(0)]) }`)
+    const { code, stderr } = shell(`yes "a 1" | linemill run ./mine.ts --jobs 2`, {
+      cwd: folder({ "mine.ts": mine }),
+      env: { NODE_OPTIONS: "--max-old-space-size=100" }
+    })
+    expect(code).toBe(4)
+    expect(stderr).toContain("--max-old-space-size")
+  })
+})

@@ -1,0 +1,27 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect } from "vitest"
+import { taken } from "../partitioned.ts"
+import { linemill } from "../support.ts"
+
+const concatenated = (path: string) => {
+  if (!existsSync(path)) return undefined
+  const [marker, ...parts] = readdirSync(path).sort()
+  expect(marker).toBe("_SUCCESS")
+  expect(parts).toEqual(parts.map((_, index) => `part-${String(index).padStart(5, "0")}`))
+  return parts.map((part) => readFileSync(join(path, part), "latin1")).join("")
+}
+
+/** Expects `linemill spark` to do what `linemill run` does, and to leave nothing else behind. Gives the exit code. */
+export const sameAsOneProcess = (cwd: string, args: Array<string>, submit: Array<string>, env: NodeJS.ProcessEnv) => {
+  const single = linemill(["run", ...args, "-o", "out"], { cwd })
+  const expected = { ...single, output: taken(join(cwd, "out")), rejects: taken(join(cwd, "rejects")) }
+
+  const options = { cwd, env: { ...process.env, ...env }, timeout: 600_000 }
+  const { code, stderr, stdout } = linemill(["spark", ...args, "-o", "out", "--", ...submit], options)
+  expect({ code, stderr, stdout }).toEqual(single)
+  expect(taken(join(cwd, "rejects"))).toBe(expected.rejects)
+  expect(concatenated(join(cwd, "out")) === expected.output, "the outputs are equal").toBe(true)
+  expect(readdirSync(cwd).filter((name) => name.startsWith("."))).toEqual([])
+  return code
+}
