@@ -12,6 +12,7 @@ export { type Options, Refused, type Summary }
 /**
  * @example
  * Job.run(sushi, { input: ["monday.txt", "tuesday.txt.gz"], output: "seats.txt" })
+ * Job.run(visits, { input: ["access.log"], output: "visits.jsonl", checkpoint: "visits.saved", follow: true })
  */
 export const run = <S, A, O, R, E = never>(
   pipeline: Pipeline<S, A, O, R>,

@@ -12,6 +12,11 @@ export interface Flags {
   readonly stats?: boolean
   readonly progress?: boolean
   readonly jobs?: number
+  readonly checkpoint?: string
+  readonly checkpointEvery?: number
+  readonly follow?: boolean
+  readonly acceptGap?: boolean
+  readonly atLine?: number
 }
 
 export const integer =
@@ -20,6 +25,11 @@ export const integer =
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text)
     throw new InvalidArgumentError(`It must be an integer from ${min} to ${max}.`)
   }
+
+const seconds = (text: string): number => {
+  if (/^(\d+|\d*\.\d+)$/.test(text)) return Number(text)
+  throw new InvalidArgumentError("It must be a number of seconds, such as 30 or 0.5.")
+}
 
 const encoding = (label: string): string => {
   try {
@@ -51,6 +61,16 @@ export const options = {
     integer(1, LARGEST_MAX_LINE_BYTES)
   ),
   jobs: new Option("--jobs <n>", "share a keyed pipeline among this many threads").argParser(integer(1, 256)),
+  checkpoint: new Option("--checkpoint <file>", "save progress here, and carry on from it").argParser(path),
+  checkpointEvery: new Option("--checkpoint-every <seconds>", "how often to save (default: 10)").argParser(seconds),
+  follow: new Option("--follow", "keep reading the last input as it grows and is rotated"),
+  acceptGap: new Option("--accept-gap", "carry on from the top if the place in a followed file is lost"),
+  atLine: new Option("--at-line <n>", "stop after this line of the last input").argParser(
+    integer(0, Number.MAX_SAFE_INTEGER)
+  ),
+  savedState: new Option("--checkpoint <file>", "print the state saved here, and read no input")
+    .argParser(path)
+    .conflicts("atLine"),
   stats: new Option("--stats", "print counts, time and peak memory at the end"),
   progress: new Option("--no-progress", "show no progress bar")
 }

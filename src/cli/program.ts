@@ -10,9 +10,10 @@ import type { Host } from "./host.ts"
 import { threadsFor } from "./jobs.ts"
 import { load, type Loaded } from "./load.ts"
 import { type Flags, options, path } from "./options.ts"
-import { run } from "./run.ts"
+import { checkJobs, run } from "./run.ts"
 import { scaffold } from "./scaffold.ts"
 import { spark } from "./spark.ts"
+import { state } from "./state.ts"
 import { type ErrorFormat, errorLine, show, tell } from "./terminal.ts"
 
 /** Gives the exit code. */
@@ -69,13 +70,25 @@ export const parse = (args: ReadonlyArray<string>, host: Host): Invocation => {
   const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
     choose(
       loading(name, (loaded) =>
-        Effect.flatMap(threadsFor(loaded, flags, host), (engine) => run(mode, loaded, paths, flags, engine))
+        checkJobs(flags).pipe(
+          Effect.flatMap(() => threadsFor(loaded, flags, host)),
+          Effect.flatMap((engine) => run(mode, loaded, paths, flags, engine))
+        )
       ),
       flags.errorFormat
     )
 
-  withInputs("run", "run a pipeline over its input", [output, onError, ...reading]).action(running("run"))
+  const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.acceptGap]
+  withInputs("run", "run a pipeline over its input", [output, onError, ...reading, ...lasting]).action(running("run"))
   withInputs("check", "report every bad line, and write no output", reading).action(running("check"))
+  const looking = [options.atLine, options.savedState, onError, errorFormat, encoding, maxLineBytes]
+  withInputs("state", "print the machine's state as JSON", looking).action(
+    (name: string, paths: Array<string>, flags: Flags) =>
+      choose(
+        loading(name, ({ pipeline }) => state(pipeline, paths, flags)),
+        flags.errorFormat
+      )
+  )
   withPipeline("spark", "run a keyed pipeline on Apache Spark", [onError, rejects, errorFormat, encoding, maxLineBytes])
     .usage("[options] <pipeline> <input...> -o <folder> [-- spark-submit options]")
     .argument("<input...>", "files to read, in order, which every executor can open")

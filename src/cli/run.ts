@@ -1,4 +1,5 @@
 /** `linemill run` and `linemill check`. */
+import * as fs from "node:fs"
 import * as tty from "node:tty"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
@@ -7,6 +8,7 @@ import * as Exit from "effect/Exit"
 import { Diagnostic, Job } from "../index.ts"
 import type { Engine } from "../internal/job/engine.ts"
 import { run as runJob } from "../internal/job/run.ts"
+import { escapeControls } from "../internal/text/escape.ts"
 import { closingCount, reporter, total } from "./badLines.ts"
 import { ending, exitCodes } from "./exit.ts"
 import type { Loaded } from "./load.ts"
@@ -14,6 +16,12 @@ import type { Flags } from "./options.ts"
 import { ProgressBar } from "./progress.ts"
 import { stats } from "./stats.ts"
 import { isTerminal, tell } from "./terminal.ts"
+
+/** Threads hold parts of the state and run ahead of the output, so they stand at no one place to save or wait at. */
+export const checkJobs = ({ checkpoint, follow, jobs = 1 }: Flags): Effect.Effect<void, Job.Refused> =>
+  jobs > 1 && (checkpoint !== undefined || follow)
+    ? new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
+    : Effect.void
 
 export const run = (
   mode: "run" | "check",
@@ -33,11 +41,19 @@ export const run = (
     const sharesTerminal = mode === "run" && flags.output === undefined && tty.isatty(1)
     const report = reporter(errorFormat, mode === "run")
     let latest: Job.Summary | undefined
+    // Otherwise a mistyped name would look like a quiet file.
+    const awaited = flags.follow && errorFormat === "human" ? paths.at(-1) : undefined
+    if (awaited !== undefined && awaited !== "-" && !fs.existsSync(awaited))
+      yield* tell(`${escapeControls(awaited)} does not exist yet\n`)
 
     const options: Job.Options = {
       input,
       output: mode === "run" ? (flags.output ?? "-") : undefined,
-      protect: compiled?.files,
+      sources: compiled?.files,
+      checkpoint: flags.checkpoint,
+      checkpointEvery: flags.checkpointEvery,
+      follow: flags.follow,
+      acceptGap: flags.acceptGap,
       rejects: flags.rejects,
       encoding: flags.encoding,
       maxLineBytes: flags.maxLineBytes,

@@ -12,7 +12,7 @@ import { bytesToValues } from "../driver/stages.ts"
 import { type Bytes, fromAsync, fromText, input } from "../io/input.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { run } from "./run.ts"
-import type { Summary } from "./types.ts"
+import type { Options, Summary } from "./types.ts"
 
 /** A file, some text, or a Node or web stream. */
 export type Input = { readonly path: string } | { readonly text: string } | AsyncIterable<Uint8Array | string>
@@ -22,7 +22,7 @@ export interface ScriptOptions<D> extends ReadOptions {
   readonly onBadLine?: ((diagnostic: D) => unknown) | undefined
 }
 
-export interface FileOptions<D> extends ScriptOptions<D> {
+export interface FileOptions<D> extends ScriptOptions<D>, Pick<Options, "checkpoint" | "checkpointEvery"> {
   /** The path to write the output lines to, or `-` for stdout. */
   readonly output: string
   /** The path that receives skipped lines, byte for byte. */

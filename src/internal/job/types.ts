@@ -5,9 +5,10 @@ import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "../diagnostic/types.ts"
 import type { ReadOptions } from "../driver/Driver.ts"
 
-/** The job cannot be done as asked, and nothing has been touched. */
+/** The job cannot be done as asked. Nothing has been touched, unless its state became unfit to save on the way. */
 export class Refused extends Data.TaggedError("Refused")<{ readonly message: string }> {}
 
+/** After a checkpoint, `lines`, `outputs` and `badLines` include those of the earlier runs. */
 export interface Summary {
   readonly lines: number
   /** Actions by tag, rejected ones included. Empty unless `countActions` is set. */
@@ -31,8 +32,16 @@ export interface Options<D = Diagnostic, E = never> extends ReadOptions {
   readonly onBadLines?: ((diagnostics: ReadonlyArray<D>) => Effect.Effect<void, E>) | undefined
   /** The path that receives skipped lines, byte for byte. */
   readonly rejects?: string | undefined
-  /** Other files that the job must refuse to write over. */
-  readonly protect?: ReadonlyArray<string> | undefined
+  /** The pipeline's source files. None is written over, and their hash stands in for a version that it lacks. */
+  readonly sources?: ReadonlyArray<string> | undefined
+  /** The path to save progress in, and to carry on from if it exists. The inputs and the output must be files. */
+  readonly checkpoint?: string | undefined
+  /** Seconds between checkpoints. The default is 10, or longer for a state that takes over a second to save. */
+  readonly checkpointEvery?: number | undefined
+  /** Keep reading the last input as it grows and is rotated, until interrupted. */
+  readonly follow?: boolean | undefined
+  /** If the checkpoint's place in a followed file is lost, carry on from the top of the file now there. */
+  readonly acceptGap?: boolean | undefined
   readonly countActions?: boolean | undefined
   /** Told how things stand before each piece of output is written. */
   readonly onProgress?: ((summary: Summary) => void) | undefined

@@ -1,0 +1,58 @@
+/** `linemill state`. */
+import type { PlatformError } from "@effect/platform/Error"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { Job, type Pipeline } from "../index.ts"
+import { toStored } from "../internal/checkpoint/schema.ts"
+import { stateJson } from "../internal/checkpoint/stateJson.ts"
+import { isClosedPipe } from "../internal/io/errors.ts"
+import { stdout } from "../internal/io/standard.ts"
+import { stateAt } from "../internal/job/stateAt.ts"
+import { closingCount, reporter, total } from "./badLines.ts"
+import { exitCodes } from "./exit.ts"
+import type { Flags } from "./options.ts"
+import { tell } from "./terminal.ts"
+
+type Task = Effect.Effect<number, unknown, FileSystem>
+
+const print = (value: unknown): Effect.Effect<void, PlatformError> =>
+  Effect.gen(function* () {
+    const outlet = yield* stdout
+    for (const piece of stateJson(value)) yield* outlet.write(piece)
+  }).pipe(Effect.catchIf(isClosedPipe, () => Effect.void))
+
+const saved = ({ name }: Pipeline.Any, path: string): Task =>
+  Effect.gen(function* () {
+    const { read } = yield* Effect.promise(() => import("../internal/checkpoint/file.ts"))
+    const { header, state } = yield* read(path)
+    const { pipeline } = header.terms
+    if (pipeline !== name)
+      return yield* new Job.Refused({ message: `the checkpoint ${path} is of the pipeline ${pipeline}, not ${name}` })
+    yield* print(yield* state)
+    return exitCodes.done
+  }).pipe(Effect.scoped)
+
+const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task =>
+  Effect.gen(function* () {
+    const { atLine, encoding, errorFormat, maxLineBytes } = flags
+    const onBadLines = flags.onError === "skip" ? reporter(errorFormat, true) : undefined
+    const input = paths.length > 0 ? paths : ["-"]
+    const { state, stoppedBy, summary } = yield* stateAt(
+      pipeline,
+      { input, encoding, maxLineBytes, onBadLines },
+      atLine
+    )
+    // As a checkpoint would hold it, where the schema allows.
+    yield* print(Either.getOrElse(toStored(pipeline, state), () => state))
+    if (stoppedBy) return yield* Effect.fail(stoppedBy)
+    if (total(summary.badLines) === 0) return exitCodes.done
+    if (errorFormat === "human") yield* tell(closingCount("skipped", summary))
+    return exitCodes.skipped
+  })
+
+export const state = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task => {
+  if (flags.checkpoint === undefined) return reached(pipeline, paths, flags)
+  if (paths.length === 0) return saved(pipeline, flags.checkpoint)
+  return new Job.Refused({ message: "state --checkpoint prints the saved state, and takes no input" })
+}

@@ -1,0 +1,59 @@
+/** What a checkpoint holds besides the state. */
+import * as Schema from "effect/Schema"
+
+const natural = Schema.NonNegativeInt
+
+/** The first bytes of a file. */
+const Prefix = Schema.Struct({ bytes: natural, sha256: Schema.String })
+export type Prefix = typeof Prefix.Type
+
+const Place = Schema.Struct({
+  line: natural,
+  section: natural,
+  records: natural,
+  counts: Schema.Array(Schema.Tuple(Schema.String, Schema.Struct({ value: natural, line: natural }))),
+  header: Schema.NullOr(
+    Schema.Struct({
+      line: natural,
+      separator: Schema.Literal(",", ";", "\t"),
+      width: natural,
+      columns: Schema.Array(natural)
+    })
+  )
+})
+
+/** Everything that the results depend on, apart from the input. */
+const Terms = Schema.Struct({
+  pipeline: Schema.String,
+  rules: Schema.String,
+  encoding: Schema.String,
+  maxLineBytes: natural,
+  onError: Schema.Literal("stop", "skip"),
+  output: Schema.Literal("plain", "gzip"),
+  rejects: Schema.Literal("none", "plain", "gzip")
+})
+export type Terms = typeof Terms.Type
+
+export const Header = Schema.Struct({
+  terms: Terms,
+  /** The inputs that have been read to their end, and the one being read. */
+  finished: Schema.Array(Prefix),
+  input: Schema.Struct({
+    consumed: Prefix,
+    afterCR: Schema.Boolean,
+    discarding: Schema.Boolean,
+    place: Place,
+    /** Of a followed file, to find it again after a rotation. */
+    inode: Schema.NullOr(Schema.String)
+  }),
+  output: Prefix,
+  rejects: Schema.NullOr(Prefix),
+  totals: Schema.Struct({
+    lines: natural,
+    outputs: natural,
+    badLines: Schema.Array(Schema.Tuple(Schema.String, natural))
+  }),
+  /** In milliseconds since the epoch. */
+  savedAt: natural
+})
+export type Header = typeof Header.Type

@@ -1,0 +1,27 @@
+import { Lines, nothing } from "../driver/collector.ts"
+import { Driver } from "../driver/Driver.ts"
+import { type AnyPipeline, outputSyntax } from "../pipeline.ts"
+import type { Setup } from "./engine.ts"
+import type { Tally } from "./Tally.ts"
+import type { AnyOptions } from "./types.ts"
+
+export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, output, rejects }: AnyOptions): Setup => ({
+  encoding,
+  maxLineBytes,
+  skip: onBadLines !== undefined,
+  keepRejects: rejects !== undefined,
+  countActions: countActions === true,
+  prints: output !== undefined
+})
+
+export const driverFor = (
+  pipeline: AnyPipeline,
+  options: AnyOptions,
+  tally: Tally,
+  withHeader = true
+): Driver<Uint8Array> => {
+  const setup = setupOf(options)
+  const machine = setup.countActions ? tally.counting(pipeline.machine) : pipeline.machine
+  const collector = setup.prints ? new Lines(outputSyntax(pipeline.output), withHeader) : nothing
+  return new Driver(pipeline.input.document, machine, collector, setup)
+}
