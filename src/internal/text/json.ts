@@ -21,6 +21,8 @@ export const writeJson = (out: ByteWriter, value: any): void => {
   if (typeof value === "string") writeJsonString(out, value)
   else if (Number.isSafeInteger(value)) out.int(value)
   else if (typeof value === "bigint") out.text(String(value))
+  // Written out in full, it would pass for an exact integer.
+  else if (Number.isInteger(value)) out.text(value.toExponential())
   else if (typeof value !== "object" || value === null) out.text(JSON.stringify(value) ?? "null")
   else if (Symbol.iterator in value) writeItems(out, value)
   else if (typeof value.toJSON === "function") writeJson(out, value.toJSON())
