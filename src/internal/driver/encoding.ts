@@ -1,17 +1,27 @@
 import { CR, LF } from "../text/bytes.ts"
 
+const replacements: Record<string, Buffer> = {
+  "utf-16le": Buffer.of(0xfd, 0xff),
+  "utf-16be": Buffer.of(0xff, 0xfd),
+  gb18030: Buffer.of(0x84, 0x31, 0xa4, 0x37),
+  gbk: Buffer.of(0x84, 0x31, 0xa4, 0x37)
+}
+
 /** What framing needs to know of an encoding. In all of them, a line break is one code unit of its ASCII value. */
 export class Encoding {
   readonly name: string
   /** Bytes per code unit. */
   readonly unit: 1 | 2
   readonly newline: Buffer
+  /** The replacement character in this encoding, if it has one. */
+  private readonly replacement: Buffer | undefined
 
   /** Takes a WHATWG label, and throws a RangeError for any other. */
   constructor(label: string) {
     this.name = new TextDecoder(label).encoding
     this.unit = this.name.startsWith("utf-16") ? 2 : 1
     this.newline = Buffer.from(this.unit === 1 ? [LF] : this.name === "utf-16le" ? [LF, 0] : [0, LF])
+    this.replacement = replacements[this.name]
   }
 
   unitAt(bytes: Buffer, at: number): number {
@@ -31,6 +41,8 @@ export class Encoding {
 
   /** Lines as UTF-8. Where bytes are invalid the result is too, so that one check finds them in every encoding. */
   toUtf8(bytes: Buffer): Buffer {
+    // A strict decoder throws, which is slow. It is needed only to tell a written replacement character from its own.
+    if (this.replacement === undefined || !bytes.includes(this.replacement)) return spoil(this.decode(bytes, false)!)
     return this.decode(bytes, true) ?? Buffer.concat([...this.eachLine(bytes)])
   }
 
@@ -55,8 +67,14 @@ export class Encoding {
   }
 }
 
-/** Turns the first replacement character into a byte that no UTF-8 has. */
+/** Turns each replacement character, in place, into a byte that no UTF-8 has. */
 const spoil = (lossy: Buffer): Buffer => {
-  const at = Math.max(0, lossy.indexOf("\ufffd"))
-  return Buffer.concat([lossy.subarray(0, at), Uint8Array.of(0xff), lossy.subarray(at + 3)])
+  let length = lossy.indexOf("\ufffd")
+  if (length < 0) return lossy
+  for (let at = length; at < lossy.length;) {
+    const isReplacement = lossy[at] === 0xef && lossy[at + 1] === 0xbf && lossy[at + 2] === 0xbd
+    lossy[length++] = isReplacement ? 0xff : lossy[at]!
+    at += isReplacement ? 3 : 1
+  }
+  return lossy.subarray(0, length)
 }
