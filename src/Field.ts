@@ -74,6 +74,7 @@ const single = ({ shape }: Field<unknown>, use: string): Scalar =>
 
 const listOf = (item: Field<unknown>, length: List["length"]): List => {
   const scalar = single(item, "a list")
+  if (scalar.mayBeEmpty) impossible("a list cannot hold empty text")
   return scalar.type === "rest" ? impossible("a list cannot hold Field.rest") : { kind: "list", item: scalar, length }
 }
 

@@ -41,6 +41,9 @@ const anyNumberOf = (syntax: Syntax): documents.Document => [{ syntax, repeat: "
 
 const inSyntax = <A>(syntax: Syntax): Format<A> => ({ document: documents.checkOrder(anyNumberOf(syntax)) })
 
+const linesOf = ({ lines }: Lines<unknown>, use: string): ReadonlyArray<Line> =>
+  lines ?? impossible(`${use} takes what Format.line or Format.oneOf gives`)
+
 const fromLines = <A>(lines: ReadonlyArray<Line>): Lines<A> => {
   checkLines(lines)
   return { lines, document: anyNumberOf(positional.spaced(lines)) }
@@ -65,19 +68,19 @@ export function line(tag: string, second: string | Fields, fields: Fields = {}):
 
 /** Several kinds of line, told apart by their keywords. */
 export const oneOf = <L extends ReadonlyArray<Lines<Tagged>>>(...kinds: L): Lines<Action<L[number]>> =>
-  fromLines(kinds.flatMap((kind) => kind.lines))
+  fromLines(kinds.flatMap((kind) => linesOf(kind, "Format.oneOf")))
 
 /** Fields with a separator between them, and no quoting. */
-export const delimited = <A>(separator: string, { lines }: Lines<A>): Format<A> =>
-  inSyntax(positional.delimited(separator, lines))
+export const delimited = <A>(separator: string, lines: Lines<A>): Format<A> =>
+  inSyntax(positional.delimited(separator, linesOf(lines, "Format.delimited")))
 
 /** RFC 4180 CSV under a header, which names the fields in any order and shows the separator. */
-export const csv = <A>({ lines }: Lines<A>, options: TagOption = {}): Format<A> =>
-  inSyntax(csvSyntax(lines, options.tag))
+export const csv = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(csvSyntax(linesOf(lines, "Format.csv"), options.tag))
 
 /** One JSON object on each line, with a property for each field. */
-export const jsonl = <A>({ lines }: Lines<A>, options: TagOption = {}): Format<A> =>
-  inSyntax(jsonlSyntax(lines, options.tag))
+export const jsonl = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(jsonlSyntax(linesOf(lines, "Format.jsonl"), options.tag))
 
 /** JSON Lines that a Schema describes. Its values are the actions; give a tag if they have no `_tag` of their own. */
 export function jsonlSchema<A extends Tagged, I>(schema: Schema.Schema<A, I>): Format<A>
@@ -95,8 +98,8 @@ export function jsonlSchema<A, I>(schema: Schema.Schema<A, I>, tag?: string): Fo
  * @example
  * Format.log('[{time}] {} "{message}"', Format.line("Entry", { time: Field.timestamp(), message: Field.text() }))
  */
-export const log = <A>(template: string, { lines }: Lines<A>, options: TagOption = {}): Format<A> =>
-  inSyntax(logSyntax(template, lines, options.tag))
+export const log = <A>(template: string, lines: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(logSyntax(template, linesOf(lines, "Format.log"), options.tag))
 
 const repeated = ({ document }: Format<unknown>, repeat: documents.Section["repeat"]): documents.Section => ({
   syntax: documents.soleSyntax(document, repeat === "once" ? "Format.once" : "Format.counted"),

@@ -99,31 +99,49 @@ export class Reader {
 
   /** What is lacking, if the input ends here. */
   lacking(): Detail | undefined {
-    const { place, size } = this
-    const { syntax } = this.section
+    const { place, section, size } = this
+    const { syntax } = section
     if (syntax.header && place.header === undefined) return syntax.header.absent
     if (this.countsGiven.length > 0) {
       const [name, shape] = syntax.lines[0]!.fields[0]!
       return missingField(name, expectation(shape))
     }
     if (size < 0 || place.records === size) return undefined
-    const message = `${this.declaration()}, but the input ends after ${place.records}`
-    return { _tag: "TooFewRecords", message, declared: size, actual: place.records, countLine: this.count?.line }
+    const message = `${this.declaration(size, section)}, but the input ends after ${place.records}`
+    const countLine = this.countOf(section)?.line
+    return { _tag: "TooFewRecords", message, declared: size, actual: place.records, countLine }
   }
 
   private get section(): Section {
     return this.document[this.place.section]!
   }
 
-  private get count(): Count | undefined {
-    const { repeat } = this.section
+  private countOf({ repeat }: Section): Count | undefined {
     return typeof repeat === "object" ? this.place.counts[repeat.by] : undefined
   }
 
-  private declaration(): string {
-    const { count, section } = this
-    if (count) return `line ${count.line} declares ${plural(count.value, "record")}`
-    return `expected ${plural(this.size, "line")} of ${section.syntax.lines.map((line) => line.tag).join(" or ")}`
+  private declaration(size: number, section: Section): string {
+    const count = this.countOf(section)
+    if (count) return `line ${count.line} declares ${plural(size, "record")}`
+    return `expected ${plural(size, "line")} of ${section.syntax.lines.map((line) => line.tag).join(" or ") || "JSON"}`
+  }
+
+  private tooMany(block: CheckedBlock, declared: number, section: Section): undefined {
+    const message = `${this.declaration(declared, section)}, but there are more`
+    const detail: Detail = { _tag: "TooManyRecords", message, declared, countLine: this.countOf(section)?.line }
+    return this.cells.fail(this.wholeRecord(block, detail))
+  }
+
+  /** A line that should hold counts, but reads as one more record of the section before it, is that. */
+  private badCounts(block: CheckedBlock): undefined {
+    const { cells, place } = this
+    const fault = cells.problem!
+    const before = this.document[place.section - 1]
+    const count = before && this.countOf(before)
+    if (count === undefined || this.readers[place.section - 1]!(block, this.position) === undefined) {
+      return cells.fail(fault)
+    }
+    return this.tooMany(block, count.value, before!)
   }
 
   /** Moves on from the current section while it is full. The last one stays, to report what is too many. */
@@ -132,7 +150,7 @@ export class Reader {
     for (; ; place.section++, place.records = 0) {
       const { repeat } = this.section
       const isEmpty = isEmptyLine(this.section, (name) => place.counts[name]!.value)
-      this.size = isEmpty ? 0 : repeat === "any" ? -1 : repeat === "once" ? 1 : this.count!.value
+      this.size = isEmpty ? 0 : repeat === "any" ? -1 : repeat === "once" ? 1 : this.countOf(this.section)!.value
       if (place.records !== this.size || place.section === document.length - 1) break
     }
     this.readRecord = this.readers[place.section]!
@@ -152,12 +170,9 @@ export class Reader {
         problem(detail, at, at + 1, "name the file's encoding with --encoding: windows-1252 or utf-16le, say")
       )
     }
-    if (this.isRecord && place.records === this.size) {
-      const message = `${this.declaration()}, but there are more`
-      const detail: Detail = { _tag: "TooManyRecords", message, declared: this.size, countLine: this.count?.line }
-      return cells.fail(this.wholeRecord(block, detail))
-    }
-    if (action === undefined || this.countsGiven.length === 0) return action
+    if (this.isRecord && place.records === this.size) return this.tooMany(block, this.size, this.section)
+    if (this.countsGiven.length === 0) return action
+    if (action === undefined) return this.isRecord ? this.badCounts(block) : undefined
     this.counts = {}
     for (const name of this.countsGiven) {
       const value: number = (action as any)[name]

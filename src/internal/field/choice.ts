@@ -8,7 +8,7 @@ import { lowerCase } from "./text.ts"
 export const checkKeywords = (keywords: ReadonlyArray<string>): void => {
   const seen = new Set<string>()
   for (const keyword of keywords) {
-    if (keyword === "" || keyword !== keyword.trim()) impossible(`"${keyword}" cannot be a keyword`)
+    if (!/^\S(.*\S)?$/.test(keyword)) impossible(`${JSON.stringify(keyword)} cannot be a keyword`)
     if (seen.has(lowerCase(keyword))) impossible(`the keyword "${keyword}" is used twice (letter case is ignored)`)
     seen.add(lowerCase(keyword))
   }
@@ -40,7 +40,7 @@ const oneOf = <A>(type: "token" | "boolean", values: ReadonlyArray<A>): Scalar<A
     kind: "scalar",
     type,
     expected,
-    spaced: keywords.some((keyword) => keyword.includes(" ")),
+    keywords,
     reader: () => keywordReader(keywords, values),
     print,
     write: (out, value) => out.text(print(value)),

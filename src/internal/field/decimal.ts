@@ -1,7 +1,7 @@
 import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
 import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
 import { plural } from "../text/escape.ts"
-import { afterSign, type Bounds, boundsWording, naturalAt, safeBounds } from "./int.ts"
+import { afterSign, type Bounds, boundsWording, naturalAt, safeBounds, whyTooLarge } from "./int.ts"
 import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
@@ -21,6 +21,13 @@ const isMark = (mark: DecimalMark, bytes: Uint8Array, start: number, at: number,
   return end - at !== 4 || at === start || at - start > 3 || bytes[start] === ZERO
 }
 
+const whyAmbiguous = (found: string, mark: DecimalMark): string | undefined => {
+  const [usual, other] = mark === "comma or point" ? ",." : ".,"
+  return mark !== "point" && found.at(-4) === other && /^[+-]?[1-9]\d{0,2}.\d{3}$/.test(found)
+    ? `where "${other}" may separate thousands: leave it out, or write "${usual}" for a decimal mark`
+    : undefined
+}
+
 export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
   const unit = powers[places] ?? impossible(`places must be an integer from 0 to ${MOST_PLACES}`)
   const { min, max } = safeBounds(bounds)
@@ -37,7 +44,8 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
   return {
     kind: "scalar",
     type: "number",
-    expected: places < 3 ? expected : `${expected} and no possible thousands separator`,
+    expected,
+    why: (found, mark) => whyAmbiguous(found, mark) ?? whyTooLarge(found, unit),
     reader:
       (mark) =>
       ({ bytes }, start, end) => {
@@ -59,26 +67,32 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
   }
 }
 
+const isExactly = (value: number, digits: string): boolean => Number.isFinite(value) && BigInt(value) === BigInt(digits)
+
 export const float = (bounds: Bounds): Scalar<number> => {
-  const { min = -Number.MAX_VALUE, max = Number.MAX_VALUE } = bounds
+  const min = Math.max(bounds.min ?? -Infinity, -Number.MAX_VALUE)
+  const max = Math.min(bounds.max ?? Infinity, Number.MAX_VALUE)
   const expected = `a number${boundsWording(bounds, String)}`
+  if (!(min <= max)) impossible("no number lies between min and max")
   return {
     kind: "scalar",
     type: "number",
     expected,
+    why: (found, mark) => whyAmbiguous(found, mark) ?? (/^[+-]?\d+…?$/.test(found) ? whyTooLarge(found) : undefined),
     reader:
       (mark) =>
       ({ bytes }, start, end) => {
         const digits = afterSign(bytes, start)
         const point = digitsEnd(bytes, digits, end)
-        const marked = point < end && isMark(mark, bytes, digits, point, end)
-        const exponent = marked ? digitsEnd(bytes, point + 1, end) : point
+        const fractionEnd = digitsEnd(bytes, point + 1, end)
+        const marked = point < end && isMark(mark, bytes, digits, point, fractionEnd)
+        const exponent = marked ? fractionEnd : point
         if (exponent - digits <= (marked ? 1 : 0)) return undefined
         if (exponent < end && ((bytes[exponent]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return undefined
         const text = textAt(bytes, start, end)
         const value = Number(marked && bytes[point] === COMMA ? text.replace(",", ".") : text)
         // A whole number written out in full is exact or an error, as everywhere.
-        if (point === end && !Number.isSafeInteger(value)) return undefined
+        if (point === end && !Number.isSafeInteger(value) && !isExactly(value, text)) return undefined
         return value >= min && value <= max ? value + 0 : undefined
       },
     write: (out, value) => {

@@ -19,6 +19,12 @@ export const safeBounds = (bounds: Bounds): Required<Bounds> => {
   return { min, max }
 }
 
+export const TOO_LARGE = "which is too large to hold exactly"
+
+/** Explains a number that would pass the safe range as a count of `1 / unit`. */
+export const whyTooLarge = (found: string, unit = 1): string | undefined =>
+  Math.abs(Number(found.replace("…", "").replace(",", "."))) * unit > Number.MAX_SAFE_INTEGER ? TOO_LARGE : undefined
+
 export const afterSign = (bytes: Uint8Array, start: number): number =>
   bytes[start] === MINUS || bytes[start] === PLUS ? start + 1 : start
 
@@ -54,6 +60,7 @@ export const int = (bounds: Bounds): Scalar<number> => {
     kind: "scalar",
     type: "int",
     expected,
+    why: (found) => whyTooLarge(found),
     reader:
       () =>
       ({ bytes }, start, end) => {
@@ -70,7 +77,7 @@ export const int = (bounds: Bounds): Scalar<number> => {
 }
 
 /** Longer numbers take more than linear time to convert. */
-const MOST_DIGITS = 10_000
+export const MOST_DIGITS = 10_000
 
 export const bigint = (bounds: Bounds<bigint>): Scalar<bigint> => {
   const { min, max } = bounds
@@ -88,8 +95,10 @@ export const bigint = (bounds: Bounds<bigint>): Scalar<bigint> => {
         const value = BigInt(textAt(bytes, start, end))
         return fits(value) ? value : undefined
       },
-    write: (out, value) =>
-      typeof value === "bigint" && fits(value) ? out.text(String(value)) : unprintable(value, expected),
+    write: (out, value) => {
+      const text = typeof value === "bigint" && fits(value) ? String(value) : unprintable(value, expected)
+      out.text(text.length - Number(value < 0n) <= MOST_DIGITS ? text : unprintable(value, expected))
+    },
     arbitrary: (fc) => fc.bigInt(min ?? (max ?? 0n) - 2n ** 80n, max ?? (min ?? 0n) + 2n ** 80n)
   }
 }

@@ -14,8 +14,13 @@ export interface Scalar<A = any> {
   readonly type: "int" | "bigint" | "number" | "boolean" | "token" | "text" | "rest"
   /** Completes "must be …". */
   readonly expected: string
-  /** Every valid value has a space in it. */
-  readonly spaced?: boolean
+  /** Why text that looks like what is expected was refused. Follows `found "…", `. */
+  readonly why?: (found: string, mark: DecimalMark) => string | undefined
+  /** Whether a value that is not free text has spaces in it. */
+  readonly spaces?: "always" | "sometimes"
+  /** Every value's text, where the description lists them. */
+  readonly keywords?: ReadonlyArray<string>
+  readonly mayBeEmpty?: boolean
   reader(mark: DecimalMark): Read<A>
   readonly write: Write<A>
   /** The printed text, where it can be had without going through bytes. */
@@ -51,6 +56,12 @@ export const printer = (scalar: Scalar): ((value: unknown) => string) =>
   scalar.print ?? ((value) => writeToString(scalar.write, value))
 
 export const withoutOptional = (shape: Shape): Shape => (shape.kind === "optional" ? shape.item : shape)
+
+/** Whether some value is written as nothing at all. */
+export const canVanish = (shape: Shape): boolean =>
+  shape.kind === "optional"
+    ? shape.marker === undefined || canVanish(shape.item)
+    : shape.kind === "scalar" && shape.mayBeEmpty === true
 
 export const expectation = (shape: Shape): string => {
   switch (shape.kind) {

@@ -35,7 +35,15 @@ const classesIn = (bytes: Uint8Array, start: number, end: number): number => {
   return seen
 }
 
-export const lowerCase = (text: string): string => text.toLowerCase().normalize("NFC")
+/** Normalising a run of combining marks takes quadratic time. No script needs a third of this many. */
+const MOST_MARKS = 100
+const tooManyMarks = new RegExp(`(?<!\\p{M})\\p{M}{${MOST_MARKS + 1}}`, "u")
+
+const normalised = (text: string): string | undefined =>
+  text.length > MOST_MARKS && tooManyMarks.test(text) ? undefined : text.normalize("NFC")
+
+/** The form in which keywords and column names are compared. */
+export const lowerCase = (text: string): string => normalised(text.toLowerCase()) ?? text
 
 const samples = Array.from("abcXYZ019-_.,;:=+@'\"\\/[]{} \té€日ß😀")
 
@@ -50,11 +58,12 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
     if (start === end) return allowEmpty ? "" : undefined
     const seen = inspects ? classesIn(bytes, start, end) : 0
     if (type === "token" && seen & GAP) return undefined
-    let value = textAt(bytes, start, end)
+    let value: string | undefined = textAt(bytes, start, end)
     if (foldCase !== false) {
       if (foldCase === true && seen & (UPPER | NON_ASCII)) value = value.toLowerCase()
       if (foldCase === "upper" && seen & (LOWER | NON_ASCII)) value = value.toUpperCase()
-      if (seen & NON_ASCII) value = value.normalize("NFC")
+      if (seen & NON_ASCII) value = normalised(value)
+      if (value === undefined) return undefined
     }
     return whole === undefined || whole.test(value) ? value : undefined
   }
@@ -66,6 +75,13 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
     kind: "scalar",
     type,
     expected,
+    why: (found) => {
+      if (found === "") return "which is empty"
+      if (type === "token" && /\s/.test(found)) return "which has a space in it"
+      const isForMarks = foldCase !== false && !pattern && /\p{M}…$/u.test(found)
+      return isForMarks ? `which has over ${MOST_MARKS} combining marks in a row` : undefined
+    },
+    mayBeEmpty: allowEmpty,
     reader: () => cached(read, 14),
     print,
     write: (out, value) => out.text(print(value)),

@@ -3,7 +3,7 @@ import type { ByteWriter, Write } from "../text/ByteWriter.ts"
 import type { Read } from "../text/Text.ts"
 import { decimal } from "./decimal.ts"
 import { int, naturalAt } from "./int.ts"
-import { impossible, type Scalar, unprintable } from "./shape.ts"
+import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
 
 export type TimestampStyle = "iso" | "apache" | "epoch" | "epochMillis"
 
@@ -115,6 +115,7 @@ const calendarStyle = (expected: string, step: number, read: Read<number>, write
   kind: "scalar",
   type: "token",
   expected,
+  spaces: "sometimes",
   reader: () => read,
   write,
   arbitrary: (fc) =>
@@ -139,18 +140,23 @@ const apache = (): Scalar<number> => {
     toSecond(out, time)
     out.text(" +0000")
   }
-  return { ...calendarStyle("a time like 14/Mar/2026:15:09:26 +0000", 1000, readApache, write), spaced: true }
+  return { ...calendarStyle("a time like 14/Mar/2026:15:09:26 +0000", 1000, readApache, write), spaces: "always" }
 }
 
 const epoch = (): Scalar<number> => {
   const seconds = decimal(3, range)
-  const exact = seconds.reader("point")
-  const read: Read<number> = (text, start, end) => {
-    let point = end - 1
-    while (point > start && isDigit(text.bytes[point]!)) point--
-    return exact(text, start, text.bytes[point] === POINT ? Math.min(end, point + 4) : end)
+  const reader = (mark: DecimalMark): Read<number> => {
+    // Nobody groups the thousands of a time, so a file that may have decimal commas can use either mark.
+    const [withPoint, withComma] = [seconds.reader("point"), seconds.reader(mark === "point" ? mark : "comma or point")]
+    return (text, start, end) => {
+      let point = end - 1
+      while (point > start && isDigit(text.bytes[point]!)) point--
+      const byte = text.bytes[point]
+      if (byte !== POINT && byte !== COMMA) return withPoint(text, start, end)
+      return (byte === POINT ? withPoint : withComma)(text, start, Math.min(end, point + 4))
+    }
   }
-  return { ...seconds, expected: "a time in seconds since 1970", reader: () => read }
+  return { ...seconds, expected: "a time in seconds since 1970", reader }
 }
 
 export const timestamp = (style: TimestampStyle): Scalar<number> => {

@@ -1,14 +1,44 @@
-import * as fc from "effect/FastCheck"
 import * as Arbitrary from "effect/Arbitrary"
+import * as fc from "effect/FastCheck"
+import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
 import type { Fields, Shape } from "../field/shape.ts"
-import { checkDocument, countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
-import { writeToString } from "../text/ByteWriter.ts"
+import { lowerCase } from "../field/text.ts"
+import { type Write, writeToString } from "../text/ByteWriter.ts"
+import {
+  checkDocument,
+  checkOrder,
+  countsGiven,
+  countsUsed,
+  type Document,
+  isEmptyLine,
+  isOnlyLists,
+  type Section
+} from "./document.ts"
 
 type Counts = Readonly<Record<string, number>>
 
 const LONGEST_LIST = 5
 const LARGEST_COUNT = 12
+const MOST_TRIES = 10_000
+
+/** As `filter`, which would search for ever where nothing fits. */
+const suchThat = <A>(arbitrary: fc.Arbitrary<A>, fits: (value: A) => boolean): fc.Arbitrary<A> => {
+  let misses = 0
+  return arbitrary.filter((sample) => {
+    misses = fits(sample) ? 0 : misses + 1
+    if (misses > MOST_TRIES) throw new Error("Cannot generate actions: none was found that the format can print")
+    return misses === 0
+  })
+}
+
+const printed = (write: Write, value: unknown): string | undefined => {
+  try {
+    return writeToString(write, value)
+  } catch {
+    return undefined
+  }
+}
 
 const value = (shape: Shape, counts: Counts): fc.Arbitrary<unknown> => {
   switch (shape.kind) {
@@ -16,14 +46,15 @@ const value = (shape: Shape, counts: Counts): fc.Arbitrary<unknown> => {
       return shape.arbitrary(fc)
     case "optional": {
       // Empty text, and text that spells the marker, read back as absent.
-      const marker = shape.marker?.toLowerCase() ?? ""
-      const present = value(shape.item, counts).filter((own) => own !== "" && String(own).toLowerCase() !== marker)
+      const { item, marker = "" } = shape
+      const isPresent = (own: unknown): boolean =>
+        item.kind !== "scalar" || !["", lowerCase(marker)].includes(lowerCase(writeToString(item.write, own)))
+      const present = suchThat(value(item, counts), isPresent)
       return fc.option(present, { nil: undefined })
     }
     case "list": {
       const size = typeof shape.length === "object" ? counts[shape.length.by] : undefined
-      const item = shape.item.arbitrary(fc).filter((own) => own !== "")
-      return fc.array(item, { minLength: size ?? 0, maxLength: size ?? LONGEST_LIST })
+      return fc.array(shape.item.arbitrary(fc), { minLength: size ?? 0, maxLength: size ?? LONGEST_LIST })
     }
     case "array":
       return fc.array(value(shape.item, counts), { maxLength: LONGEST_LIST })
@@ -35,43 +66,51 @@ const value = (shape: Shape, counts: Counts): fc.Arbitrary<unknown> => {
 const record = (fields: Fields, counts: Counts): fc.Arbitrary<object> =>
   fc.record(Object.fromEntries(fields.map(([name, shape]) => [name, value(shape, counts)]))).map((own) => ({ ...own }))
 
+/** JSON has no NaN, infinities or negative zero, and a bigint in the safe range reads back as a number. */
+const survivesJson = (own: unknown): boolean => {
+  if (typeof own === "number") return Number.isFinite(own) && !Object.is(own, -0)
+  if (typeof own === "bigint") return !Number.isSafeInteger(Number(own))
+  return typeof own !== "object" || own === null ? own !== undefined : Object.values(own).every(survivesJson)
+}
+
+const isEmpty = (own: unknown): boolean => own === undefined || own === "" || (Array.isArray(own) && own.length === 0)
+
 /** One action of a section, among those that its syntax can write as a line that is not blank. */
 const action = ({ syntax }: Section, counts: Counts): fc.Arbitrary<any> => {
   if (syntax.described) {
     const { schema, tag } = syntax.described
-    return Arbitrary.make(schema as Schema.Schema<object>).map((own) =>
-      tag === undefined ? own : { ...own, _tag: tag }
-    )
+    const encode = ParseResult.encodeSync(schema as Schema.Schema<object, unknown>)
+    const values = suchThat(Arbitrary.make(schema as Schema.Schema<object>), (own) => survivesJson(encode(own)))
+    return values.map((own) => (tag === undefined ? own : { ...own, _tag: tag }))
   }
   const write = syntax.printer()
-  const isWritable = (own: object): boolean => {
-    const cells = Object.entries(own).filter(([name]) => name !== "_tag")
-    const isBlank = cells.every(
-      ([, cell]) => cell === undefined || cell === "" || (Array.isArray(cell) && cell.length === 0)
-    )
-    try {
-      writeToString(write, own)
-      return !isBlank || syntax.lines[0]!.keyword !== undefined
-    } catch {
-      return false
-    }
+  const isWritable = (own: Record<string, unknown>): boolean => {
+    const text = printed(write, own)
+    if (text === undefined) return false
+    // Where every value is empty, only a keyword or a property's name keeps the line from being blank.
+    const hasValue = Object.keys(own).some((name) => name !== "_tag" && !isEmpty(own[name]))
+    return hasValue || syntax.lines.length > 1 || /\p{L}/u.test(text)
   }
   const lines = syntax.lines.map(({ fields, tag }) => record(fields, counts).map((own) => ({ _tag: tag, ...own })))
-  return fc.oneof(...lines).filter(isWritable)
+  return suchThat(fc.oneof(...lines), isWritable)
 }
 
 export const anyAction = (document: Document): fc.Arbitrary<any> =>
-  fc.oneof(...document.filter((section) => !section.silent).map((section) => action(section, {})))
+  fc.oneof(
+    ...checkOrder(document)
+      .filter((section) => !section.silent)
+      .map((section) => action(section, {}))
+  )
 
-const countRange = (section: Section, name: string): fc.Arbitrary<number> => {
-  const shape = section.syntax.lines[0]!.fields.find(([own]) => own === name)![1]
-  const fits = (count: number): boolean => {
-    try {
-      return shape.kind === "scalar" && writeToString(shape.write, count) !== ""
-    } catch {
-      return false
-    }
-  }
+const countRange = (document: Document, { syntax }: Section, name: string): fc.Arbitrary<number> => {
+  const shape = syntax.lines[0]!.fields.find(([own]) => own === name)![1]
+  // Rows of no cells would be blank lines, which are not records.
+  const sizesRows = document.some(
+    (section) =>
+      section.repeat !== "once" && isOnlyLists(section) && countsUsed({ ...section, repeat: "any" }).includes(name)
+  )
+  const fits = (count: number): boolean =>
+    shape.kind === "scalar" && printed(shape.write, count) !== undefined && (count > 0 || !sizesRows)
   const small = Array.from({ length: LARGEST_COUNT + 1 }, (_, count) => count).filter(fits)
   return small.length > 0 ? fc.constantFrom(...small) : (value(shape, {}) as fc.Arbitrary<number>)
 }
@@ -81,19 +120,21 @@ const from = (document: Document, index: number, counts: Counts): fc.Arbitrary<A
   if (section === undefined) return fc.constant([])
   const { repeat, silent } = section
   const names = countsGiven(document, index)
-  return fc.record(Object.fromEntries(names.map((name) => [name, countRange(section, name)]))).chain((given) => {
-    const size =
-      silent || isEmptyLine(section, (name) => counts[name]!)
-        ? 0
-        : repeat === "any"
-          ? undefined
-          : repeat === "once"
-            ? 1
-            : counts[repeat.by]
-    const one = action(section, counts).map((own) => (names.length > 0 ? { ...own, ...given } : own))
-    const these = fc.array(one, size === undefined ? {} : { minLength: size, maxLength: size })
-    return fc.tuple(these, from(document, index + 1, { ...counts, ...given })).map((parts) => parts.flat())
-  })
+  return fc
+    .record(Object.fromEntries(names.map((name) => [name, countRange(document, section, name)])))
+    .chain((given) => {
+      const size =
+        silent || isEmptyLine(section, (name) => counts[name]!)
+          ? 0
+          : repeat === "any"
+            ? undefined
+            : repeat === "once"
+              ? 1
+              : counts[repeat.by]
+      const one = action(section, counts).map((own) => (names.length > 0 ? { ...own, ...given } : own))
+      const these = fc.array(one, size === undefined ? {} : { minLength: size, maxLength: size })
+      return fc.tuple(these, from(document, index + 1, { ...counts, ...given })).map((parts) => parts.flat())
+    })
 }
 
 export const anyDocument = (document: Document): fc.Arbitrary<Array<any>> => from(checkDocument(document), 0, {})

@@ -42,10 +42,16 @@ const integersOf = ({ repeat, syntax }: Section): Array<string> =>
       )
     : []
 
+/** The sections before `index` that have an integer of this name. */
+const givers = (document: Document, index: number, name: string): Array<number> =>
+  document.slice(0, index).flatMap((section, at) => (integersOf(section).includes(name) ? [at] : []))
+
 /** The integers of a single line that later sections count by. */
 export const countsGiven = (document: Document, index: number): Array<string> => {
-  const later = document.slice(index + 1).flatMap(countsUsed)
-  return integersOf(document[index]!).filter((name) => document[index]!.silent || later.includes(name))
+  const section = document[index]!
+  const isUsed = (name: string): boolean =>
+    document.some((later, at) => countsUsed(later).includes(name) && givers(document, at, name).at(-1) === index)
+  return integersOf(section).filter((name) => section.silent || isUsed(name))
 }
 
 /** Refuses sections that cannot follow each other. */
@@ -61,20 +67,23 @@ export const checkOrder = (document: Document): Document => {
 
 /** As `checkOrder`, for a document that is complete: every count must come from somewhere. */
 export const checkDocument = (document: Document): Document => {
-  const known = new Set<string>()
-  for (const section of checkOrder(document)) {
-    const unknown = countsUsed(section).find((name) => !known.has(name))
-    if (unknown !== undefined) impossible(`no earlier header has an integer "${unknown}" to count by`)
-    for (const name of integersOf(section)) known.add(name)
-  }
+  checkOrder(document).forEach((section, index) => {
+    for (const name of countsUsed(section)) {
+      const found = givers(document, index, name)
+      if (found.length === 0) impossible(`no earlier header has an integer "${name}" to count by`)
+      // Format.counted brings a "count" of its own, which would silently stand in for an earlier one.
+      if (found.length > 1 && found.at(-1) !== index - 1) impossible(`several earlier lines have a count "${name}"`)
+    }
+  })
   return document
 }
 
+/** Whether earlier counts alone decide how many cells a line has. */
+export const isOnlyLists = ({ syntax: { lines } }: Section): boolean =>
+  lines[0] !== undefined &&
+  lines[0].keyword === undefined &&
+  lines[0].fields.every(([, shape]) => shape.kind === "list" && typeof shape.length === "object")
+
 /** A single line of nothing but lists whose counts are 0 is blank or absent. */
-export const isEmptyLine = ({ repeat, syntax }: Section, count: (name: string) => number): boolean => {
-  const [line] = syntax.lines
-  if (repeat !== "once" || line === undefined || line.keyword !== undefined) return false
-  return line.fields.every(
-    ([, shape]) => shape.kind === "list" && typeof shape.length === "object" && count(shape.length.by) === 0
-  )
-}
+export const isEmptyLine = (section: Section, count: (name: string) => number): boolean =>
+  section.repeat === "once" && isOnlyLists(section) && countsUsed(section).every((name) => count(name) === 0)

@@ -1,7 +1,7 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import { unprintable } from "../field/shape.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
-import { countsGiven, type Document, type Section } from "./document.ts"
+import { countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
 
 const holds = ({ syntax }: Section, action: Tagged | undefined): boolean =>
   action !== undefined && (syntax.described !== undefined || syntax.lines.some((line) => line.tag === action._tag))
@@ -27,8 +27,12 @@ export const printDocument = (document: Document, actions: ReadonlyArray<Tagged>
         if (shape.kind === "list" && typeof shape.length === "object") count(shape.length.by, record[name].length)
       }
     }
+    if (repeat === "once" && records.length === 0) {
+      const isAbsent = isEmptyLine(section, (name) => (headers.get(name)![name] ??= 0) as number)
+      if (!isAbsent) unprintable(actions[next], `an action of section ${index + 1}, which has exactly one line`)
+    }
     const counts = countsGiven(document, index)
-    for (const name of counts) headers.set(name, records[0] ?? unprintable(actions[next], `a ${syntax.lines[0]!.tag}`))
+    for (const name of counts) headers.set(name, records[0])
     return { syntax, records, counts }
   })
   if (next < actions.length) unprintable(actions[next], "an action that the format has room for here")

@@ -6,9 +6,17 @@ import { extraField, foundAt, invalidField, missingField, problem, quoted } from
 import type { Tagged } from "../diagnostic/types.ts"
 import { choice, keywordReader, keywordsWording } from "../field/choice.ts"
 import { int } from "../field/int.ts"
-import { expectation, type Fields, type List, type Optional, type Shape, withoutOptional } from "../field/shape.ts"
+import {
+  type DecimalMark,
+  expectation,
+  type Fields,
+  type List,
+  type Optional,
+  type Shape,
+  withoutOptional
+} from "../field/shape.ts"
 import { Code, quote } from "../generate.ts"
-import { trimBlanks } from "../text/bytes.ts"
+import { skipBlanks, trimBlanks } from "../text/bytes.ts"
 import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 import type { Line, Place } from "./Syntax.ts"
@@ -23,6 +31,7 @@ export interface Dialect {
   readonly tagName?: string | undefined
   /** The text of a bad cell, and how a message shows it. */
   readonly found?: (bytes: Buffer, start: number, end: number) => readonly [found: string, shown: string]
+  readonly mark?: DecimalMark
   readonly hint?: (line: Line) => string
   readonly place?: Place
 }
@@ -43,16 +52,32 @@ export const cellReader = (dialect: Dialect, shape: Shape, path: string): Read =
 }
 
 /** Words the fault of a cell that did not read. */
-export const cellFault =
-  ({ cells, found = plainFound }: Dialect, path: string, expected: string, hint?: string) =>
-  ({ bytes }: Text, index: number): undefined => {
+export const cellFault = (
+  { cells, found: describe = plainFound, mark = "point" }: Dialect,
+  path: string,
+  shape: Shape,
+  hint?: string
+): ((text: Text, index: number) => undefined) => {
+  const item = withoutOptional(shape)
+  const expected = expectation(item)
+  return ({ bytes }, index) => {
     // A nested value has already said what is wrong, and more exactly.
     if (cells.problem !== undefined) return undefined
     const start = cells.start(index)
     const end = cells.stop(index)
-    const detail =
-      start === end ? missingField(path, expected) : invalidField(path, expected, ...found(bytes, start, end))
-    return cells.fail(problem(detail, start, end, hint))
+    if (start === end) return cells.fail(problem(missingField(path, expected), start, end, hint))
+    const [found, shown] = describe(bytes, start, end)
+    const why = item.kind === "scalar" ? item.why?.(found, mark) : undefined
+    return cells.fail(problem(invalidField(path, expected, found, why ? `${shown}, ${why}` : shown), start, end, hint))
+  }
+}
+
+/** Reads from a cell to the end of its line. */
+const toLineEnd =
+  (read: Read, cells: Cells): Read =>
+  (text, start) => {
+    const from = skipBlanks(text.bytes, start, cells.end)
+    return read(text, from, trimBlanks(text.bytes, from, cells.end))
   }
 
 class Compiler extends Code {
@@ -99,13 +124,13 @@ class Compiler extends Code {
     return this.build("text", `const b = ${cells}.bounds, n = ${cells}.count\nlet i = 0\n${body}`)
   }
 
-  private cell(read: Read, end = "b[2 * i + 1]"): string {
-    return `(i < n ? ${this.bind(read)}(text, b[2 * i], ${end}) : ${this.bind(read)}(text, 0, 0))`
+  private cell(read: Read, readPresent = read): string {
+    return `(i < n ? ${this.bind(readPresent)}(text, b[2 * i], b[2 * i + 1]) : ${this.bind(read)}(text, 0, 0))`
   }
 
-  private checked(variable: string, value: string, path: string, expected: string, hint?: string): string {
+  private checked(variable: string, value: string, path: string, shape: Shape, hint?: string): string {
     return `const ${variable} = ${value}
-      if (${variable} === undefined) return ${this.bind(cellFault(this.dialect, path, expected, hint))}(text, i)`
+      if (${variable} === undefined) return ${this.bind(cellFault(this.dialect, path, shape, hint))}(text, i)`
   }
 
   private single(variable: string, name: string, path: string, shape: Shape, hint?: string): string {
@@ -113,8 +138,7 @@ class Compiler extends Code {
     const read = cellReader(this.dialect, shape, path)
     const item = withoutOptional(shape)
     const takesRest = slot === undefined && item.kind === "scalar" && item.type === "rest"
-    const end = takesRest ? `${this.bind(trimBlanks)}(text.bytes, b[2 * i], ${this.bind(cells)}.end)` : undefined
-    const value = this.checked(variable, this.cell(read, end), path, expectation(item), hint)
+    const value = this.checked(variable, this.cell(read, takesRest ? toLineEnd(read, cells) : read), path, shape, hint)
     return slot === undefined ? `${value}\n${takesRest ? "i = n" : "i++"}` : `i = ${slot(name)}\n${value}`
   }
 
@@ -126,7 +150,7 @@ class Compiler extends Code {
       length === "to end"
         ? `const ${size} = Math.max(0, n - i)`
         : length === "counted"
-          ? `${this.checked(size, this.cell(count.reader("point")), `${name} count`, count.expected, hint)}\ni++`
+          ? `${this.checked(size, this.cell(count.reader("point")), `${name} count`, count, hint)}\ni++`
           : `const ${size} = ${this.bind(place)}.counts[${quote(length.by)}].value`
     const tooShort = (declared: number, actual: number): undefined => {
       const message = `${name} should have ${declared} values, found ${Math.max(0, actual)}`
@@ -137,7 +161,7 @@ class Compiler extends Code {
       if (${size} > 0 && ${size} > n - i) return ${this.bind(tooShort)}(${size}, n - i)
       const ${variable} = new Array(${size})
       for (let k = 0; k < ${size}; k++, i++) {
-        ${this.checked("item", this.cell(this.dialect.reader(item, name)), name, item.expected, hint)}
+        ${this.checked("item", this.cell(this.dialect.reader(item, name)), name, item, hint)}
         ${variable}[k] = item
       }`
   }

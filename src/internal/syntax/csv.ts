@@ -1,27 +1,44 @@
 import { extraField, foundAt, problem, quoted } from "../diagnostic/problem.ts"
 import type { Tagged } from "../diagnostic/types.ts"
+import { choice } from "../field/choice.ts"
 import { float } from "../field/decimal.ts"
-import { impossible, isString, type Scalar } from "../field/shape.ts"
-import { text as textField } from "../field/text.ts"
-import { afterBreak, includesByte, lineEnd, QUOTE, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { type DecimalMark, impossible, isString, type Scalar } from "../field/shape.ts"
+import { afterBreak, includesByte, isBreak, lineEnd, QUOTE, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
 import { type Read, readString } from "../text/Text.ts"
 import { type Build, compileLines } from "./builder.ts"
-import { columnKey, findHeader, noHeader, unquoted } from "./csvHeader.ts"
+import { columnKey, findHeader, noHeader, undoubled } from "./csvHeader.ts"
 import { cellNames, checkKinds } from "./lines.ts"
+import { plainNumber } from "./plainNumber.ts"
 import { cellWriter, compilePrinter, hasOuterBlank, type Piece } from "./printer.ts"
 import { scanSeparated, type Separation } from "./scanSeparated.ts"
 import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Syntax.ts"
 
-const quotedReader = (scalar: Scalar, header: CsvHeader): Read => {
-  const read = scalar.reader(header.separator === ";" ? "comma or point" : "point")
+/**
+ * Also takes numbers as data frames and databases export them: `100.0`, `10.5000`, `1e+05`. Not `1.000`, which may be
+ * a thousand, nor an integer with an exponent, which is how a spreadsheet rounds a long one.
+ */
+const numberReader = (scalar: Scalar, mark: DecimalMark): Read => {
+  const [read, readPlain] = [scalar.reader(mark), scalar.reader("point")]
+  const respelled: Read = ({ bytes }, start, end) => {
+    const cell = textAt(bytes, start, end)
+    const literal = mark === "point" ? cell : cell.replace(",", ".")
+    const [, fraction, exponent] = /^-?\d+(\.\d+)?(e[+-]\d+)?$/i.exec(literal) ?? []
+    if (exponent ? scalar.type !== "number" : fraction === undefined || fraction.length === 4) return undefined
+    const plain = plainNumber(literal)
+    return plain === undefined ? undefined : readString(readPlain, plain)
+  }
+  return (text, start, end) => read(text, start, end) ?? (start === end ? undefined : respelled(text, start, end))
+}
+
+const quotedReader = (scalar: Scalar, mark: DecimalMark): Read => {
+  const read = isString(scalar) || scalar.type === "boolean" ? scalar.reader(mark) : numberReader(scalar, mark)
   const keepsBlanks = scalar.type === "text" || scalar.type === "rest"
   const readQuoted: Read = (text, start, end) => {
     const { bytes } = text
-    if (includesByte(bytes, start + 1, end - 1, QUOTE)) return readString(read, unquoted(bytes, start, end))
-    if (keepsBlanks) return read(text, start + 1, end - 1)
-    const from = skipBlanks(bytes, start + 1, end - 1)
-    return read(text, from, trimBlanks(bytes, from, end - 1))
+    const from = keepsBlanks ? start + 1 : skipBlanks(bytes, start + 1, end - 1)
+    const to = keepsBlanks ? end - 1 : trimBlanks(bytes, from, end - 1)
+    return includesByte(bytes, from, to, QUOTE) ? readString(read, undoubled(bytes, from, to)) : read(text, from, to)
   }
   return (text, start, end) =>
     text.bytes[start] === QUOTE && end > start ? readQuoted(text, start, end) : read(text, start, end)
@@ -41,12 +58,14 @@ const reader = (lines: ReadonlyArray<Line>, tagName: string | undefined, context
     const { columns, separator, width } = header
     const key = [separator, width, columns].join()
     if (compiled?.key === key) return { ...compiled, header }
+    const mark = separator === ";" ? "comma or point" : "point"
     const build = compileLines(lines, {
       cells,
+      mark,
       tagName,
       found,
       slot: (name) => columns[names.indexOf(name)]!,
-      reader: (shape) => quotedReader(shape as Scalar, header)
+      reader: (shape) => quotedReader(shape as Scalar, mark)
     })
     return { header, key, build, rules: { separator: Buffer.from(separator), most: width, quoteLimit: maxRecordBytes } }
   }
@@ -64,8 +83,12 @@ const reader = (lines: ReadonlyArray<Line>, tagName: string | undefined, context
   const readTitle = (block: Block, start: number, headerLine: number): undefined => {
     const { text } = block
     let end = start
-    for (let line = place.line; line < headerLine; line++)
+    for (let line = place.line; line < headerLine && end < block.end; line++) {
       end = afterBreak(text.bytes, lineEnd(text.bytes, end), block.end)
+    }
+    // A resumed reading knows of the header before it has arrived again.
+    cells.incomplete = end === block.end && !block.final
+    if (cells.incomplete) return undefined
     const record = readRow({ text, end, final: true }, start)
     cells.problem = undefined
     if (record === undefined) return undefined
@@ -92,8 +115,22 @@ const needsQuotes = byteSet('",;\t\r\n')
 const startsFormula = byteSet("=+-@\t\r")
 const readNumber = float({}).reader("point")
 
+const APOSTROPHE = 0x27
+
+/** Whether a spreadsheet would run the cell, which it trims first. */
+const isFormula = (cell: Buffer): boolean => {
+  let at = 0
+  while (at < cell.length && !startsFormula[cell[at]!]) {
+    const next = isBreak(cell[at]!) ? at + 1 : skipBlanks(cell, at, cell.length)
+    if (next === at) return false
+    at = next
+  }
+  return at < cell.length && readString(readNumber, cell.toString()) === undefined
+}
+
+/** Keywords come from the description rather than from users, so they need no guard, and always read back. */
 const textWriter =
-  ({ write }: Scalar): Write =>
+  ({ keywords, write }: Scalar): Write =>
   (out, value) => {
     const start = out.length
     write(out, value)
@@ -101,19 +138,23 @@ const textWriter =
     if (end === start) return
     let special = 0
     for (let at = start; at < end; at++) special |= needsQuotes[bytes[at]!]!
-    if (special === 0 && !startsFormula[bytes[start]!] && !hasOuterBlank(bytes, start, end)) return
-
-    const cell = bytes.toString(undefined, start, end)
-    const risky = startsFormula[cell.charCodeAt(0)] || startsFormula[cell.trimStart().charCodeAt(0)]
-    const safe = risky && readString(readNumber, cell) === undefined ? `'${cell}` : cell
     const inQuotes = special !== 0 || hasOuterBlank(bytes, start, end)
+    if (!inQuotes && !startsFormula[bytes[start]!]) return
+
+    const cell = Buffer.from(bytes.subarray(start, end))
     out.length = start
-    out.text(inQuotes ? `"${safe.replaceAll('"', '""')}"` : safe)
+    if (inQuotes) out.byte(QUOTE)
+    if (keywords === undefined && isFormula(cell)) out.byte(APOSTROPHE)
+    for (let at = 0; at < cell.length; at++) {
+      if (cell[at] === QUOTE) out.byte(QUOTE)
+      out.byte(cell[at]!)
+    }
+    if (inQuotes) out.byte(QUOTE)
   }
 
 const writer = (scalar: Scalar): Write => (isString(scalar) ? textWriter(scalar) : scalar.write)
 
-const literal = (text: string): string => writeToString(textWriter(textField("text", {})), text)
+const literal = (text: string): string => writeToString(textWriter(choice([text])), text)
 
 /** One row under the printed header, with `cell` for each column that the line has. */
 const row = <P extends Piece>(
@@ -136,6 +177,7 @@ export const csv = (lines: ReadonlyArray<Line>, tagName: string | undefined): Sy
     usage: (line) => row(line, names, tagName, ([name]) => `<${name}>`).join(""),
     check: () => {
       checkKinds(lines, "CSV", ["scalar"])
+      if (names.length === 0) impossible("CSV needs at least one column")
       if (new Set(names.map(columnKey)).size < names.length) impossible("two columns differ only in letter case")
     },
     reader: (context) => reader(lines, tagName, context),

@@ -12,11 +12,17 @@ const MOST_COLUMNS = 1 << 16
 /** Title rows are held until the header is found, so together they are limited like one long record. */
 const LEAST_HELD = 1 << 20
 
-/** A cell's text without its quotes. */
-export const unquoted = (bytes: Buffer, start: number, end: number): string =>
-  end > start && bytes[start] === QUOTE
-    ? textAt(bytes, start + 1, end - 1).replaceAll('""', '"')
-    : textAt(bytes, start, end)
+/** The text between a cell's quotes, with each pair of quotes as one. */
+export const undoubled = (bytes: Buffer, start: number, end: number): string => {
+  // Byte by byte: replacing within a string holds every match at once.
+  const plain = Buffer.allocUnsafe(end - start)
+  let length = 0
+  for (let at = start; at < end; at += bytes[at] === QUOTE ? 2 : 1) plain[length++] = bytes[at]!
+  return textAt(plain, 0, length)
+}
+
+const unquoted = (bytes: Buffer, start: number, end: number): string =>
+  end > start && bytes[start] === QUOTE ? undoubled(bytes, start + 1, end - 1) : textAt(bytes, start, end)
 
 export const columnKey = (name: string): string => lowerCase(name.trim())
 
@@ -79,7 +85,7 @@ export const findHeader = (
       const rules = { separator: Buffer.from(separator), most: MOST_COLUMNS, quoteLimit: maxRecordBytes }
       const width = scanSeparated(row, block, at, rules)
       cells.incomplete ||= row.incomplete
-      if (row.incomplete || row.problem !== undefined) continue
+      if (row.incomplete || row.problem !== undefined || width > MOST_COLUMNS) continue
       const found = { ...candidate(row, bytes, names), line: place.line + index, separator, width, start: at }
       const lead = closest === undefined ? 1 : closest.missing.length - found.missing.length
       if (lead > 0 || (lead === 0 && closest!.start === at && width > closest!.width)) closest = found

@@ -1,9 +1,10 @@
 /** JSON Lines described by an Effect Schema. Our scanner still checks the syntax, for positions and exact integers. */
 import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
-import { invalidField, missingField, problem } from "../diagnostic/problem.ts"
+import { foundAt, invalidField, invalidSyntax, missingField, problem } from "../diagnostic/problem.ts"
 import type { Detail, Tagged } from "../diagnostic/types.ts"
-import { textAt } from "../text/bytes.ts"
+import { MOST_DIGITS, TOO_LARGE } from "../field/int.ts"
+import { MINUS, textAt } from "../text/bytes.ts"
 import { writeToString } from "../text/ByteWriter.ts"
 import { clip, escapeControls } from "../text/escape.ts"
 import { writeJson } from "../text/json.ts"
@@ -36,7 +37,8 @@ const describeIssue = (issue: ParseResult.ParseIssue, json: unknown): Detail => 
   const value = path.reduce((parent: any, key) => parent?.[key], json)
   const found = clip(writeToString(writeJson, value), 40)
   const expected = escapeControls(clip(/^Expected (.*?), actual /s.exec(message)?.[1] ?? `valid (${message})`, 200))
-  return invalidField(field, expected, found, escapeControls(found))
+  const isUnsafe = typeof value === "bigint" && message.startsWith("Expected number")
+  return invalidField(field, expected, found, escapeControls(found) + (isUnsafe ? `, ${TOO_LARGE}` : ""))
 }
 
 export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefined): Syntax => ({
@@ -54,6 +56,12 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
       long.length = 0
       if (!scanner.line(cells, text, start)) return undefined
       const { bytes } = text
+      for (let i = 0; i < long.length; i += 2) {
+        const [from, to] = [long[i]!, long[i + 1]!]
+        if (to - from <= MOST_DIGITS + Number(bytes[from] === MINUS)) continue
+        const detail = invalidSyntax(`a number of up to ${MOST_DIGITS} digits`, foundAt(bytes, from, to))
+        return cells.fail(problem(detail, from, to))
+      }
       const json = parseExactly(bytes, bytes.indexOf("{", start), bytes.lastIndexOf("}", cells.end) + 1, long)
       const result = decode(json)
       if (result._tag === "Left") return cells.fail(problem(describeIssue(result.left, json), start, cells.end))
@@ -62,6 +70,7 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
   },
   printer: () => {
     const encode = ParseResult.encodeSync(schema)
-    return (out, value) => writeJson(out, encode(value))
+    const untagged = ({ _tag, ...fields }: Tagged): object => fields
+    return (out, value) => writeJson(out, encode(tag === undefined ? value : untagged(value)))
   }
 })

@@ -1,7 +1,7 @@
 import { foundAt, quoted } from "../diagnostic/problem.ts"
 import type { Detail } from "../diagnostic/types.ts"
 import { cached } from "../field/cached.ts"
-import { expectation, type Fields, isString, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
+import { type Fields, isString, type Scalar, type Shape } from "../field/shape.ts"
 import { BACKSLASH, COMMA, includesByte, isDigit, MINUS, QUOTE, textAt } from "../text/bytes.ts"
 import type { Write } from "../text/ByteWriter.ts"
 import { escapeControls } from "../text/escape.ts"
@@ -11,23 +11,9 @@ import { cellFault, cellReader, compileLines, compileStruct, type Dialect } from
 import { Cells } from "./Cells.ts"
 import { JsonScanner, type Members, OPEN_BRACE, OPEN_BRACKET } from "./JsonScanner.ts"
 import { cellNames, checkKinds } from "./lines.ts"
+import { plainNumber } from "./plainNumber.ts"
 import { compilePieces, compilePrinter, type Piece } from "./printer.ts"
 import type { Line, Syntax } from "./Syntax.ts"
-
-const LONGEST_EXPONENT = 400
-
-/** `1.50e1` as `15`: the same value exactly, in the plain form that fields read. */
-const plainNumber = (literal: string): string | undefined => {
-  const [, sign, whole, fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(literal)!
-  const shift = Number(exponent)
-  if (Math.abs(shift) > LONGEST_EXPONENT) return undefined
-  const zeros = "0".repeat(Math.abs(shift))
-  const digits = shift < 0 ? zeros + whole + fraction : whole + fraction + zeros
-  const point = whole!.length + Math.max(shift, 0)
-  let end = digits.length
-  while (end > point && digits[end - 1] === "0") end--
-  return sign + digits.slice(0, point) + (end > point ? `.${digits.slice(point, end)}` : "")
-}
 
 const scalarReader = (scalar: Scalar, scanner: JsonScanner): Read => {
   const read = scalar.reader("point")
@@ -91,7 +77,7 @@ const arrayReader = (item: Shape, path: string, outer: Cells, scanner: JsonScann
   const cells = new Cells()
   const anyItem = `${path}[]`
   const read = cellReader(dialect(cells, scanner), item, anyItem)
-  const fault = cellFault(dialect(cells, scanner), anyItem, expectation(withoutOptional(item)))
+  const fault = cellFault(dialect(cells, scanner), anyItem, item)
   return (text, start, end) => {
     if (start === end || text.bytes[start] !== OPEN_BRACKET) return undefined
     cells.count = 0

@@ -22,6 +22,16 @@ export const checkLines = (lines: ReadonlyArray<Line>): void => {
   checkKeywords(lines.flatMap((line) => line.keyword ?? []))
 }
 
+/** The fixed texts that a line can hold: its keyword, its choices and its markers. */
+export const keywordsOf = ({ fields, keyword }: Line): Array<string> =>
+  fields
+    .flatMap(([, shape]) => {
+      const item = shape.kind === "list" ? shape.item : withoutOptional(shape)
+      return [shape.kind === "optional" && shape.marker, ...((item.kind === "scalar" && item.keywords) || [])]
+    })
+    .concat(keyword)
+    .filter((text) => typeof text === "string")
+
 /** Refuses fields of a kind that the syntax has no way to write. */
 export const checkKinds = (lines: ReadonlyArray<Line>, syntax: string, kinds: ReadonlyArray<Shape["kind"]>): void => {
   const check = (path: string, shape: Shape): void => {

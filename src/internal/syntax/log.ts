@@ -1,6 +1,6 @@
 import { choice } from "../field/choice.ts"
-import { impossible, isString, printer, type Scalar } from "../field/shape.ts"
-import { BACKSLASH, blankAt, includesByte, LF, SPACE, textAt } from "../text/bytes.ts"
+import { canVanish, impossible, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
+import { BACKSLASH, includesByte, SPACE } from "../text/bytes.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
 import { type Read, readString } from "../text/Text.ts"
 import { compileLines } from "./builder.ts"
@@ -14,26 +14,32 @@ const unescaping =
   (read: Read): Read =>
   (text, start, end) =>
     includesByte(text.bytes, start, end, BACKSLASH)
-      ? readString(read, unescape(textAt(text.bytes, start, end)))
+      ? readString(read, unescape(text.bytes, start, end))
       : read(text, start, end)
 
 const slotWriter =
   ({ closer, literal }: Slot) =>
   (scalar: Scalar): Write => {
     if (closer !== 0) {
-      const print = printer(scalar)
-      return isString(scalar)
-        ? (out, value) => out.text(escape(print(value), String.fromCharCode(closer)))
-        : scalar.write
+      return (out, value) => {
+        const start = out.length
+        scalar.write(out, value)
+        escape(out, start, closer)
+      }
     }
-    const endsEarly = (bytes: Uint8Array, at: number, end: number): boolean =>
-      (literal[0] === SPACE ? blankAt(bytes, at) > 0 : bytes[at] === literal[0]) &&
-      bareEnd(Buffer.concat([bytes.subarray(at, end), literal, Uint8Array.of(LF)]), 0, literal) < end - at
-    return bareWriter(scalar, JSON.stringify(literal.toString()), endsEarly)
+    if (scalar.spaces !== undefined && literal[0] === SPACE) return scalar.write
+    return bareWriter(scalar, literal.toString(), (bytes, start) => bareEnd(bytes, start, literal))
   }
 
 export const log = (source: string, lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {
-  const template = parseTemplate(source)
+  const shapesOf = (name: string): Array<Shape> =>
+    lines.flatMap(({ fields }) => fields.flatMap(([own, shape]) => (own === name ? [shape] : [])))
+  const template = parseTemplate(source, (name) =>
+    shapesOf(name)
+      .map(withoutOptional)
+      .find((shape): shape is Scalar => shape.kind === "scalar" && shape.spaces !== undefined)
+      ?.reader("point")
+  )
   const { opening, slots } = template
   const names = cellNames(lines, tagName)
   const slot = (name: string): number => slots.findIndex((own) => own.name === name)
@@ -51,7 +57,11 @@ export const log = (source: string, lines: ReadonlyArray<Line>, tagName: string 
     check: () => {
       checkKinds(lines, "a log line", ["scalar"])
       for (const name of names) if (slot(name) < 0) impossible(`the template has no {${name}}`)
-      slots.forEach(({ name }, index) => {
+      slots.forEach(({ literal, name }, index) => {
+        const before = slots[index - 1]?.literal ?? opening
+        if ((before.at(-1) ?? SPACE) === SPACE && literal[0] === SPACE && shapesOf(name).some(canVanish)) {
+          impossible(`{${name}} stands between spaces, so it cannot be empty; make it optional with a marker`)
+        }
         if (name !== "" && !names.includes(name)) impossible(`{${name}} is not a field; {} passes a value over`)
         if (name !== "" && slot(name) !== index) impossible(`the template has {${name}} twice`)
       })

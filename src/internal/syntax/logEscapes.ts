@@ -1,19 +1,62 @@
-/** Backslash escapes as Apache and nginx write them inside quoted fields. */
+/**
+ * Backslash escapes as Apache and nginx write them inside quoted fields. Both ways go byte by byte, since replacing
+ * within a string holds every match at once.
+ */
 import { isUtf8 } from "node:buffer"
+import { BACKSLASH, isDigit, SPACE, textAt, ZERO } from "../text/bytes.ts"
+import type { ByteWriter } from "../text/ByteWriter.ts"
 
-const named: Record<string, string> = { b: "\b", n: "\n", r: "\r", t: "\t", v: "\v", '"': '"', "]": "]", "\\": "\\" }
+const X = 0x78
+const DELETE = 0x7f
+
+const named = new Map(
+  Array.from('bnrtv"]\\', (name, index) => [name.charCodeAt(0), '\b\n\r\t\v"]\\'.charCodeAt(index)])
+)
+
+const hexValue = (byte: number): number => {
+  const lower = byte | 0x20
+  return isDigit(byte) ? byte - ZERO : lower >= 0x61 && lower <= 0x66 ? lower - 0x57 : NaN
+}
+
+/** The byte that `\xHH` at `at` spells, or NaN. */
+const escapedByte = (bytes: Buffer, at: number, end: number): number =>
+  at + 4 <= end && bytes[at] === BACKSLASH && bytes[at + 1] === X
+    ? hexValue(bytes[at + 2]!) * 16 + hexValue(bytes[at + 3]!)
+    : NaN
 
 /** Escaped bytes that are not text, such as a TLS greeting sent to a web server, stay escaped. */
-export const unescape = (text: string): string =>
-  text.replace(/(?:\\x[\da-fA-F]{2})+|\\./gs, (escape) => {
-    if (escape.length === 2) return named[escape[1]!] ?? escape
-    const bytes = Buffer.from(escape.replaceAll("\\x", ""), "hex")
-    return isUtf8(bytes) ? bytes.toString() : escape
-  })
+export const unescape = (bytes: Buffer, start: number, end: number): string => {
+  const plain = Buffer.allocUnsafe(end - start)
+  let length = 0
+  for (let at = start; at < end;) {
+    const [runStart, lengthBefore] = [at, length]
+    let seen = 0
+    for (let byte = 0; (byte = escapedByte(bytes, at, end)) >= 0; at += 4) seen |= plain[length++] = byte
+    if (at === runStart) {
+      const meant = bytes[at] === BACKSLASH && at + 1 < end ? named.get(bytes[at + 1]!) : undefined
+      plain[length++] = meant ?? bytes[at]!
+      at += meant === undefined ? 1 : 2
+    } else if (seen >= 0x80 && !isUtf8(plain.subarray(lengthBefore, length))) {
+      length = lengthBefore + bytes.copy(plain, lengthBefore, runStart, at)
+    }
+  }
+  return textAt(plain, 0, length)
+}
 
-export const escape = (text: string, closer: string): string =>
-  // oxlint-disable-next-line no-control-regex
-  text.replace(/[\\"\]\x00-\x1f\x7f]/g, (character) => {
-    if (character === "\\" || character === closer) return `\\${character}`
-    return character === '"' || character === "]" ? character : `\\x${Buffer.from(character).toString("hex")}`
-  })
+const needsEscape = (byte: number, closer: number): boolean =>
+  byte < SPACE || byte === DELETE || byte === BACKSLASH || byte === closer
+
+/** Escapes what has been written from `start` on. */
+export const escape = (out: ByteWriter, start: number, closer: number): void => {
+  let first = start
+  while (first < out.length && !needsEscape(out.bytes[first]!, closer)) first++
+  if (first === out.length) return
+  const plain = Buffer.from(out.bytes.subarray(first, out.length))
+  out.length = first
+  for (let at = 0; at < plain.length; at++) {
+    const byte = plain[at]!
+    if (needsEscape(byte, closer)) out.byte(BACKSLASH)
+    if (byte < SPACE || byte === DELETE) out.text(`x${byte.toString(16).padStart(2, "0")}`)
+    else out.byte(byte)
+  }
+}

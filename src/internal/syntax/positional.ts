@@ -1,9 +1,17 @@
 /** Syntaxes in which fields follow each other: separated by blanks, or by a given separator. */
-import { impossible, type List, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
-import { blankAt, startsWith } from "../text/bytes.ts"
+import {
+  canVanish,
+  type DecimalMark,
+  impossible,
+  type List,
+  type Scalar,
+  type Shape,
+  withoutOptional
+} from "../field/shape.ts"
+import { blankAt, isBreak, lineEnd, SPACE, startsWith } from "../text/bytes.ts"
 import type { ByteWriter, Write } from "../text/ByteWriter.ts"
 import { compileLines } from "./builder.ts"
-import { checkKinds } from "./lines.ts"
+import { checkKinds, keywordsOf } from "./lines.ts"
 import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
 import { scanSeparated } from "./scanSeparated.ts"
 import { scanSpaced } from "./scanSpaced.ts"
@@ -23,16 +31,26 @@ const mostCells = (lines: ReadonlyArray<Line>): number =>
     ? 2 ** 30 - 1
     : Math.max(...lines.map(({ fields, keyword }) => fields.length + (keyword === undefined ? 0 : 1)))
 
-const printer = (
-  lines: ReadonlyArray<Line>,
-  separator: string,
-  separatesAt: (bytes: Uint8Array, at: number, end: number) => boolean
-): Write => {
+/** The length of the separator at `at`, or 0. */
+type Gap = (bytes: Uint8Array, at: number) => number
+
+const printer = (lines: ReadonlyArray<Line>, separator: string, gapAt: Gap): Write => {
   const gap = Buffer.from(separator)
-  const writer = (scalar: Scalar): Write =>
-    scalar.type === "int" && separator !== "-"
-      ? scalar.write
-      : bareWriter(scalar, JSON.stringify(separator), scalar.type === "rest" ? () => false : separatesAt)
+  const cellEnd = (bytes: Uint8Array, start: number): number => {
+    let at = start
+    while (!isBreak(bytes[at]!) && gapAt(bytes, at) === 0) at++
+    return at
+  }
+  // Separators alone are empty cells, and so no text at all.
+  const restEnd = (bytes: Uint8Array, start: number): number => {
+    let at = start
+    for (let width = 0; (width = gapAt(bytes, at) || blankAt(bytes, at)) > 0;) at += width
+    return isBreak(bytes[at]!) ? start : lineEnd(bytes, at)
+  }
+  const writer = (scalar: Scalar): Write => {
+    if (scalar.type === "rest") return bareWriter(scalar, "", restEnd)
+    return scalar.type === "int" && !/^[-\d]/.test(separator) ? scalar.write : bareWriter(scalar, separator, cellEnd)
+  }
   const listWriter = ({ item, length }: List): Write => {
     const write = writer(item)
     return (out: ByteWriter, items: ReadonlyArray<unknown>) => {
@@ -49,23 +67,31 @@ const printer = (
       shape.kind === "list" ? [[name, listWriter(shape)]] : [[name, cellWriter(shape, writer)], separator]
     )
   ])
-  // Every cell is followed by a separator; the last is taken back.
+  // Every cell is followed by a separator; the last is taken back, and so is a space before an absent value.
   return (out, value) => {
     const start = out.length
     write(out, value)
     if (out.length > start) out.length -= gap.length
+    if (gapAt === blankAt && out.length > start && out.bytes[out.length - 1] === SPACE) out.length--
   }
+}
+
+const checkUnsplit = (lines: ReadonlyArray<Line>, isSplit: (keyword: string) => boolean, by: string): void => {
+  const split = lines.flatMap(keywordsOf).find(isSplit)
+  if (split !== undefined) impossible(`the keyword "${split}" has ${by} in it`)
 }
 
 const checkSpaced = (lines: ReadonlyArray<Line>): void => {
   checkKinds(lines, "a space-separated line", ["scalar", "list"])
-  for (const { fields, keyword, tag } of lines) {
-    if (keyword?.includes(" ")) impossible(`the keyword "${keyword}" has a space in it`)
+  checkUnsplit(lines, (keyword) => /\s/.test(keyword), "a space")
+  for (const { fields, tag } of lines) {
     fields.forEach(([name, shape], index) => {
       const item = shape.kind === "list" ? shape.item : withoutOptional(shape)
-      if (item.kind === "scalar" && item.spaced) impossible(`${tag}.${name} has spaces in it, which separate fields`)
-      if (shape.kind === "optional" && shape.marker === undefined && index < fields.length - 1) {
-        impossible(`${tag}.${name} is optional, so it must come last or have a marker`)
+      if (item.kind === "scalar" && item.spaces === "always") {
+        impossible(`${tag}.${name} has spaces in it, which separate fields`)
+      }
+      if (canVanish(shape) && index < fields.length - 1) {
+        impossible(`${tag}.${name} can be empty, so it must come last or be optional with a marker`)
       }
     })
   }
@@ -89,11 +115,12 @@ export const spaced = (lines: ReadonlyArray<Line>): Syntax => ({
       return cells.count === 0 ? undefined : build(text)
     }
   },
-  printer: () => printer(lines, " ", (bytes, at) => blankAt(bytes, at) > 0)
+  printer: () => printer(lines, " ", blankAt)
 })
 
 export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax => {
   const bytes = Buffer.from(separator)
+  const mark: DecimalMark = separator === ";" ? "point or comma" : "point"
   return {
     name: `fields separated by ${JSON.stringify(separator)}`,
     lines,
@@ -101,15 +128,15 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
     check: () => {
       if (!/^[^\r\n]+$/.test(separator)) impossible("a separator cannot be empty or hold a line break")
       checkKinds(lines, "a delimited line", ["scalar", "list"])
-      const split = lines.find(({ keyword }) => keyword?.includes(separator))
-      if (split) impossible(`the keyword "${split.keyword}" has the separator in it`)
+      checkUnsplit(lines, (keyword) => keyword.includes(separator), "the separator")
     },
     reader: ({ cells, place }) => {
       const rules = { separator: bytes, most: mostCells(lines), quoteLimit: 0 }
       const build = compileLines(lines, {
         cells,
         place,
-        reader: (shape) => (shape as Scalar).reader(separator === ";" ? "point or comma" : "point"),
+        mark,
+        reader: (shape) => (shape as Scalar).reader(mark),
         hint: (line) => `expected: ${usage(line, separator === "\t" ? "\\t" : separator)}`
       })
       return (block, start) => {
@@ -117,6 +144,6 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
         return cells.count === 0 ? undefined : build(block.text)
       }
     },
-    printer: () => printer(lines, separator, (text, at, end) => at + bytes.length <= end && startsWith(text, at, bytes))
+    printer: () => printer(lines, separator, (text, at) => (startsWith(text, at, bytes) ? bytes.length : 0))
   }
 }

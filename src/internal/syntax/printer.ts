@@ -1,6 +1,7 @@
+import { choice } from "../field/choice.ts"
 import { type Scalar, type Shape, unprintable } from "../field/shape.ts"
 import { Code, quote } from "../generate.ts"
-import { isBreak, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { LF, skipBlanks, trimBlanks } from "../text/bytes.ts"
 import type { Write } from "../text/ByteWriter.ts"
 import { listed } from "../text/escape.ts"
 import type { Line } from "./Syntax.ts"
@@ -34,25 +35,31 @@ export const compilePrinter = (lines: ReadonlyArray<Line>, pieces: (line: Line) 
 export const cellWriter = (shape: Shape, writer: (scalar: Scalar) => Write): Write => {
   if (shape.kind !== "optional") return writer(shape as Scalar)
   const write = writer(shape.item as Scalar)
-  const marker = shape.marker ?? ""
-  return (out, value) => (value === undefined ? out.text(marker) : write(out, value))
+  const { marker } = shape
+  const writeAbsent: Write = marker === undefined ? () => {} : writer(choice([marker]))
+  return (out, value) => (value === undefined ? writeAbsent(out, marker) : write(out, value))
 }
 
 export const hasOuterBlank = (bytes: Uint8Array, start: number, end: number): boolean =>
   skipBlanks(bytes, start, end) !== start || trimBlanks(bytes, start, end) !== end
 
-/** For syntaxes without quoting: refuses a value that would not read back, such as one with a separator in it. */
-export const bareWriter =
-  (
-    scalar: Scalar,
-    separator: string,
-    separatesAt: (bytes: Uint8Array, at: number, end: number) => boolean
-  ): Scalar["write"] =>
-  (out, value) => {
+/**
+ * For syntaxes without quoting: refuses a value that would not read back. It is tried with the separator after it,
+ * since the two together may spell an earlier one. `cellEnd` says where a reader would stop.
+ */
+export const bareWriter = (
+  scalar: Scalar,
+  separator: string,
+  cellEnd: (bytes: Uint8Array, start: number) => number
+): Write => {
+  const after = Buffer.from([...Buffer.from(separator), LF])
+  const expected = `free of line breaks and outer spaces${separator && `, and apart from ${JSON.stringify(separator)}`}`
+  return (out, value) => {
     const start = out.length
     scalar.write(out, value)
-    const { bytes, length: end } = out
-    let safe = !hasOuterBlank(bytes, start, end)
-    for (let at = start; safe && at < end; at++) safe = !isBreak(bytes[at]!) && !separatesAt(bytes, at, end)
-    if (!safe) unprintable(value, `free of line breaks, outer spaces and ${separator}`)
+    const end = out.length
+    out.raw(after)
+    out.length = end
+    if (cellEnd(out.bytes, start) !== end || hasOuterBlank(out.bytes, start, end)) unprintable(value, expected)
   }
+}

@@ -1,7 +1,8 @@
 import { foundAt, invalidSyntax, problem, quoted, unclosedQuote } from "../diagnostic/problem.ts"
 import { impossible } from "../field/shape.ts"
 import { BACKSLASH, blankAt, isBreak, lineEnd, QUOTE, skipBlanks, SPACE, trimBlanks } from "../text/bytes.ts"
-import type { Text } from "../text/Text.ts"
+import { escapeControls } from "../text/escape.ts"
+import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 
 /** A placeholder, and the literal text after it. */
@@ -11,6 +12,8 @@ export interface Slot {
   /** The quote or bracket that ends the value, or 0 where it is bare. */
   readonly closer: number
   readonly literal: Buffer
+  /** Reads a value that may have spaces of its own, such as a time. */
+  readonly spanning: Read | undefined
 }
 
 export interface Template {
@@ -18,7 +21,7 @@ export interface Template {
   readonly slots: ReadonlyArray<Slot>
 }
 
-export const parseTemplate = (template: string): Template => {
+export const parseTemplate = (template: string, spanning: (name: string) => Read | undefined): Template => {
   const literals = [""]
   const names: Array<string> = []
   for (const [piece, name] of template.trim().matchAll(/\{\{|\}\}|\{([^{}]*)\}|[^{}]+|[{}]/g)) {
@@ -32,7 +35,9 @@ export const parseTemplate = (template: string): Template => {
     const after = literals[index + 1]!
     if (after === "" && index < names.length - 1) impossible(`{${name}} needs some text between it and the next field`)
     const pair = `${literals[index]!.at(-1)}${after[0]}`
-    return { name, closer: pair === '""' || pair === "[]" ? after.charCodeAt(0) : 0, literal: Buffer.from(after) }
+    const closer = pair === '""' || pair === "[]" ? after.charCodeAt(0) : 0
+    const endsAtSpace = closer === 0 && after.startsWith(" ")
+    return { name, closer, literal: Buffer.from(after), spanning: endsAtSpace ? spanning(name) : undefined }
   })
   return { opening: Buffer.from(literals[0]!), slots }
 }
@@ -64,6 +69,19 @@ export const bareEnd = (bytes: Uint8Array, start: number, literal: Uint8Array): 
   }
 }
 
+/** `15:09` and `+0100`. Anything shorter, such as `-12`, is more likely the next field. */
+const SHORTEST_PART = 5
+
+/** Takes in the words after `firstEnd` while they belong to the value: a date's time of day, and then its offset. */
+const spannedEnd = (text: Text, start: number, firstEnd: number, literal: Buffer, read: Read): number => {
+  for (let end = firstEnd; ;) {
+    if (text.bytes[end] !== SPACE) return end
+    const further = bareEnd(text.bytes, end + 1, literal)
+    if (further - end <= SHORTEST_PART || read(text, start, further) === undefined) return end
+    end = further
+  }
+}
+
 /** Where a quoted or bracketed value ends: at its first unescaped closer, or else at the end of the line. */
 const enclosedEnd = ({ bytes, view }: Text, start: number, closer: number): number => {
   const closers = Math.imul(closer, 0x01010101)
@@ -87,6 +105,9 @@ const enclosedEnd = ({ bytes, view }: Text, start: number, closer: number): numb
   }
 }
 
+const wording = (literal: Buffer): string =>
+  literal.includes(QUOTE) ? `'${escapeControls(literal.toString())}'` : quoted(literal.toString())
+
 const mismatch = (cells: Cells, bytes: Buffer, at: number, expected: string, hint: string): false => {
   cells.end = lineEnd(bytes, at)
   cells.problem = problem(invalidSyntax(expected, foundAt(bytes, at, cells.end)), at, at, hint)
@@ -106,10 +127,11 @@ export const scanLog = (
   cells.end = first
   if (isBreak(bytes[first]!)) return false
   let at = afterLiteral(bytes, first, opening)
-  if (at < 0) return mismatch(cells, bytes, first, quoted(opening.toString()), hint)
+  if (at < 0) return mismatch(cells, bytes, first, wording(opening), hint)
   for (let index = 0; index < slots.length; index++) {
-    const { closer, literal } = slots[index]!
-    const end = closer === 0 ? bareEnd(bytes, at, literal) : enclosedEnd(text, at, closer)
+    const { closer, literal, spanning } = slots[index]!
+    let end = closer === 0 ? bareEnd(bytes, at, literal) : enclosedEnd(text, at, closer)
+    if (spanning !== undefined) end = spannedEnd(text, at, end, literal, spanning)
     if (closer === QUOTE && bytes[end] !== QUOTE) {
       cells.end = end
       cells.problem = problem(unclosedQuote, at - 1, at, hint)
@@ -117,7 +139,7 @@ export const scanLog = (
     }
     cells.set(index, at, end)
     at = afterLiteral(bytes, end, literal)
-    if (at < 0) return mismatch(cells, bytes, end, quoted(literal.toString()), hint)
+    if (at < 0) return mismatch(cells, bytes, end, wording(literal), hint)
   }
   cells.count = slots.length
   cells.end = at = skipBlanks(bytes, at, bytes.length)
