@@ -11,5 +11,5 @@ export default defineConfig({
       { find: /^linemill\/pipelines\/(.*)$/, replacement: here("pipelines/$1.ts") }
     ]
   },
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000 }
+  test: { include: ["test/**/*.test.ts"], setupFiles: ["test/setup.ts"], testTimeout: 120_000 }
 })

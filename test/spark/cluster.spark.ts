@@ -2,8 +2,8 @@
 import { readdirSync } from "node:fs"
 import { expect, it } from "vitest"
 import { faults, sprinkled, workload } from "../partitioned.ts"
-import { folder, linemill } from "../support.ts"
-import { sameAsOneProcess } from "./compare.ts"
+import { folder } from "../support.ts"
+import { sameAsOneProcess, spark } from "./compare.ts"
 import cluster from "./localCluster.json" with { type: "json" }
 
 /** A bundled pipeline whose Node process is killed once, midway through a partition's records. */
@@ -34,25 +34,25 @@ const skipping = ["--on-error", "skip", "--rejects", "rejects"]
 it.each([
   { pipeline: "order-book", files: orders, flags: skipping, code: 3 },
   { pipeline: "station-stats", files: stations, flags: [], code: 0 }
-])("$pipeline equals one process, though a Node task is killed", ({ code, files, flags, pipeline }) => {
+])("$pipeline equals one process, though a Node task is killed", async ({ code, files, flags, pipeline }) => {
   const inputs = files()
   const cwd = folder({ ...inputs, "my pipeline.ts": killedOnce(pipeline) })
   const args = ["./my pipeline.ts", ...Object.keys(inputs), ...flags]
-  expect(sameAsOneProcess(cwd, args, cluster.options, cluster.env)).toBe(code)
+  expect(await sameAsOneProcess(cwd, args, cluster.options, cluster.env)).toBe(code)
   expect(readdirSync(cwd)).toContain("killed")
 })
 
-it("stops at the earliest bad line, and writes no folder", () => {
+it("stops at the earliest bad line, and writes no folder", async () => {
   const cwd = folder({ a: sprinkled(workload("order-book", 100_000), 5000, ["cancel,A,x,,,\ncancel,B,x,,,\n?"]) })
   const options = [...cluster.options, "--conf", "spark.default.parallelism=3"]
-  expect(sameAsOneProcess(cwd, ["order-book", "a"], options, cluster.env)).toBe(1)
+  expect(await sameAsOneProcess(cwd, ["order-book", "a"], options, cluster.env)).toBe(1)
 })
 
-it("says when the executors have no Node", () => {
+it("says when the executors have no Node", async () => {
   const cwd = folder({ a: "x;1\n" })
-  const env = { ...process.env, ...cluster.env, LINEMILL_NODE: "/no/node", TMPDIR: cwd }
-  const args = ["spark", "station-stats", "a", "-o", "out", "--", ...cluster.options, "--master", "local"]
-  const { code, stderr } = linemill(args, { cwd, env })
+  const env = { ...cluster.env, LINEMILL_NODE: "/no/node", TMPDIR: cwd }
+  const args = ["station-stats", "a", "-o", "out", "--", ...cluster.options, "--master", "local"]
+  const { code, stderr } = await spark(args, cwd, env)
   expect(stderr).toContain("an executor has no Node")
   expect(code).toBe(4)
   expect(readdirSync(cwd)).not.toContain("out")

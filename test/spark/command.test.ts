@@ -12,14 +12,14 @@ import { sameAsOneProcess } from "./compare.ts"
 const standIn = { SPARK_HOME: join(import.meta.dirname, "standIn") }
 
 describe("spark gives the output, reports, rejects and exit code of one process", () => {
-  it.each(cases)("for $name", (one) => {
-    expect(sameAsOneProcess(folder(filesOf(one)), one.args, [], standIn)).toBe(one.code)
+  it.each(cases)("for $name", async (one) => {
+    expect(await sameAsOneProcess(folder(filesOf(one)), one.args, [], standIn)).toBe(one.code)
   })
 
-  it("for an input of several segments", () => {
+  it("for an input of several segments", async () => {
     const mine = own(`on: { Add: (sum, { n }) => Machine.emit(sum + n, sum) }, finish: (sum) => [sum]`)
     const cwd = folder({ "mine.ts": mine, a: `${"\n".repeat(2 ** 20 - 50)}${pairs(100)}` })
-    expect(sameAsOneProcess(cwd, ["./mine.ts", "a"], [], standIn)).toBe(0)
+    expect(await sameAsOneProcess(cwd, ["./mine.ts", "a"], [], standIn)).toBe(0)
     expect(readdirSync(join(cwd, "out"))).toHaveLength(4)
   })
 })
