@@ -11,7 +11,7 @@ const outcome = (args: Array<string>, cwd: string, input?: string) => {
 }
 
 describe("--jobs gives the output, reports, rejects, counts and exit code of one job", () => {
-  it.each(cases.map((one, index) => ({ ...one, jobs: 2 + (index % 2) })))("for $name", (one) => {
+  it.each(cases.map((one, index) => ({ ...one, jobs: [2, 3, 2, 5][index % 4] })))("for $name", (one) => {
     const cwd = folder(filesOf(one))
     const expected = outcome(["run", ...one.args], cwd)
     expect(expected.code).toBe(one.code)
@@ -36,6 +36,14 @@ describe("--jobs", () => {
     })
     expect(linemill(["run", "sushi", "--jobs", "1"], { input: "1\n1 toro\n" }).stdout).toBe("-1\n")
     expect(linemill(["run", "order-book", "--jobs", "0"]).code).toBe(2)
+  })
+
+  it.each([["--follow"], ["--checkpoint", "saved"]])("refuses %s by name", (...flag) => {
+    const args = ["run", "station-stats", "a", "-o", "out", "--jobs", "2", ...flag]
+    expect(linemill(args, { cwd: folder({ a: "" }) })).toMatchObject({
+      code: 2,
+      stderr: `error: --jobs cannot be used with ${flag[0]}\n`
+    })
   })
 
   it("answers each line of a pipe as it comes, and ends on a signal", async () => {

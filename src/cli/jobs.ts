@@ -10,6 +10,9 @@ import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
 import type { WorkerData } from "./worker.ts"
 
+/** Twice the default. With every core busy, the collector's helper threads no longer come free. */
+const resourceLimits = { maxYoungGenerationSizeMb: 96 }
+
 export const requireKeyed = ({ machine, name }: Pipeline.Any, use: string): Effect.Effect<void, Job.Refused> =>
   machine.keyed
     ? Effect.void
@@ -26,7 +29,7 @@ export const threadsFor = (
   if (jobs === 1) return Effect.succeed(undefined)
   const engine = threads(pipeline, jobs, (assignment) => {
     const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
-    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), { workerData })
+    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), { workerData, resourceLimits })
   })
   return Effect.as(requireKeyed(pipeline, "--jobs"), engine)
 }

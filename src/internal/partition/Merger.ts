@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../diagnostic/types.ts"
-import type { Batches } from "../driver/Driver.ts"
+import type { Batch } from "../driver/Driver.ts"
 import { add, type Tally } from "../job/Tally.ts"
 import { compareNatural } from "../sorted/natural.ts"
 import { ByteWriter } from "../text/ByteWriter.ts"
@@ -22,6 +22,17 @@ const compare = (a: Cursor, b: Cursor): number =>
 const isDue = (input: number, at: unknown, horizon: Position): boolean =>
   input < horizon[0] || (input === horizon[0] && horizon[1] !== undefined && compareNatural(at, horizon[1]) <= 0)
 
+const replaceTop = (heap: Array<Cursor>, cursor: Cursor): void => {
+  let at = 0
+  for (let child = 1; child < heap.length; child = 2 * at + 1) {
+    if (child + 1 < heap.length && compare(heap[child + 1]!, heap[child]!) < 0) child++
+    if (compare(cursor, heap[child]!) < 0) break
+    heap[at] = heap[child]!
+    at = child
+  }
+  heap[at] = cursor
+}
+
 /** Copies the bytes of the items up to the horizon, in order, and calls `taken` with each. */
 const interleave = (
   cursors: ReadonlyArray<Cursor>,
@@ -31,24 +42,23 @@ const interleave = (
 ): void => {
   const hasDue = ({ input, next, track }: Cursor): boolean =>
     next < track.at.length && isDue(input, track.at[next], horizon)
-  const queue = cursors.filter(hasDue).sort(compare)
-  while (queue.length > 0) {
-    const first = queue[0]!
+  // A sorted array is a heap.
+  const heap = cursors.filter(hasDue).sort(compare)
+  while (heap.length > 0) {
+    const first = heap[0]!
     const { bytes, ends } = first.track
     const index = first.next++
     out.raw(bytes.subarray(index === 0 ? 0 : ends[index - 1], ends[index]))
     taken(first.parcel, index)
-    if (!hasDue(first)) queue.shift()
-    else {
-      let at = 0
-      for (; at + 1 < queue.length && compare(queue[at + 1]!, first) < 0; at++) queue[at] = queue[at + 1]!
-      queue[at] = first
-    }
+    const unsettled = hasDue(first) ? first : heap.pop()!
+    if (heap.length > 0) replaceTop(heap, unsettled)
   }
 }
 
 /** Puts the parcels of all partitions back into the batches, the counts and the ending of a single driver. */
 export class Merger {
+  /** The error that ends the run, once the batch before it has been given. */
+  stop: Error | undefined = undefined
   private readonly tally: Tally
   private readonly output = new ByteWriter()
   private readonly rejects = new ByteWriter()
@@ -68,30 +78,18 @@ export class Merger {
     this.held.push({ outputs: cursor(parcel.outputs), rejects: cursor(parcel.rejects), release })
   }
 
-  /**
-   * Yields everything up to the horizon, before which nothing more can arrive, and which lies past no stop. If the
-   * run stops there, it then throws.
-   */
-  *upTo(horizon: Position): Batches<Uint8Array> {
+  /** Everything up to the horizon, before which nothing more can arrive, and which lies past no stop. */
+  upTo(horizon: Position): Batch<Uint8Array> {
     const { held, output, rejects, tally } = this
+    const [outputCursors, rejectCursors] = [held.map((own) => own.outputs), held.map((own) => own.rejects)]
     const diagnostics: Array<Diagnostic> = []
     const note = (parcel: Parcel, index: number): unknown =>
       parcel.diagnostics[index] && diagnostics.push(parcel.diagnostics[index])
-    interleave(
-      held.map((own) => own.outputs),
-      horizon,
-      output,
-      () => tally.outputs++
-    )
-    interleave(
-      held.map((own) => own.rejects),
-      horizon,
-      rejects,
-      note
-    )
+    interleave(outputCursors, horizon, output, () => tally.outputs++)
+    interleave(rejectCursors, horizon, rejects, note)
 
     const isPast = ({ reached }: Parcel): boolean => compareNatural(reached, horizon) <= 0
-    const stop = held.map((own) => own.outputs.parcel).find((parcel) => parcel.stop && isPast(parcel))?.stop
+    const stop = outputCursors.find(({ parcel }) => parcel.stop && isPast(parcel))?.parcel.stop
     this.held = []
     for (const own of held) {
       const { parcel } = own.outputs
@@ -102,8 +100,8 @@ export class Merger {
         own.release()
       }
     }
-    yield { output: output.take(), diagnostics, rejects: rejects.take() }
-    if (stop) throw fromStop(stop)
+    if (stop) this.stop = fromStop(stop)
+    return { output: output.take(), diagnostics, rejects: rejects.take() }
   }
 
   private countActions({ actions, reached: [input] }: Parcel, horizon: Position): void {

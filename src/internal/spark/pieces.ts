@@ -29,7 +29,8 @@ export function* merged(pieces: Iterable<Piece>, tally: Tally): Batches<Uint8Arr
   const merger = new Merger(tally)
   for (const { from, parcel } of pieces) {
     merger.add(parcel)
-    yield* merger.upTo(from)
+    yield merger.upTo(from)
+    if (merger.stop) throw merger.stop
   }
-  yield* merger.upTo(END)
+  yield merger.upTo(END)
 }

@@ -17,6 +17,8 @@ import { type Plan, segmentOf } from "./plan.ts"
 
 /** Records travel in runs, because Python spends more on an element than Node does on a hundred records. */
 const RUN_BYTES = 256 << 10
+/** With many partitions the runs are shorter, so that together they stay within this. */
+const HELD_BYTES = 64 << 20
 
 /** Well-formed records of one partition, section and segment, with all that a driver needs to read them again. */
 export interface Run {
@@ -42,6 +44,7 @@ export const scan = (
   send: { readonly run: (run: Run, partition: number) => void; readonly parcel: (parcel: Parcel) => void }
 ): Effect.Effect<void, PlatformError, FileSystem> => {
   const { path, source } = inputs[index]!
+  const runBytes = Math.min(RUN_BYTES, HELD_BYTES / count)
   const runs = Array.from({ length: count }, (): Gathering => ({
     start: undefined,
     lines: [],
@@ -77,7 +80,7 @@ export const scan = (
 
   const pass = (parcels: Iterable<Parcel>): boolean => {
     for (const parcel of parcels) send.parcel(parcel)
-    runs.forEach(({ bytes }, partition) => bytes.length >= RUN_BYTES && flush(partition))
+    runs.forEach(({ bytes }, partition) => bytes.length >= runBytes && flush(partition))
     return !share.stopped
   }
 
