@@ -10,6 +10,7 @@ import {
   type DecimalMark,
   expectation,
   type Fields,
+  isString,
   type List,
   type Optional,
   type Shape,
@@ -45,9 +46,12 @@ const plainFound: NonNullable<Dialect["found"]> = (bytes, start, end) => {
 
 /** As `dialect.reader`, for any shape of one cell. An absent optional value reads as `null`. */
 export const cellReader = (dialect: Dialect, shape: Shape, path: string): Read => {
-  const read = dialect.reader(withoutOptional(shape) as Exclude<Shape, List | Optional>, path)
+  const item = withoutOptional(shape) as Exclude<Shape, List | Optional>
+  const read = dialect.reader(item, path)
   if (shape.kind !== "optional") return read
-  const marker = shape.marker === undefined ? undefined : dialect.reader(choice([shape.marker]), path)
+  // Where blanks in quotes are part of the value, they also tell it from the marker.
+  const type = item.kind === "scalar" && isString(item) ? item.type : "token"
+  const marker = shape.marker === undefined ? undefined : dialect.reader({ ...choice([shape.marker]), type }, path)
   return (text, start, end) => (start === end || marker?.(text, start, end) ? null : read(text, start, end))
 }
 

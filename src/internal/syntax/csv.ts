@@ -3,7 +3,7 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { choice } from "../field/choice.ts"
 import { float } from "../field/decimal.ts"
 import { type DecimalMark, impossible, isString, type Scalar } from "../field/shape.ts"
-import { afterBreak, includesByte, isBreak, lineEnd, QUOTE, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
+import { afterBreak, includesByte, lineEnd, QUOTE, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
 import { type Read, readString } from "../text/Text.ts"
 import { type Build, compileLines } from "./builder.ts"
@@ -118,15 +118,9 @@ const readNumber = float({}).reader("point")
 const APOSTROPHE = 0x27
 
 /** Whether a spreadsheet would run the cell, which it trims first. */
-const isFormula = (cell: Buffer): boolean => {
-  let at = 0
-  while (at < cell.length && !startsFormula[cell[at]!]) {
-    const next = isBreak(cell[at]!) ? at + 1 : skipBlanks(cell, at, cell.length)
-    if (next === at) return false
-    at = next
-  }
-  return at < cell.length && readString(readNumber, cell.toString()) === undefined
-}
+const isFormula = (cell: string): boolean =>
+  (startsFormula[cell.charCodeAt(0)] === 1 || startsFormula[cell.trimStart().charCodeAt(0)] === 1) &&
+  readString(readNumber, cell) === undefined
 
 /** Keywords come from the description rather than from users, so they need no guard, and always read back. */
 const textWriter =
@@ -144,7 +138,7 @@ const textWriter =
     const cell = Buffer.from(bytes.subarray(start, end))
     out.length = start
     if (inQuotes) out.byte(QUOTE)
-    if (keywords === undefined && isFormula(cell)) out.byte(APOSTROPHE)
+    if (keywords === undefined && isFormula(cell.toString())) out.byte(APOSTROPHE)
     for (let at = 0; at < cell.length; at++) {
       if (cell[at] === QUOTE) out.byte(QUOTE)
       out.byte(cell[at]!)
