@@ -1,8 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { describe, expect, it } from "vitest"
+import { setImmediate } from "node:timers/promises"
+import { afterEach, describe, expect, it } from "vitest"
 import { bundled } from "../src/cli/bundled.ts"
 import { linemill, root } from "./support.ts"
+
+// Vitest fails a run whose worker goes a minute without turning the event loop.
+afterEach(() => setImmediate())
 
 describe.each(bundled.map(({ name }) => name))("%s", (pipeline) => {
   const cwd = join(root, "fixtures", pipeline)
