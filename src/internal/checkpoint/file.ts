@@ -16,6 +16,7 @@ import { Refused } from "../job/types.ts"
 import { ByteWriter } from "../text/ByteWriter.ts"
 import { Header } from "./header.ts"
 import { Rebuilder } from "./Rebuilder.ts"
+import { closable } from "./Tape.ts"
 import { FRAME_TOKENS } from "./tokens.ts"
 
 const VERSION = 1
@@ -77,7 +78,7 @@ export const write = (
     yield* complete([outlet])
   }).pipe(Effect.scoped)
 
-/** A checkpoint whose checksum holds. The state is read only when it is wanted. */
+/** A checkpoint whose checksum holds. The state is read only when it is wanted, and only once. */
 export interface Saved {
   readonly header: Header
   readonly state: Effect.Effect<unknown, PlatformError | Refused>
@@ -108,13 +109,13 @@ const check = (file: File, path: string): Effect.Effect<[start: number, end: num
     return yield* damaged(path, "its checksum does not match")
   })
 
-/** Holds the file open, so a run that replaces it meanwhile changes nothing here. */
+/** Holds the file open until the state has been read, so a run that replaces it meanwhile changes nothing here. */
 export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused, FileSystem | Scope> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
     if ((yield* fs.stat(path)).type !== "File")
       return yield* new Refused({ message: `the checkpoint ${path} must be a regular file` })
-    const file = yield* fs.open(path)
+    const [file, close] = yield* closable(fs.open(path))
     const [start, end] = yield* check(file, path)
     const parsing = <A>(parse: () => A): Effect.Effect<A, Refused> =>
       Effect.try({ try: parse, catch: () => damaged(path, "its contents do not fit the format") })
@@ -139,5 +140,5 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
       }
       return yield* parsing(() => rebuilder.finish())
     })
-    return { header, state }
+    return { header, state: Effect.ensuring(state, close) }
   })

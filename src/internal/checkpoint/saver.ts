@@ -13,7 +13,7 @@ import { toStored } from "./schema.ts"
 
 const DEFAULT_SECONDS = 10
 /** By default, a state that is slow to save is saved less often: the work between takes this many times as long. */
-const WORK_PER_SAVE = 10
+const WORK_PER_SAVE = 20
 
 /** When checkpoints are taken, and how. */
 export interface Saver {
@@ -50,7 +50,7 @@ const withFrames = <E, R>(
 export const checkSaveable = (pipeline: AnyPipeline, driver: Driver<unknown>): Effect.Effect<void, Refused> =>
   withFrames(pipeline, driver, (frames) => Effect.sync(() => void Array.from(frames, () => {})))
 
-export const saver = (
+export const makeSaver = (
   path: string,
   everySeconds: number | undefined,
   terms: Terms,

@@ -11,7 +11,7 @@ import type { Header, Prefix, Terms } from "../checkpoint/header.ts"
 import { lock } from "../checkpoint/lock.ts"
 import { restorePlace } from "../checkpoint/place.ts"
 import { checkFinished, checkWritten, mismatch, pastConsumed } from "../checkpoint/resume.ts"
-import { checkSaveable, saver } from "../checkpoint/saver.ts"
+import { checkSaveable, makeSaver, type Saver } from "../checkpoint/saver.ts"
 import { fromStored } from "../checkpoint/schema.ts"
 import { drain, type Opening, tapeOf } from "../checkpoint/Tape.ts"
 import { firstDifference, termsOf } from "../checkpoint/terms.ts"
@@ -26,7 +26,7 @@ import type { AnyPipeline } from "../pipeline.ts"
 import { plural } from "../text/escape.ts"
 import { delivery } from "./delivery.ts"
 import { driverFor } from "./driverFor.ts"
-import { type Session, session as startSession } from "./session.ts"
+import { type Session, startSession } from "./session.ts"
 import { add, type Tally } from "./Tally.ts"
 import { type AnyOptions, Refused } from "./types.ts"
 
@@ -62,12 +62,14 @@ const openInput = (job: Job, index: number): Opening<Tail> => {
 const fromTop = (job: Job, index: number): Opening<Located> =>
   Effect.map(openInput(job, index), (tape) => (job.driver.open(tape.path), { files: [tape], digest: new Digest() }))
 
-const begin = (job: Job): Preparing<Outset> =>
-  Effect.gen(function* () {
-    const located = yield* fromTop(job, 0)
-    if (job.options.checkpoint !== undefined) yield* checkSaveable(job.pipeline, job.driver)
-    return { ...located, finished: [], output: new Digest(), rejects: new Digest(), isNew: true }
-  })
+const begin = (job: Job): Opening<Outset> =>
+  Effect.map(fromTop(job, 0), (top) => ({
+    ...top,
+    finished: [],
+    output: new Digest(),
+    rejects: new Digest(),
+    isNew: true
+  }))
 
 /** Undefined where the place in a followed file is lost, and that has been accepted. */
 const findPlace = (job: Job, checkpoint: string, header: Header): Preparing<Located | undefined> =>
@@ -124,6 +126,25 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
     return { ...located, finished: header.finished, output, rejects, isNew: found === undefined }
   })
 
+/** Takes the checkpoint, if there is to be one, and finds where to set out from. It changes no file. */
+const prepare = (given: Omit<Job, "driver">): Preparing<{ job: Job; outset: Outset; saver?: Saver }> =>
+  Effect.gen(function* () {
+    const { options, pipeline, tally } = given
+    const { checkpoint, checkpointEvery } = options
+    if (checkpoint === undefined) {
+      const job = { ...given, driver: driverFor(pipeline, options, tally) }
+      return { job, outset: yield* begin(job) }
+    }
+    yield* lock(checkpoint)
+    const saved = (yield* statIfPresent(checkpoint)) && (yield* read(checkpoint))
+    const driver = driverFor(pipeline, options, tally, saved === undefined || saved.header.output.bytes === 0)
+    const job = { ...given, driver }
+    const terms = yield* termsOf(pipeline, options, driver.framer)
+    if (saved === undefined) yield* checkSaveable(pipeline, driver)
+    const outset = yield* saved ? resume(job, checkpoint, terms, saved) : begin(job)
+    return { job, outset, saver: makeSaver(checkpoint, checkpointEvery, terms, pipeline, driver) }
+  })
+
 const readInputs = (job: Job, session: Session, outset: Outset): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
     let { files } = outset
@@ -150,29 +171,17 @@ export const runInPlace = (
   tally: Tally
 ): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
-    const { checkpoint } = options
-    if (checkpoint !== undefined) yield* lock(checkpoint)
-    const others = [...paths.slice(0, -1), options.output ?? [], options.rejects ?? [], checkpoint ?? []].flat()
+    const others = [...paths.slice(0, -1), options.output ?? [], options.rejects ?? [], options.checkpoint ?? []].flat()
     const followed = options.follow ? { path: paths.at(-1)!, others } : undefined
-    const saved = checkpoint !== undefined && (yield* statIfPresent(checkpoint)) ? yield* read(checkpoint) : undefined
-    const driver = driverFor(pipeline, options, tally, (saved?.header.output.bytes ?? 0) === 0)
-    const job = { pipeline, options, paths, followed, driver, tally }
-    const terms = checkpoint === undefined ? undefined : yield* termsOf(pipeline, options, driver.framer)
-    const outset = yield* saved ? resume(job, checkpoint!, terms!, saved) : begin(job)
+    const { job, outset, saver } = yield* prepare({ pipeline, options, paths, followed, tally })
+    const { driver } = job
 
     // Every refusal comes before this point, and every change to a file after it.
-    if (checkpoint !== undefined) yield* removeTemporary(checkpoint)
+    if (options.checkpoint !== undefined) yield* removeTemporary(options.checkpoint)
     const output = options.output === undefined ? undefined : yield* growing(options.output, outset.output)
     const rejects = options.rejects === undefined ? undefined : yield* growing(options.rejects, outset.rejects)
-    const parts = {
-      driver,
-      tally,
-      output,
-      rejects,
-      deliver: delivery({ output, rejects }, options, tally),
-      saver: terms && saver(checkpoint!, options.checkpointEvery, terms, pipeline, driver),
-      follows: followed !== undefined
-    }
+    const deliver = delivery({ output, rejects }, options, tally)
+    const parts = { driver, tally, output, rejects, deliver, saver, follows: followed !== undefined }
     const session = startSession(parts, outset.finished, { tape: outset.files[0]!, digest: outset.digest })
     // An old output is emptied only once it is certain that checkpoints can be written.
     if (outset.isNew) yield* session.save

@@ -45,7 +45,7 @@ export interface Session {
 }
 
 /** The driver has the tape open, at the place that the digest has reached. */
-export const session = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>, start: Wound): Session => {
+export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>, start: Wound): Session => {
   const { deliver, driver, follows, output, rejects, saver, tally } = parts
   const outlets = [output ?? [], rejects ?? []].flat()
   const finished = [...finishedBefore]

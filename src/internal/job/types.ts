@@ -36,7 +36,7 @@ export interface Options<D = Diagnostic, E = never> extends ReadOptions {
   readonly sources?: ReadonlyArray<string> | undefined
   /** The path to save progress in, and to carry on from if it exists. The inputs and the output must be files. */
   readonly checkpoint?: string | undefined
-  /** Seconds between checkpoints. The default is 10, or longer for a state that takes over a second to save. */
+  /** Seconds between checkpoints. The default is 10, or longer for a state that is slow to save. */
   readonly checkpointEvery?: number | undefined
   /** Keep reading the last input as it grows and is rotated, until interrupted. */
   readonly follow?: boolean | undefined
