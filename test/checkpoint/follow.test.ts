@@ -83,6 +83,19 @@ describe("--follow", () => {
     expect(run.output().slice(4e6)).toBe("1:1\n2:3\n3:6\n")
   })
 
+  it("misses no lines of a file that is truncated while it waits its turn", async () => {
+    const cwd = logIn("0\n".repeat(1e6))
+    const run = following(cwd)
+    await until(() => run.output() !== "")
+    run.child.stdout.pause()
+    shell("mv app.log moved; echo 1 > app.log; sleep 0.7; echo 2 >> app.log; cp app.log app.log.1; echo 3 > app.log", {
+      cwd
+    })
+    run.child.stdout.resume()
+    await until(() => run.output().includes("3:"))
+    expect(run.output().slice(4e6)).toBe("1:1\n2:3\n3:6\n")
+  })
+
   it("reads each generation's own header, and needs none in an empty one", async () => {
     const cwd = logIn("")
     const run = following(cwd, ["order-book", "app.log"])

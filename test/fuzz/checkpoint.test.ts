@@ -11,7 +11,7 @@ import { read } from "../../src/internal/checkpoint/file.ts"
 import { flatten } from "../../src/internal/checkpoint/flatten.ts"
 import { stateJson } from "../../src/internal/checkpoint/stateJson.ts"
 import { seeded } from "../checkpoint/support.ts"
-import { folder, root } from "../support.ts"
+import { folder, linemill, root } from "../support.ts"
 
 const seconds = Number(process.env["FUZZ_SECONDS"] ?? 2)
 const fixture = join(root, "fixtures/checkpoints/1")
@@ -56,11 +56,11 @@ const mutateValue = (value: any) => {
   else value.splice(Number(key), random(2), ...(random(2) === 0 ? [] : [structuredClone(pick(value))]))
 }
 
-const mutateFrames = () => {
+const withFrames = (change: (frames: Array<any>) => void) => {
   const frames: Array<unknown> = []
   for (let at = bodyStart; at < original.length - 32; at += 4 + original.readUInt32BE(at))
     frames.push(decode(original.subarray(at + 4, at + 4 + original.readUInt32BE(at))))
-  for (let left = random(3); left >= 0; left--) mutateValue(pick(frames))
+  change(frames)
   const framed = frames.flatMap((frame) => {
     const bytes = encode(frame)
     return [Buffer.from(bytes.length.toString(16).padStart(8, "0"), "hex"), bytes]
@@ -68,12 +68,25 @@ const mutateFrames = () => {
   return Buffer.concat([original.subarray(0, bodyStart), ...framed])
 }
 
+const mutateFrames = () =>
+  withFrames((frames) => {
+    for (let left = random(3); left >= 0; left--) mutateValue(pick(frames))
+  })
+
 const reading = (path: string) =>
   Effect.gen(function* () {
     const state = yield* (yield* read(path)).state
     Array.from(flatten(state))
     stateJson(state).next()
   }).pipe(Effect.scoped)
+
+it("refuses a CSV header that lies ahead of the saved place", () => {
+  const cwd = folder()
+  cpSync(fixture, cwd, { recursive: true })
+  writeFileSync(join(cwd, "saved"), signed(withFrames(([{ input }]) => (input.place.header.line = 17))))
+  const command = "run pipeline.mjs first.csv second.csv --on-error skip --rejects rejects -o out --checkpoint saved"
+  expect(linemill(command.split(" "), { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("damaged") })
+})
 
 it.live(
   "a mutated checkpoint is refused or read, and never crashes",

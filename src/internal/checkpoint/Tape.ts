@@ -52,6 +52,12 @@ export const drain = <E, R>(
     for (let chunk = yield* tape.read; chunk !== undefined; chunk = yield* tape.read) yield* take(chunk)
   })
 
+/** The same tape, giving bytes that were read too soon before any others. */
+export const puttingBack = <T extends Tape>(tape: T, bytes: Uint8Array | undefined): T => {
+  const held = bytes === undefined ? [] : [bytes]
+  return { ...tape, read: Effect.suspend(() => (held.length > 0 ? Effect.succeed(held.pop()) : tape.read)) }
+}
+
 /** A tape that stands after a prefix, and the hash of that prefix. */
 export interface Wound<T extends Tape = Tape> {
   readonly tape: T
@@ -74,10 +80,5 @@ export const wind = <T extends Tape>(
       if (wanted < chunk.length) beyond = chunk.subarray(wanted)
     }
     if (digest.prefix.sha256 !== sha256) return "has changed"
-    const read = Effect.suspend(() => {
-      const chunk = beyond
-      beyond = undefined
-      return chunk === undefined ? tape.read : Effect.succeed(chunk)
-    })
-    return { tape: { ...tape, read }, digest }
+    return { tape: puttingBack(tape, beyond), digest }
   })

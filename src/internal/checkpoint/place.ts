@@ -17,9 +17,10 @@ export const storePlace = ({ counts, header, line, records, section }: Place): S
 /** Undefined if no reading of this document could stand there. */
 export const restorePlace = (stored: Stored, document: Document): Place | undefined => {
   const counts = Object.fromEntries(stored.counts)
-  const isCounted = (section: number): boolean =>
-    countsGiven(document, section).every((name) => Object.hasOwn(counts, name))
-  const fits =
-    stored.section < document.length && document.every((_, section) => section >= stored.section || isCounted(section))
-  return fits ? { ...stored, counts, header: stored.header ?? undefined } : undefined
+  const isCounted = (index: number): boolean =>
+    countsGiven(document, index).every((name) => Object.hasOwn(counts, name))
+  const { header, line, section } = stored
+  const sectionFits = section < document.length && document.every((_, index) => index >= section || isCounted(index))
+  const headerFits = header === null || (header.line < line && header.columns.every((index) => index < header.width))
+  return sectionFits && headerFits ? { ...stored, counts, header: header ?? undefined } : undefined
 }

@@ -67,8 +67,9 @@ export const makeSaver = (
         yield* withFrames(pipeline, driver, (frames) => write(path, { terms, ...progress }, frames))
         const ended = performance.now()
         const stretched = everySeconds === undefined ? (ended - started) * WORK_PER_SAVE : 0
-        // The first lines are saved at once, to find out early if what they put in the state cannot be.
-        dueAt = progress.totals.lines === 0 ? ended : ended + Math.max(interval, stretched)
+        // A file's first lines are saved at once. That shows early if what they put in the state cannot be saved, and
+        // gives a followed file a content to be known by.
+        dueAt = progress.input.consumed.bytes === 0 ? ended : ended + Math.max(interval, stretched)
       })
   }
 }

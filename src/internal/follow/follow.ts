@@ -30,19 +30,21 @@ const nothingYet = (path: string): Tail => ({ path, read: Effect.succeed(undefin
 export const tailOrWait = (path: string): Opening<Tail> =>
   Effect.catchIf(tail(path), isNotFound, () => Effect.succeed(nothingYet(path)))
 
-/**
- * Opens each new file at the path as soon as it has content, however far behind the reading is, so that a second
- * rotation loses nothing. While the new file is empty, its writer may still be at the old one.
- */
+/** The file at the path, unless it is known or empty. While it is empty, its writer may still be at the old one. */
+export const successor = (path: string, known: ReadonlyArray<Pick<Tail, "inode">>): Opening<Tail | undefined> =>
+  Effect.gen(function* () {
+    const isNew = (inode: string | undefined): boolean => known.every((own) => own.inode !== inode)
+    const info = yield* statIfPresent(path)
+    if (info?.type !== "File" || Number(info.size) === 0 || !isNew(inodeOf(info))) return undefined
+    const opened = yield* tailOrWait(path)
+    return opened.inode !== undefined && isNew(opened.inode) ? opened : yield* Effect.as(opened.close, undefined)
+  })
+
+/** Opens each new file at once, however far behind the reading is, so that a second rotation loses nothing. */
 const watch = (path: string, queue: Array<Tail>): Opening<never> =>
   Effect.gen(function* () {
-    const isNew = (inode: string | undefined): boolean => queue.every((own) => own.inode !== inode)
-    const info = yield* statIfPresent(path)
-    if (info?.type === "File" && info.size > 0 && isNew(inodeOf(info))) {
-      const opened = yield* tailOrWait(path)
-      if (opened.inode !== undefined && isNew(opened.inode)) queue.push(opened)
-      else yield* opened.close
-    }
+    const opened = yield* successor(path, queue)
+    if (opened) queue.push(opened)
     yield* Effect.sleep(POLL_MS)
   }).pipe(Effect.forever)
 

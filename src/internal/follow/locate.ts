@@ -5,7 +5,7 @@ import type { Header } from "../checkpoint/header.ts"
 import { type Opening, tapeOf, wind } from "../checkpoint/Tape.ts"
 import { isGzip } from "../io/gzip.ts"
 import { input } from "../io/input.ts"
-import { tailOrWait } from "./follow.ts"
+import { successor, tailOrWait } from "./follow.ts"
 import { type Followed, type Sibling, siblings } from "./siblings.ts"
 import { type Tail, tail } from "./tail.ts"
 
@@ -33,13 +33,18 @@ export const locate = (followed: Followed, { input: saved, savedAt }: Header): O
       )
     const resumeInSibling = (sibling: Sibling): Opening<Located | undefined> =>
       Effect.gen(function* () {
-        // A file that cannot be read is not the one.
-        const found = yield* Effect.orElseSucceed(Effect.flatMap(open(sibling), resumeIn), () => undefined)
         const later = beside.slice(beside.indexOf(sibling) + 1).filter(isGeneration)
         // Times alone can mislead, so the names must tell the same order.
-        const isInOrder = later.every((own, index) => own.rank! > ((later[index - 1] ?? sibling).rank ?? Infinity))
-        if (found === undefined || !isInOrder) return undefined
-        return { ...found, files: [...found.files, ...(yield* Effect.forEach(later, open))] }
+        if (!later.every((own, index) => own.rank! > ((later[index - 1] ?? sibling).rank ?? Infinity))) return undefined
+        // These are opened first, since checking a long file gives time for another rotation.
+        const rest = yield* Effect.forEach(later, open)
+        const newest = yield* successor(followed.path, [sibling, ...later])
+        if (newest) rest.push(newest)
+        // A file that cannot be read is not the one.
+        const found = yield* Effect.orElseSucceed(Effect.flatMap(open(sibling), resumeIn), () => undefined)
+        if (found) return { ...found, files: [...found.files, ...rest] }
+        yield* Effect.forEach(rest, ({ close }) => close)
+        return undefined
       })
 
     const renamed = beside.find(({ inode }) => inode === saved.inode)

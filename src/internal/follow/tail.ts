@@ -1,7 +1,7 @@
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { closable, type Opening, type Tape } from "../checkpoint/Tape.ts"
+import { closable, type Opening, puttingBack, type Tape } from "../checkpoint/Tape.ts"
 import { naming } from "../io/errors.ts"
 
 const CHUNK_BYTES = 256 << 10
@@ -44,5 +44,13 @@ export const tail = (path: string, from: Mark = top): Opening<Tail> =>
       mark = { position: position + chunk.length, recent: Buffer.from(bytes.subarray(-OVERLAP_BYTES)) }
       return chunk
     }).pipe(Effect.mapError(naming(path)))
-    return { path, read, close, inode: inodeOf(yield* file.stat), cutAt: () => (isCut ? mark : undefined) }
+    const opened: Tail = {
+      path,
+      read,
+      close,
+      inode: inodeOf(yield* file.stat),
+      cutAt: () => (isCut ? mark : undefined)
+    }
+    // Read at once, so that a truncation shows even if it comes while the file waits its turn.
+    return puttingBack(opened, yield* read)
   })
