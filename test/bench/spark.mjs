@@ -75,14 +75,24 @@ const measure = async (args, after = []) => {
 }
 
 const print = (...cells) => console.log(`| ${cells.join(" | ")} |`)
-const columns = ["pipeline", "lines", "run by", "seconds", "lines/s", "CPU s", STAGES.join(" / "), "MB", "task MB"]
+const columns = [
+  "pipeline",
+  "lines",
+  "run by",
+  "seconds",
+  "CPU s",
+  "lines per CPU s",
+  STAGES.join(" / "),
+  "MB",
+  "task MB"
+]
 print(...columns)
 print(...columns.map(() => "---"))
 
 for (const [pipeline, lines] of [
   ["order-book", 1000],
-  ["order-book", 5e6 * scale],
-  ["station-stats", 2e7 * scale]
+  ["order-book", 1e7 * scale],
+  ["station-stats", 4e7 * scale]
 ]) {
   const file = await inputFile({ pipeline, lines }, 1)
   const results = {
@@ -93,8 +103,8 @@ for (const [pipeline, lines] of [
   for (const [name, { cpu, hash, peak, peakTask, seconds, stages }] of Object.entries(results)) {
     if (hash !== results["one job"].hash) throw new Error(`${name} gave different output for ${pipeline}`)
     const tasks = name === "Spark" ? [stages.map((own) => own.toFixed(1)).join(" / "), peakTask.toFixed()] : ["", ""]
-    const rate = Math.round(lines / seconds)
-    print(pipeline, lines, name, seconds.toFixed(1), rate, cpu.toFixed(1), tasks[0], peak.toFixed(), tasks[1])
+    const rate = Math.round(lines / cpu)
+    print(pipeline, lines, name, seconds.toFixed(1), cpu.toFixed(1), rate, tasks[0], peak.toFixed(), tasks[1])
   }
 }
 console.log(`\nLoad average over the last five minutes: ${loadavg()[1].toFixed(1)}`)
