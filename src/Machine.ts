@@ -9,11 +9,12 @@ import type { Skip } from "./internal/driver/stream.ts"
 import type { Actions } from "./internal/format/types.ts"
 import * as compose from "./internal/machine/compose.ts"
 import * as makers from "./internal/machine/make.ts"
+import * as steps from "./internal/machine/types.ts"
 import type { AnyMachine, Machine, OutputOf, ReasonOf, Step } from "./internal/machine/types.ts"
 import type { NaturalKey, SortedMap } from "./SortedMap.ts"
 
 export type { Machine, Step }
-export { emit, emitAll, next, reject } from "./internal/machine/types.ts"
+export { reject } from "./internal/machine/types.ts"
 export type { Outcome } from "./internal/driver/stages.ts"
 
 export type State<M extends AnyMachine> = M["initial"]
@@ -23,6 +24,37 @@ export type Reason<M extends AnyMachine> = ReasonOf<ReturnType<M["step"]>>
 
 /** Stands in for a format, for a machine whose actions come from elsewhere. */
 export const actions = <A extends Tagged>(): Actions<A> => ({})
+
+/**
+ * Gives an initial state its full type. TypeScript takes `[]`, `undefined` or one case of a union to be all there is,
+ * even in an annotated constant.
+ *
+ * @example
+ * initial: Machine.state<"open" | "shut">("shut")
+ */
+export const state = <S>(initial: S): S => initial
+
+/** Any value. Naming `_tag` keeps a tag literal in what `map` and the like build. */
+type AnyOutput = { readonly _tag: "" } | {} | null | undefined
+
+/** Some outputs. A string is iterable too, but is never meant as its characters. */
+type Outputs<O> = Iterable<O> & object & Iterable<AnyOutput>
+
+/** Any value. Its string literals are kept, for handlers that TypeScript reads before it knows the state's type. */
+type AnyState = "" | { readonly [name: string]: AnyState } | {} | null | undefined
+
+/** The next state, with no output. */
+export const next: <S extends AnyState>(state: S) => steps.Next<S> = steps.next
+
+/** The next state with one output. */
+export const emit: <S extends AnyState, const O>(state: S, output: O) => steps.Emit<S, O> = steps.emit
+
+/** The next state with any number of outputs, which may be lazy. */
+export const emitAll = <S extends AnyState, const O>(state: S, outputs: Outputs<O>): steps.EmitAll<S, O> =>
+  steps.emitAll<S, O>(state, outputs)
+
+/** Refuses a handler for a tag that no action has. */
+type OnlyFor<Tag, H> = keyof H extends Tag ? unknown : Record<Exclude<keyof H, Tag>, "no action has this tag">
 
 /**
  * A machine with a handler for each tag of the format's actions. `finish` gives the last outputs, and may be a generator.
@@ -36,7 +68,11 @@ export const actions = <A extends Tagged>(): Actions<A> => ({})
  */
 export const make = <A extends Tagged, S, H extends makers.Handlers<S, A>, const F = never>(
   _input: Actions<A>,
-  definition: { readonly initial: S; readonly on: H; readonly finish?: (state: NoInfer<S>) => Iterable<F> }
+  definition: {
+    readonly initial: S
+    readonly on: H & NoInfer<OnlyFor<A["_tag"], H>>
+    readonly finish?: (state: NoInfer<S>) => Outputs<F>
+  }
 ): Machine<S, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(definition)
 
 /** The properties that every action has, and that can order a map. */
@@ -57,9 +93,9 @@ export const keyed = <
   definition: {
     readonly key: K
     readonly initial: S
-    readonly on: H
+    readonly on: H & NoInfer<OnlyFor<A["_tag"], H>>
     readonly drop?: (state: NoInfer<S>) => boolean
-    readonly finish?: (state: NoInfer<S>, key: A[K]) => Iterable<F>
+    readonly finish?: (state: NoInfer<S>, key: A[K]) => Outputs<F>
   }
 ): Machine<SortedMap<A[K], S>, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> =>
   makers.keyed(definition)
@@ -68,7 +104,7 @@ export const keyed = <
 export const fromStep = <S, A, T extends Step<S>, const F = never>(definition: {
   readonly initial: S
   readonly step: (state: NoInfer<S>, action: A) => T
-  readonly finish?: (state: NoInfer<S>) => Iterable<F>
+  readonly finish?: (state: NoInfer<S>) => Outputs<F>
 }): Machine<S, A, OutputOf<T> | F, ReasonOf<T>> => makers.fromStep(definition)
 
 /** Feeds the outputs of `first` to `second`. If either rejects, neither state changes and nothing is emitted. */
@@ -99,15 +135,15 @@ export const all = <M extends Readonly<Record<string, AnyMachine>>>(
 > => compose.all(machines)
 
 /** Converts each action before the machine sees it. The result is not keyed, as the key may change. */
-export const mapActions = <S, A, O, R, B>(
+export const mapActions = <S, A, O, R, B, const Converted extends A>(
   machine: Machine<S, A, O, R>,
-  f: (action: B) => NoInfer<A>
+  f: (action: B) => Converted
 ): Machine<S, B, O, R> => compose.mapActions(machine, f)
 
 /** Passes over the actions that fail the test. With a type guard, the result accepts more than the machine does. */
-export function filterActions<S, A extends B, O, R, B>(
+export function filterActions<S, A, O, R, B, Kept extends A & B>(
   machine: Machine<S, A, O, R>,
-  keep: (action: B) => action is NoInfer<A>
+  keep: (action: B) => action is Kept
 ): Machine<S, B, O, R>
 export function filterActions<S, A, O, R>(
   machine: Machine<S, A, O, R>,

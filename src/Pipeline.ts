@@ -10,8 +10,11 @@ import { type AnyPipeline, type Definition, outputSyntax, type Pipeline } from "
 export type { AnyPipeline as Any, Pipeline }
 export type { Input } from "./internal/job/promises.ts"
 
-export const make = <S, A, O extends P, R, P = unknown>(
-  definition: Definition<S, A, O, R, P>
+/** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
+type Printing<O, P> = [O] extends [P] ? unknown : { readonly output: { readonly "a line for": Exclude<O, P> } }
+
+export const make = <S, A, O, R, P = unknown>(
+  definition: Definition<S, A, O, R, P> & NoInfer<Printing<O, P>>
 ): Pipeline<S, A, O, R, P> => {
   if (definition.input?.document === undefined) throw new TypeError("a pipeline's input must be a Format")
   if (typeof definition.machine?.step !== "function") throw new TypeError("a pipeline's machine must be a Machine")
