@@ -9,6 +9,23 @@ import { build } from "esbuild"
 const require = createRequire(import.meta.url)
 const node = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" })
 
+/** A plain run needs few of the built-in modules that the bundle imports, so each is loaded when it is first used. */
+const lazyBuiltins = {
+  name: "lazy built-ins",
+  setup: ({ onLoad, onResolve }) => {
+    onResolve(
+      { filter: /^node:(child_process|crypto|module|net|os|process|tty|v8|vm|worker_threads|zlib)$/ },
+      ({ namespace, path }) => (namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" })
+    )
+    onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => {
+      if (path === "node:process") return { contents: "module.exports = process" }
+      const names = JSON.stringify(Object.keys(require(path)))
+      const lazily = `{ enumerable: true, get: () => require("${path}")[name] }`
+      return { contents: `for (const name of ${names}) Object.defineProperty(exports, name, ${lazily})` }
+    })
+  }
+}
+
 rmSync("dist", { recursive: true, force: true })
 const typescript = require.resolve("typescript/package.json")
 node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
@@ -25,6 +42,7 @@ await build({
   // The launcher evaluates the bundle as a function of `require`.
   banner: { js: '(function (require) { "use strict"; const module = { exports: {} };' },
   footer: { js: "return module.exports })" },
+  plugins: [lazyBuiltins],
   logLevel: "warning"
 })
 
