@@ -74,6 +74,13 @@ describe("keyed", () => {
     fc.assert(property, { seed: 1 })
   })
 
+  it("shows a wrapping step its state as a SortedMap", () => {
+    const sizes: Array<number> = []
+    const step: typeof balances.step = (state, action) => (sizes.push([...state].length), balances.step(state, action))
+    Machine.run({ ...balances, step }, [add(1), add(1), add(1)])
+    expect(sizes).toEqual([0, 1, 1])
+  })
+
   it("stays keyed under maps and filters that cannot change the key", () => {
     const shouting = Machine.mapOutputs(
       Machine.filterActions(balances, ({ n }) => n !== 9),

@@ -4,6 +4,7 @@ import * as workers from "node:worker_threads"
 import * as Effect from "effect/Effect"
 import { Job, type Pipeline } from "../index.ts"
 import type { Engine } from "../internal/job/engine.ts"
+import { keyedOf } from "../internal/machine/types.ts"
 import { threads } from "../internal/partition/threads.ts"
 import type { Host } from "./host.ts"
 import type { Loaded } from "./load.ts"
@@ -14,7 +15,7 @@ import type { WorkerData } from "./worker.ts"
 const resourceLimits = { maxYoungGenerationSizeMb: 96 }
 
 export const requireKeyed = ({ machine, name }: Pipeline.Any, use: string): Effect.Effect<void, Job.Refused> =>
-  machine.keyed
+  keyedOf(machine)
     ? Effect.void
     : new Job.Refused({
         message: `${use} needs a keyed pipeline, and ${name} is not: its lines all share one state. Only a machine from Machine.keyed can be split`

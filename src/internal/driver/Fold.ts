@@ -1,6 +1,6 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import { KeyTable } from "../machine/KeyTable.ts"
-import { type AnyMachine, notAStep, Refusal } from "../machine/types.ts"
+import { type AnyMachine, keyedOf, notAStep, Refusal } from "../machine/types.ts"
 import type { Collector } from "./collector.ts"
 
 /** How many lazy outputs are drawn at most before the caller gets a turn, for collectors that never fill. */
@@ -25,7 +25,7 @@ export class Fold {
   }
 
   set state(state: unknown) {
-    this.current = this.machine.keyed ? new KeyTable(state as object) : state
+    this.current = keyedOf(this.machine) ? new KeyTable(state as object) : state
   }
 
   /** Steps the machine, and gives its reason if it rejects the action. Outputs may be left `pending`. */

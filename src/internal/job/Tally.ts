@@ -1,4 +1,5 @@
 import type { Diagnostic, Tagged } from "../diagnostic/types.ts"
+import { filterActions } from "../machine/compose.ts"
 import type { AnyMachine } from "../machine/types.ts"
 import type { Summary } from "./types.ts"
 
@@ -14,8 +15,7 @@ export class Tally {
 
   /** The same machine, with the actions that reach it counted. */
   counting(machine: AnyMachine): AnyMachine {
-    const { step } = machine
-    return { ...machine, step: (state, action: Tagged) => (add(this.actions, action._tag), step(state, action)) }
+    return filterActions(machine, (action: Tagged) => (add(this.actions, action._tag), true))
   }
 
   addBadLines(diagnostics: ReadonlyArray<Diagnostic>): void {

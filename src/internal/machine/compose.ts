@@ -1,6 +1,6 @@
 /** Composed machines are machines: one step runs every stage, and its result is kept whole or not at all. */
-import { finishEachKey } from "./make.ts"
-import { type AnyMachine, emit, emitAll, next, outputsOf, Refusal, type Step, withState } from "./types.ts"
+import { overKeys } from "./make.ts"
+import { type AnyMachine, emit, emitAll, keyedOf, next, outputsOf, Refusal, type Step, withState } from "./types.ts"
 
 /** Stands for an output that is left out. */
 export const omitted = Symbol("omitted")
@@ -23,18 +23,25 @@ const mapStep = (step: Step<unknown>, f: (output: any) => unknown): Step<unknown
   return mapped === omitted ? next(step.state) : emit(step.state, mapped)
 }
 
+/** The machine with another step, and its final outputs passed through `last`. It stays keyed if it was. */
+const wrapped = (
+  machine: AnyMachine,
+  step: AnyMachine["step"],
+  last = (outputs: Iterable<unknown>) => outputs
+): AnyMachine => {
+  const { finish, initial } = machine
+  const keyed = keyedOf(machine)
+  if (keyed === undefined) return { initial, step, finish: (state) => last(finish(state)) }
+  return overKeys(initial, keyed.key, step, (state, key) => last(keyed.finish(state, key)))
+}
+
 export const mapOutputs = (machine: AnyMachine, f: (output: any) => unknown): AnyMachine => {
-  const { finish, initial, keyed: inner, step } = machine
-  const keyed = inner && {
-    key: inner.key,
-    finish: (state: unknown, key: unknown) => mapEach(inner.finish(state, key), f)
-  }
-  return {
-    initial,
-    step: (state, action) => mapStep(step(state, action), f),
-    finish: keyed ? finishEachKey(keyed) : (state) => mapEach(finish(state), f),
-    keyed
-  }
+  const { step } = machine
+  return wrapped(
+    machine,
+    (state, action) => mapStep(step(state, action), f),
+    (outputs) => mapEach(outputs, f)
+  )
 }
 
 export const mapActions = ({ finish, initial, step }: AnyMachine, f: (action: any) => unknown): AnyMachine => ({
@@ -45,7 +52,7 @@ export const mapActions = ({ finish, initial, step }: AnyMachine, f: (action: an
 
 export const filterActions = (machine: AnyMachine, keep: (action: any) => boolean): AnyMachine => {
   const { step } = machine
-  return { ...machine, step: (state, action) => (keep(action) ? step(state, action) : next(state)) }
+  return wrapped(machine, (state, action) => (keep(action) ? step(state, action) : next(state)))
 }
 
 /** The outputs of several steps, in order, staying lazy where they are. */

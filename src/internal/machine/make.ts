@@ -44,29 +44,34 @@ export const fromStep = ({ finish, initial, step }: Omit<Definition, "on"> & Pic
 
 export const make = (definition: Definition): AnyMachine => fromStep({ ...definition, step: dispatch(definition.on) })
 
-export const finishEachKey = <O>({ finish }: Keyed<O>) =>
-  function* (states: Iterable<readonly [unknown, unknown]>): Generator<O> {
-    for (const [key, state] of states) yield* finish(state, key)
-  }
+/** A machine whose `step` touches one key's state alone, and passes the whole state on without looking into it. */
+export const overKeys = (
+  initial: unknown,
+  key: string,
+  step: AnyMachine["step"],
+  finish: Keyed<unknown>["finish"]
+): AnyMachine => ({
+  initial,
+  step,
+  *finish(states: Iterable<readonly [unknown, unknown]>) {
+    for (const [own, state] of states) yield* finish(state, own)
+  },
+  keyed: { key, step, finish }
+})
 
 export const keyed = (
   definition: Definition & { readonly key: string; readonly drop?: ((state: any) => boolean) | undefined }
 ): AnyMachine => {
   const { drop, initial, key: name } = definition
   const stepOne = dispatch(definition.on)
-  const keyed = { key: name, finish: finisher(definition.finish) }
-  return {
-    initial: Sorted.empty(false, undefined),
-    step: (states: object, action) => {
-      const key: unknown = action[name]
-      const table = states instanceof KeyTable ? states : undefined
-      const step = stepOne(table ? table.get(key, initial) : stateIn(states, key, initial), action)
-      if (step?._tag === "Reject") return step
-      if (step?._tag === undefined) return notAStep()
-      if (drop?.(step.state)) return withState(step, table ? table.remove(key) : Sorted.remove(states, key))
-      return withState(step, table ? table.set(key, step.state) : Sorted.set(states, key, step.state))
-    },
-    finish: finishEachKey(keyed),
-    keyed
+  const step: AnyMachine["step"] = (states: object, action) => {
+    const key: unknown = action[name]
+    const table = states instanceof KeyTable ? states : undefined
+    const own = stepOne(table ? table.get(key, initial) : stateIn(states, key, initial), action)
+    if (own?._tag === "Reject") return own
+    if (own?._tag === undefined) return notAStep()
+    if (drop?.(own.state)) return withState(own, table ? table.remove(key) : Sorted.remove(states, key))
+    return withState(own, table ? table.set(key, own.state) : Sorted.set(states, key, own.state))
   }
+  return overKeys(Sorted.empty(false, undefined), name, step, finisher(definition.finish))
 }

@@ -46,11 +46,16 @@ export interface Machine<in out S, in A, out O, out R = never> {
 
 export interface Keyed<out O> {
   readonly key: string
+  /** The step that this is true of. A copy of the machine with any other step is not keyed. */
+  readonly step: unknown
   /** The final outputs of one entry of the state. `finish` is these, in key order. */
   readonly finish: (state: any, key: any) => Iterable<O>
 }
 
 export type AnyMachine = Machine<any, any, any, any>
+
+export const keyedOf = ({ keyed, step }: AnyMachine): Keyed<unknown> | undefined =>
+  keyed?.step === step ? keyed : undefined
 
 export type OutputOf<T> = T extends Emit<any, infer O> ? O : T extends EmitAll<any, infer O> ? O : never
 

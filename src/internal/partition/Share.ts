@@ -2,7 +2,7 @@ import type { Diagnostic, Tagged } from "../diagnostic/types.ts"
 import { type Collector, Lines } from "../driver/collector.ts"
 import { type Batch, type Batches, Driver } from "../driver/Driver.ts"
 import type { Setup } from "../job/engine.ts"
-import { finishEachKey } from "../machine/make.ts"
+import { overKeys } from "../machine/make.ts"
 import { type AnyMachine, next } from "../machine/types.ts"
 import { type AnyPipeline, outputSyntax } from "../pipeline.ts"
 import type { NaturalKey } from "../sorted/natural.ts"
@@ -97,12 +97,12 @@ export class Share implements Collector<Track> {
     const { finish, key: name } = keyed!
     const claims = this.claims.action
     const stepOwn: typeof step = counts ? (state, action) => (this.count(action), step(state, action)) : step
-    return {
+    return overKeys(
       initial,
-      step: (state, action) => (claims(action[name]) ? stepOwn(state, action) : next(state)),
-      finish: finishEachKey({ key: name, finish: (state, key) => finish(state, (this.finishing = key)) }),
-      keyed
-    }
+      name,
+      (state, action) => (claims(action[name]) ? stepOwn(state, action) : next(state)),
+      (state, key) => finish(state, (this.finishing = key))
+    )
   }
 
   private count({ _tag }: Tagged): void {
