@@ -35,7 +35,7 @@ export const reporter = (
         write(out, diagnostic)
         out.byte(LF)
       }
-      return out.length === 0 ? Effect.void : tell(out.take())
+      return out.length === 0 ? Effect.void : tell(out.lend())
     })
 }
 

@@ -2,6 +2,7 @@ import * as fs from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { Start } from "../driver/Start.ts"
@@ -31,23 +32,39 @@ export const stdin: Bytes<never> = Stream.unwrapScoped(
   })
 )
 
-/** An open regular file, from its position to its end. */
-export const remainder = (file: File, path: string): Bytes<never> =>
-  Stream.repeatEffectOption(
-    file.readAlloc(CHUNK_BYTES).pipe(
-      Effect.mapError((error) => Option.some(naming(path)(error))),
-      Effect.flatMap(Option.match({ onNone: () => Effect.fail(Option.none()), onSome: Effect.succeed }))
-    )
+/**
+ * An open regular file, from its position to its end. Each chunk is read while the one before is being worked on. With
+ * `lend`, two buffers take turns, so a chunk is valid only until the next is asked for.
+ */
+export const remainder = (file: File, path: string, lend = false): Bytes<never> =>
+  Stream.unwrapScoped(
+    Effect.gen(function* () {
+      const lent: Array<Buffer> = []
+      let turn = 0
+      const begin = (): Fiber.Fiber<Uint8Array, PlatformError> => {
+        const buffer = lend ? (lent[turn++ % 2] ??= Buffer.allocUnsafeSlow(CHUNK_BYTES)) : Buffer.alloc(CHUNK_BYTES)
+        // Unlike `fork`, this starts the read now, before the consumer takes the thread.
+        return Effect.runFork(Effect.map(file.read(buffer), (count) => buffer.subarray(0, Number(count))))
+      }
+      let reading = begin()
+      yield* Effect.addFinalizer(() => Fiber.await(reading))
+      return Stream.repeatEffectOption(
+        Effect.suspend(() => Fiber.join(reading)).pipe(
+          Effect.mapError((error) => Option.some(naming(path)(error))),
+          Effect.tap((chunk) => (chunk.length === 0 ? Effect.fail(Option.none()) : void (reading = begin())))
+        )
+      )
+    })
   )
 
 /** The bytes as they are stored. The FileSystem service reads by position, which only a regular file has. */
-const stored = (path: string): Bytes =>
+const stored = (path: string, lend: boolean): Bytes =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const service = yield* FileSystem
       const { type } = yield* service.stat(path)
       if (type === "Directory") return yield* isDirectory(path)
-      if (type === "File") return remainder(yield* service.open(path), path)
+      if (type === "File") return remainder(yield* service.open(path), path, lend)
       return chunksOf(
         yield* type === "FIFO" ? openPipe(path, "read") : owned(() => fs.createReadStream(path), path),
         path
@@ -55,9 +72,16 @@ const stored = (path: string): Bytes =>
     })
   )
 
-/** One input by its path. `onRead` is told of the bytes read, before any decompression. */
-export const input = (path: string, onRead?: (count: number) => void): Bytes => {
-  const raw = isStdin(path) ? stdin : stored(path)
+export interface InputOptions {
+  /** Told of the bytes read, before any decompression. */
+  readonly onRead?: (count: number) => void
+  /** The consumer is done with each chunk before it asks for the next, so buffers can be used again. */
+  readonly lend?: boolean
+}
+
+/** One input by its path. */
+export const input = (path: string, { lend = false, onRead }: InputOptions = {}): Bytes => {
+  const raw = isStdin(path) ? stdin : stored(path, lend)
   const counted = onRead ? Stream.map(raw, (chunk) => (onRead(chunk.length), chunk)) : raw
   return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path) : counted)
 }

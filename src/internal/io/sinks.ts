@@ -24,7 +24,7 @@ export const lineSink = <R>(
   Sink.unwrapScoped(
     Effect.map(open, (outlet) => {
       const lines = new Lines(syntax)
-      const flush = Effect.suspend(() => (lines.out.length === 0 ? Effect.void : outlet.write(lines.take())))
+      const flush = Effect.suspend(() => (lines.out.length === 0 ? Effect.void : outlet.write(lines.out.lend())))
       const print = (values: ReadonlyArray<unknown>, from: number): Effect.Effect<void, PlatformError> => {
         let at = from
         try {

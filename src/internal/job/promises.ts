@@ -53,7 +53,7 @@ const outputs = (
 ): Stream.Stream<any, unknown, FileSystem> => {
   const opened = open(source)
   const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(callEach(options.onBadLine)) }
-  const bytes = Array.isArray(opened) ? input(opened[0]) : (opened as Bytes)
+  const bytes = Array.isArray(opened) ? input(opened[0], { lend: true }) : (opened as Bytes)
   return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip })
 }
 

@@ -30,7 +30,9 @@ const runThrough = (
       rejects: options.rejects === undefined ? undefined : yield* output(options.rejects)
     }
     const bytes = isPaths(options.input)
-      ? Stream.flatMap(Stream.fromIterable(options.input), (path) => input(path, (count) => (tally.bytes += count)))
+      ? Stream.flatMap(Stream.fromIterable(options.input), (path) =>
+          input(path, { lend: true, onRead: (count) => (tally.bytes += count) })
+        )
       : options.input
 
     const deliver = delivery(outlets, options, tally)

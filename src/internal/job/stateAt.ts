@@ -43,7 +43,7 @@ export const stateAt = (
     const driver = new Driver(pipeline.input.document, machine, nothing, setupOf(options))
     const { reader } = driver
     const batches = drive(
-      Stream.flatMap(Stream.fromIterable(options.input), (path) => input(path)),
+      Stream.flatMap(Stream.fromIterable(options.input), (path) => input(path, { lend: true })),
       () => ({
         *feed(chunk: Uint8Array) {
           yield* driver.feed(chunk)

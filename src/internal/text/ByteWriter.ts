@@ -68,11 +68,15 @@ export class ByteWriter {
 
   /** Hands over what has been written, and starts again. */
   take(): Buffer {
-    const taken = Buffer.allocUnsafe(this.length)
-    this.bytes.copy(taken, 0, 0, this.length)
+    return Buffer.from(this.lend())
+  }
+
+  /** As `take`, without the copy: the bytes are valid only until the next write. */
+  lend(): Buffer {
+    const lent = this.bytes.subarray(0, this.length)
     if (this.bytes.length > LARGEST_KEPT) this.bytes = Buffer.allocUnsafeSlow(INITIAL_CAPACITY)
     this.length = 0
-    return taken
+    return lent
   }
 
   /** The buffer, with room for `count` bytes after `length`. */
