@@ -51,7 +51,8 @@ export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>
   const finished = [...finishedBefore]
   const earlierLines = tally.lines - driver.lines
   const busy = Effect.unsafeMakeSemaphore(1)
-  const exclusively = busy.withPermits(1)
+  let stopping = false
+  const exclusively = (work: Work): Work => Effect.suspend(() => (stopping ? Effect.never : busy.withPermits(1)(work)))
   let current = { inode: start.tape.inode, digest: start.digest, isEmpty: start.digest.bytes === 0 }
   /** The driver stands between two records, and all that came before has been delivered. */
   let atRest = true
@@ -135,9 +136,11 @@ export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>
   const run = (work: Work<Scope>): Work<Scope> =>
     Effect.uninterruptibleMask((restore) =>
       Effect.gen(function* () {
-        const worker = yield* Effect.fork(restore(work))
+        // Daemons, because a signal interrupts a fiber's children at once.
+        const worker = yield* Effect.forkDaemon(restore(work))
         const exit = yield* Effect.exit(restore(Fiber.join(worker)))
-        yield* Effect.ignore(Effect.timeout(Effect.interruptible(busy.take(1)), GRACE_MS))
+        stopping = true
+        yield* Fiber.await(yield* Effect.forkDaemon(Effect.interruptible(Effect.timeoutOption(busy.take(1), GRACE_MS))))
         yield* Fiber.interrupt(worker)
         yield* settle
         if (!tally.cutShort) yield* exit
