@@ -114,3 +114,12 @@ test.each(readdirSync(join(root, "docs/examples")))("a page runs the script %s",
   const sessions = pages.flatMap(({ blocks }) => blocks.filter(({ language }) => language === "console"))
   expect(sessions.map(({ text }) => text).join("")).toContain(`docs/examples/${name}`)
 })
+
+test("every package that an example imports is a peer, which a user's project can import too", () => {
+  const { peerDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
+  const imports = pages.flatMap(({ markdown }) => [
+    ...markdown.matchAll(/^import .* from "(@[\w-]+\/[\w-]+|\w+)["/]/gm)
+  ])
+  const packages = new Set(imports.map(([, name]) => name))
+  expect([...packages].filter((name) => !(name! in peerDependencies))).toEqual(["linemill"])
+})
