@@ -67,13 +67,13 @@ type OnlyFor<Tag, H> = keyof H extends Tag ? unknown : Record<Exclude<keyof H, T
  * })
  */
 export const make = <A extends Tagged, S, H extends makers.Handlers<S, A>, const F = never>(
-  _input: Actions<A>,
+  input: Actions<A>,
   definition: {
     readonly initial: S
     readonly on: H & NoInfer<OnlyFor<A["_tag"], H>>
     readonly finish?: (state: NoInfer<S>) => Outputs<F>
   }
-): Machine<S, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(definition)
+): Machine<S, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(input, definition)
 
 /** The properties that every action has, and that can order a map. */
 type KeyOf<A> = { [K in keyof A]: A[K] extends NaturalKey ? K : never }[keyof A & string] & string
@@ -89,7 +89,7 @@ export const keyed = <
   H extends makers.Handlers<S, A>,
   const F = never
 >(
-  _input: Actions<A>,
+  input: Actions<A>,
   definition: {
     readonly key: K
     readonly initial: S
@@ -98,7 +98,7 @@ export const keyed = <
     readonly finish?: (state: NoInfer<S>, key: A[K]) => Outputs<F>
   }
 ): Machine<SortedMap<A[K], S>, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> =>
-  makers.keyed(definition)
+  makers.keyed(input, definition)
 
 /** A machine with one handler, for actions without tags, such as another machine's numbers. Annotate the action. */
 export const fromStep = <S, A, T extends Step<S>, const F = never>(definition: {

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as fc from "effect/FastCheck"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
-import { Field, Format, Machine, Pipeline } from "linemill"
+import { Field, Format, Machine, Pipeline, SortedMap } from "linemill"
 
 const input = Format.line("Add", { key: Field.word(), n: Field.int() })
 const add = (n: number, key = "k") => ({ _tag: "Add" as const, key, n })
@@ -42,6 +42,50 @@ describe("run", () => {
   it("explains a handler that returns a bare state", () => {
     const careless = Machine.make(input, { initial: 0, on: { Add: (n) => (n + 1) as never } })
     expect(() => Machine.run(careless, [add(1)])).toThrow(/must return Machine.next/)
+  })
+})
+
+describe("a handler that changes the initial state", () => {
+  const changing = <S>(initial: S, change: (state: S, n: number) => unknown) =>
+    Machine.keyed(input, {
+      key: "key",
+      initial,
+      on: { Add: (state, { n }) => (change(state, n), Machine.next(state as never)) }
+    })
+
+  it.each<[string, unknown, (state: any) => unknown]>([
+    ["an object", { n: 0 }, (state) => state.n++],
+    ["a new property", {}, (state) => (state.n = undefined)],
+    ["a nested array", { lists: [[]] }, (state) => state.lists[0].push(1)],
+    ["a Map", new Map([["n", 0]]), (state) => state.set("n", 1)],
+    ["a Set", new Set(), (state) => state.add(1)],
+    ["a Date", new Date(0), (state) => state.setTime(1)],
+    ["a typed array", new Int32Array(2), (state) => state[1]++],
+    ["a value in a SortedMap", SortedMap.fromIterable([[1, { n: 0 }]]), (state) => SortedMap.get<1, any>(state, 1).n++]
+  ])("fails at its line, in every run: %s", async (_, initial, change) => {
+    const pipeline = Pipeline.make({ name: "changing", input, machine: changing(initial, change) })
+    const failure = { name: "PipelineThrew", line: 1, message: expect.stringContaining("Return a new value") }
+    await expect(Pipeline.run(pipeline, { text: "a 1\nb 1" })).rejects.toMatchObject(failure)
+    await expect(Pipeline.run(pipeline, { text: "a 1\nb 1" })).rejects.toMatchObject(failure)
+  })
+
+  it.each([0, 50_000])("fails when it first does so late, with %i actions to follow", (following) => {
+    const machine = changing({ n: 0 }, (state, n) => (state.n += n))
+    const actions = Array.from({ length: 10_001 + following }, (_, index) => add(Number(index === 10_000)))
+    expect(() => Machine.run(machine, actions)).toThrow("changed the initial state")
+  })
+
+  it("is not suspected for NaN, a cycle or a getter", () => {
+    const initial = {
+      n: NaN,
+      all: new Array<unknown>(),
+      get fresh() {
+        return []
+      }
+    }
+    initial.all.push(initial)
+    const machine = changing(initial, () => {})
+    expect([...Machine.run(machine, [add(1), add(2)]).state]).toEqual([["k", initial]])
   })
 })
 

@@ -114,6 +114,29 @@ describe("a user's file", () => {
     )
   })
 
+  it.each([
+    ["p.ts", `${imports}export default`],
+    ["p.cjs", `const ${names} = require("linemill")\nmodule.exports =`]
+  ])("exits 70 when a handler changes its state in place (%s)", (name, head) => {
+    const source = `${head} ${echo("++state.n").replace("SortedMap.empty()", "{ n: 0 }")}`
+    expect(run({ [name]: source })).toEqual({
+      code: 70,
+      stdout: "",
+      stderr: expect.stringMatching(/<stdin>:1: a handler has changed the initial state.*Return a new value/)
+    })
+  })
+
+  it.each(["make", "keyed"])("is refused before any line if Machine.%s lacks a handler", (maker) => {
+    const source = `${imports}const line = (tag) => Format.line(tag, tag, { k: Field.int() })
+      const input = Format.counted(Format.oneOf(line("A"), line("B"), line("toString")))
+      Machine.${maker}(input, { key: "k", initial: 0, on: { A: Machine.next } })`
+    expect(run({ "p.ts": source })).toEqual({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringMatching(/does not load: the machine has no handler for B, toString\n.*p\.ts:4/)
+    })
+  })
+
   it("reports a throw as JSON too", () => {
     expect(jsonLines(run(throwing, "--error-format", "json").stderr)).toMatchObject([
       { _tag: "PipelineThrew", line: 2 }

@@ -1,8 +1,10 @@
 import type { Tagged } from "../diagnostic/types.ts"
+import type { Actions, Format } from "../format/types.ts"
 import { Code, quote } from "../generate.ts"
 import * as Sorted from "../sorted/collection.ts"
 import { KeyTable, stateIn } from "./KeyTable.ts"
 import { type AnyMachine, type Keyed, notAStep, type Step, withState } from "./types.ts"
+import { Watch } from "./Watch.ts"
 
 export type Handlers<S, A extends Tagged> = {
   readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>) => Step<S>
@@ -21,28 +23,50 @@ const noHandler = (action: unknown): never => {
   throw new TypeError(`the machine has no handler for ${String((action as Tagged | undefined)?._tag)}`)
 }
 
+/** None where the actions are known only as a type, or a Schema gives them their tags. */
+const tagsOf = (input: Actions<unknown>): Array<string> =>
+  ((input as Partial<Format<unknown>>).document ?? []).flatMap(({ silent, syntax }) =>
+    silent ? [] : (syntax.described?.tag ?? syntax.lines.map(({ tag }) => tag))
+  )
+
 /** A switch gives each handler a call site of its own, where it can be inlined. */
-const dispatch = (on: object): AnyMachine["step"] => {
+const dispatch = (input: Actions<unknown>, on: object): AnyMachine["step"] => {
+  // The command loads a file without checking its types.
+  const handlers = new Map(Object.entries(on))
+  const lacking = new Set(tagsOf(input).filter((tag) => typeof handlers.get(tag) !== "function"))
+  if (lacking.size > 0) throw new TypeError(`the machine has no handler for ${[...lacking].join(", ")}`)
   const code = new Code()
-  const cases = Object.entries(on).map(([tag, handle]) => `case ${quote(tag)}: return ${code.bind(handle)}(s, action)`)
+  const cases = Array.from(handlers, ([tag, handle]) => `case ${quote(tag)}: return ${code.bind(handle)}(s, action)`)
   return code.build("s, action", `switch (action._tag) {\n${cases.join("\n")}\n}\n${code.bind(noHandler)}(action)`)
 }
 
-const finisher =
-  (finish: Definition["finish"]) =>
-  (state: unknown, key?: unknown): Iterable<any> => {
-    const outputs = finish ? finish(state, key) : []
-    if (typeof outputs === "object" && outputs !== null && Symbol.iterator in outputs) return outputs
-    throw new TypeError("finish must return an array or another iterable of outputs")
+const watched = (step: AnyMachine["step"], watch: Watch): AnyMachine["step"] => {
+  if (watch.isNeedless) return step
+  const code = new Code()
+  const [inner, own] = [code.bind(step), code.bind(watch)]
+  return code.build(
+    "s, action",
+    `const step = ${inner}(s, action)\nif (--${own}.stepsLeft === 0) ${own}.check()\nreturn step`
+  )
+}
+
+/** A machine for one state, whose `finish` passes a key on. */
+export const fromStep = ({ finish, initial, step }: Omit<Definition, "on"> & Pick<AnyMachine, "step">): AnyMachine => {
+  const watch = new Watch(initial)
+  return {
+    initial,
+    step: watched(step, watch),
+    finish: (state: unknown, key?: unknown) => {
+      watch.settle()
+      const outputs = finish ? finish(state, key) : []
+      if (typeof outputs === "object" && outputs !== null && Symbol.iterator in outputs) return outputs
+      throw new TypeError("finish must return an array or another iterable of outputs")
+    }
   }
+}
 
-export const fromStep = ({ finish, initial, step }: Omit<Definition, "on"> & Pick<AnyMachine, "step">): AnyMachine => ({
-  initial,
-  step,
-  finish: finisher(finish)
-})
-
-export const make = (definition: Definition): AnyMachine => fromStep({ ...definition, step: dispatch(definition.on) })
+export const make = (input: Actions<unknown>, definition: Definition): AnyMachine =>
+  fromStep({ ...definition, step: dispatch(input, definition.on) })
 
 /** A machine whose `step` touches one key's state alone, and passes the whole state on without looking into it. */
 export const overKeys = (
@@ -60,10 +84,11 @@ export const overKeys = (
 })
 
 export const keyed = (
+  input: Actions<unknown>,
   definition: Definition & { readonly key: string; readonly drop?: ((state: any) => boolean) | undefined }
 ): AnyMachine => {
   const { drop, initial, key: name } = definition
-  const stepOne = dispatch(definition.on)
+  const { finish, step: stepOne } = make(input, definition)
   const step: AnyMachine["step"] = (states: object, action) => {
     const key: unknown = action[name]
     const table = states instanceof KeyTable ? states : undefined
@@ -73,5 +98,5 @@ export const keyed = (
     if (drop?.(own.state)) return withState(own, table ? table.remove(key) : Sorted.remove(states, key))
     return withState(own, table ? table.set(key, own.state) : Sorted.set(states, key, own.state))
   }
-  return overKeys(Sorted.empty(false, undefined), name, step, finisher(definition.finish))
+  return overKeys(Sorted.empty(false, undefined), name, step, finish)
 }
