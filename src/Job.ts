@@ -4,8 +4,9 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import type * as Effect from "effect/Effect"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
 import { run as runJob } from "./internal/job/run.ts"
-import { type Options, Refused, type Summary } from "./internal/job/types.ts"
+import type { Options, Summary } from "./internal/job/types.ts"
 import type { Pipeline } from "./internal/pipeline.ts"
+import { Refused } from "./internal/Refused.ts"
 
 export { type Options, Refused, type Summary }
 

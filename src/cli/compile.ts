@@ -68,7 +68,7 @@ const packages = (host: Host, found: Set<string>): Esbuild.Plugin => ({
 })
 
 /** Lets each file still find what lies beside it. */
-export const ownLocations = (esbuild: typeof Esbuild): Esbuild.Plugin => ({
+const ownLocations = (esbuild: typeof Esbuild): Esbuild.Plugin => ({
   name: "locations",
   setup: (build) => {
     build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
@@ -90,14 +90,19 @@ export const ownLocations = (esbuild: typeof Esbuild): Esbuild.Plugin => ({
   }
 })
 
-export const compile = async (path: string, host: Host): Promise<Compiled> => {
+/** One ES module in memory, with an inline source map whose paths start from `folder`. */
+export const bundle = async (
+  folder: string,
+  options: Pick<Esbuild.BuildOptions, "entryPoints" | "stdin" | "target">,
+  /** An expression for the file that `require` resolves from. */
+  requireFrom: string,
+  resolver: Esbuild.Plugin,
+  host: Host
+): Promise<{ code: string; inputs: Array<string> }> => {
   const esbuild = await host.load<typeof Esbuild>("esbuild")
-  const entry = Path.resolve(path)
-  const folder = Path.dirname(entry)
-  const found = new Set<string>()
   try {
     const { metafile, outputFiles } = await esbuild.build({
-      entryPoints: [entry],
+      ...options,
       absWorkingDir: folder,
       outfile: "pipeline.mjs",
       bundle: true,
@@ -105,21 +110,25 @@ export const compile = async (path: string, host: Host): Promise<Compiled> => {
       metafile: true,
       format: "esm",
       platform: "node",
-      target: `node${process.versions.node}`,
       sourcemap: "inline",
       sourceRoot: folder,
       sourcesContent: false,
       logLevel: "silent",
-      banner: { js: `const require = (await import("node:module")).createRequire(${JSON.stringify(entry)});` },
-      plugins: [packages(host, found), ownLocations(esbuild)]
+      banner: { js: `const require = (await import("node:module")).createRequire(${requireFrom});` },
+      plugins: [resolver, ownLocations(esbuild)]
     })
-    const files = Object.keys(metafile.inputs).filter((name) => !/^(running|required):/.test(name))
-    return {
-      code: outputFiles[0]!.text,
-      files: files.map((name) => Path.resolve(folder, name)),
-      usesPackages: found.size > 0
-    }
+    return { code: outputFiles[0]!.text, inputs: Object.keys(metafile.inputs) }
   } finally {
     await esbuild.stop()
   }
+}
+
+export const compile = async (path: string, host: Host): Promise<Compiled> => {
+  const entry = Path.resolve(path)
+  const folder = Path.dirname(entry)
+  const found = new Set<string>()
+  const options = { entryPoints: [entry], target: `node${process.versions.node}` }
+  const { code, inputs } = await bundle(folder, options, JSON.stringify(entry), packages(host, found), host)
+  const files = inputs.filter((name) => !/^(running|required):/.test(name)).map((name) => Path.resolve(folder, name))
+  return { code, files, usesPackages: found.size > 0 }
 }

@@ -7,7 +7,7 @@ import { type ErrorFormat, errorLine, usesColor } from "./terminal.ts"
 
 export const exitCodes = { done: 0, badLine: 1, usage: 2, skipped: 3, io: 4, threw: 70 } as const
 
-export interface Ending {
+interface Ending {
   readonly code: number
   readonly text: string
 }

@@ -24,10 +24,13 @@ export const requireKeyed = ({ machine, name }: Pipeline.Any, use: string): Effe
 /** The threads that the flags ask for, if any. */
 export const threadsFor = (
   { compiled, pipeline }: Loaded,
-  { jobs = 1 }: Flags,
+  { checkpoint, follow, jobs = 1 }: Flags,
   host: Host
 ): Effect.Effect<Engine | undefined, Job.Refused> => {
   if (jobs === 1) return Effect.succeed(undefined)
+  // Threads hold parts of the state and run ahead of the output, so they stand at no one place to save or wait at.
+  if (checkpoint !== undefined || follow)
+    return new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
   const engine = threads(pipeline, jobs, (assignment) => {
     const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
     return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), { workerData, resourceLimits })

@@ -2,15 +2,14 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import { Command, CommanderError, type Option } from "commander"
 import * as Effect from "effect/Effect"
-import { Format, type Pipeline } from "../index.ts"
-import { bundled } from "./bundled.ts"
 import { test } from "./cases.ts"
+import { describe, list } from "./describe.ts"
 import { exitCodes } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { threadsFor } from "./jobs.ts"
 import { load, type Loaded } from "./load.ts"
 import { type Flags, options, path } from "./options.ts"
-import { checkJobs, run } from "./run.ts"
+import { run } from "./run.ts"
 import { scaffold } from "./scaffold.ts"
 import { spark } from "./spark.ts"
 import { state } from "./state.ts"
@@ -19,23 +18,10 @@ import { type ErrorFormat, errorLine, show, tell } from "./terminal.ts"
 /** Gives the exit code. */
 type Task = Effect.Effect<number, unknown, FileSystem>
 
-export interface Invocation {
+interface Invocation {
   readonly task: Task
   readonly errorFormat: ErrorFormat
 }
-
-const list = (): string => {
-  const width = Math.max(...bundled.map(({ name }) => name.length))
-  return bundled.map(({ description, name }) => `${name.padEnd(width)}  ${description}\n`).join("")
-}
-
-const describe = ({ description, input, machine, name, output }: Pipeline.Any): string =>
-  [
-    description === undefined ? name : `${name}: ${description}`,
-    `Input: ${Format.describe(input)}`,
-    ...(machine.keyed ? [`Keyed by ${machine.keyed.key}.`] : []),
-    ...(output ? [`Output: ${Format.describe(output)}`] : [])
-  ].join("\n\n") + "\n"
 
 const epilogue = `
 Exit codes: 0 done, 1 bad line, 2 wrong usage, 3 lines skipped, 4 I/O failed, 70 the pipeline threw.
@@ -70,10 +56,7 @@ export const parse = (args: ReadonlyArray<string>, host: Host): Invocation => {
   const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
     choose(
       loading(name, (loaded) =>
-        checkJobs(flags).pipe(
-          Effect.flatMap(() => threadsFor(loaded, flags, host)),
-          Effect.flatMap((engine) => run(mode, loaded, paths, flags, engine))
-        )
+        Effect.flatMap(threadsFor(loaded, flags, host), (engine) => run(mode, loaded, paths, flags, engine))
       ),
       flags.errorFormat
     )

@@ -21,11 +21,7 @@ const duration = (seconds: number): string =>
       : `${Math.floor(seconds / 3600)}h ${Math.floor((seconds % 3600) / 60)}m`
 
 /** The rate and the time left go by the work since `first`, as a resumed run does not start from nothing. */
-export const progressLine = (
-  first: Job.Summary,
-  { bytes, lines, totalBytes }: Job.Summary,
-  seconds: number
-): string => {
+const progressLine = (first: Job.Summary, { bytes, lines, totalBytes }: Job.Summary, seconds: number): string => {
   const rate = `${abbreviated(lines)} lines, ${abbreviated((lines - first.lines) / seconds)} lines/s`
   if (!totalBytes || bytes <= first.bytes) return `${rate}, ${duration(seconds)}`
   const share = Math.min(1, bytes / totalBytes)

@@ -5,7 +5,7 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { Diagnostic, Job } from "../index.ts"
+import { Diagnostic, type Job } from "../index.ts"
 import type { Engine } from "../internal/job/engine.ts"
 import { run as runJob } from "../internal/job/run.ts"
 import { escapeControls } from "../internal/text/escape.ts"
@@ -17,24 +17,16 @@ import { ProgressBar } from "./progress.ts"
 import { stats } from "./stats.ts"
 import { isTerminal, tell } from "./terminal.ts"
 
-/** Threads hold parts of the state and run ahead of the output, so they stand at no one place to save or wait at. */
-export const checkJobs = ({ checkpoint, follow, jobs = 1 }: Flags): Effect.Effect<void, Job.Refused> =>
-  jobs > 1 && (checkpoint !== undefined || follow)
-    ? new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
-    : Effect.void
-
 export const run = (
   mode: "run" | "check",
   { compiled, pipeline }: Loaded,
   paths: ReadonlyArray<string>,
   flags: Flags,
   engine?: Engine
-): Effect.Effect<number, Job.Refused, FileSystem> =>
+): Effect.Effect<number, never, FileSystem> =>
   Effect.gen(function* () {
     const { errorFormat } = flags
     const skips = mode === "check" || flags.onError === "skip"
-    if (flags.rejects !== undefined && !skips)
-      return yield* new Job.Refused({ message: "--rejects needs --on-error skip" })
     const input = paths.length > 0 ? paths : ["-"]
     const isTyped = input.includes("-") && tty.isatty(0)
     const bar = flags.progress && errorFormat === "human" && isTerminal() && !isTyped ? new ProgressBar() : undefined

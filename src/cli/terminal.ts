@@ -1,10 +1,10 @@
-/** The command's own words, which all go to stderr. */
+/** The command's own words. */
+import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
+import { isClosedPipe } from "../internal/io/errors.ts"
 import type { Outlet } from "../internal/io/outlet.ts"
 import { stderr, stdout } from "../internal/io/standard.ts"
 import { escapeKeepingLayout } from "../internal/text/escape.ts"
-import { isClosedPipe } from "../internal/io/errors.ts"
-import type { PlatformError } from "@effect/platform/Error"
 
 export type ErrorFormat = "human" | "json"
 

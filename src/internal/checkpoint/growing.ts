@@ -6,9 +6,10 @@ import * as Effect from "effect/Effect"
 import { naming } from "../io/errors.ts"
 import { isGzip } from "../io/gzip.ts"
 import { direct, type Outlet } from "../io/outlet.ts"
-import { destination, output, syncFolder, writeAll } from "../io/output.ts"
+import { output, writeAll } from "../io/output.ts"
+import { destination, syncFolder } from "../io/paths.ts"
+import type { Opening } from "../io/Tape.ts"
 import type { Digest } from "./Digest.ts"
-import type { Opening } from "./Tape.ts"
 
 type Io = Effect.Effect<void, PlatformError>
 

@@ -11,8 +11,8 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { ioError, naming } from "../io/errors.ts"
-import { destination } from "../io/output.ts"
-import { Refused } from "../job/types.ts"
+import { destination } from "../io/paths.ts"
+import { Refused } from "../Refused.ts"
 
 /** Releases of Node differ in how they pad a shorter name. */
 const SOCKET_NAME_BYTES = 108

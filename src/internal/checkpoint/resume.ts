@@ -4,12 +4,13 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { remainder } from "../io/input.ts"
-import { statIfPresent } from "../io/output.ts"
-import { Refused } from "../job/types.ts"
+import { statIfPresent } from "../io/paths.ts"
+import { type Tape, tapeOf } from "../io/Tape.ts"
+import { Refused } from "../Refused.ts"
 import type { Digest } from "./Digest.ts"
 import { startAgain } from "./file.ts"
 import type { Prefix } from "./header.ts"
-import { type Tape, tapeOf, wind, type Wound } from "./Tape.ts"
+import { wind, type Wound } from "./wind.ts"
 
 type Checking<A> = Effect.Effect<A, PlatformError | Refused, FileSystem | Scope>
 

@@ -5,8 +5,9 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Framer } from "../driver/Framer.ts"
 import { isGzip } from "../io/gzip.ts"
-import { type AnyOptions, Refused } from "../job/types.ts"
+import type { AnyOptions } from "../job/types.ts"
 import type { AnyPipeline } from "../pipeline.ts"
+import { Refused } from "../Refused.ts"
 import type { Terms } from "./header.ts"
 
 const rulesOf = (

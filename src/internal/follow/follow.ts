@@ -3,10 +3,10 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { drain, type Opening, type Tape } from "../checkpoint/Tape.ts"
 import { isNotFound } from "../io/errors.ts"
 import { isGzip } from "../io/gzip.ts"
-import { statIfPresent } from "../io/output.ts"
+import { statIfPresent } from "../io/paths.ts"
+import { drain, type Opening, type Tape } from "../io/Tape.ts"
 import { type Followed, siblings } from "./siblings.ts"
 import { inodeOf, type Mark, type Tail, tail } from "./tail.ts"
 
@@ -16,7 +16,7 @@ const QUIET_POLLS = 3
 /** File times come from a coarser clock than ours. */
 const CLOCK_SLACK_MS = 1000
 
-export interface Follower<E, R> {
+interface Follower<E, R> {
   readonly take: (chunk: Uint8Array) => Effect.Effect<void, E, R>
   /** The file that was being read has ended, and this one starts. */
   readonly turnTo: (tape: Tape) => Effect.Effect<void, E, R>

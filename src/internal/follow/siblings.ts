@@ -4,7 +4,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { destination } from "../io/output.ts"
+import { destination } from "../io/paths.ts"
 import { inodeOf } from "./tail.ts"
 
 export interface Followed {

@@ -1,8 +1,8 @@
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { closable, type Opening, puttingBack, type Tape } from "../checkpoint/Tape.ts"
 import { naming } from "../io/errors.ts"
+import { closable, type Opening, puttingBack, type Tape } from "../io/Tape.ts"
 
 const CHUNK_BYTES = 256 << 10
 const OVERLAP_BYTES = 4 << 10
@@ -13,7 +13,7 @@ export interface Mark {
   readonly recent: Uint8Array
 }
 
-export const top: Mark = { position: 0, recent: new Uint8Array(0) }
+const top: Mark = { position: 0, recent: new Uint8Array(0) }
 
 export interface Tail extends Tape {
   /** Where reading stood when the file was found to have been truncated. It gives nothing after that. */

@@ -8,7 +8,7 @@ import type * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 
 /** A sink that is pushed to, from the side of another stream. */
-export interface Feed<Z, A, E> {
+interface Feed<Z, A, E> {
   /** Ends once the sink has dealt with the chunk, so nothing is in flight if the run then fails. */
   readonly write: (chunk: Chunk.Chunk<A>) => Effect.Effect<void, E>
   /** Ends the sink's input. If the scope ends first, the sink is interrupted instead. */

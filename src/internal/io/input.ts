@@ -72,7 +72,7 @@ const stored = (path: string, lend: boolean): Bytes =>
     })
   )
 
-export interface InputOptions {
+interface InputOptions {
   /** Told of the bytes read, before any decompression. */
   readonly onRead?: (count: number) => void
   /** The consumer is done with each chunk before it asks for the next, so buffers can be used again. */

@@ -4,42 +4,21 @@ import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Scope } from "effect/Scope"
-import { ioError, isNotFound, naming } from "./errors.ts"
+import { ioError, naming } from "./errors.ts"
 import { gzipped, isGzip } from "./gzip.ts"
 import { openPipe, writeTo } from "./nodeStreams.ts"
 import { direct, type Outlet } from "./outlet.ts"
+import { destination, statIfPresent, syncFolder, uniqueName } from "./paths.ts"
 import { stderr, stdout } from "./standard.ts"
 
 type Opening = Effect.Effect<Outlet, PlatformError, FileSystem | Scope>
 
 export const isStdout = (path: string): boolean => path === "-" || path === "/dev/stdout" || path === "/dev/fd/1"
 
-export const statIfPresent = (path: string): Effect.Effect<File.Info | undefined, PlatformError, FileSystem> =>
-  Effect.flatMap(FileSystem, (fs) => Effect.catchIf(fs.stat(path), isNotFound, () => Effect.succeed(undefined)))
-
-/** Where a path leads after every symbolic link, even if nothing is there yet. */
-export const destination = (path: string): Effect.Effect<string, PlatformError, FileSystem> =>
-  Effect.gen(function* () {
-    const fs = yield* FileSystem
-    const existing = yield* Effect.catchIf(fs.realPath(path), isNotFound, () => Effect.succeed(undefined))
-    if (existing !== undefined) return existing
-    const folder = yield* fs.realPath(Path.dirname(path))
-    const link = yield* Effect.option(fs.readLink(path))
-    return Option.isSome(link)
-      ? yield* destination(Path.resolve(folder, link.value))
-      : Path.join(folder, Path.basename(path))
-  })
-
 export const writeAll =
   (file: File, path: string): Outlet["write"] =>
   (bytes) =>
     bytes.length === 0 ? Effect.void : Effect.mapError(file.writeAll(bytes), naming(path))
-
-/** Makes the names in a folder durable. Not every platform can. */
-export const syncFolder = (fs: FileSystem, folder: string): Effect.Effect<void> =>
-  Effect.ignore(Effect.scoped(Effect.flatMap(fs.open(folder), (opened) => opened.sync)))
-
-const uniqueName = (): string => `.linemill-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`
 
 /** Writes beside the target, and renames over it on commit. Until then, the end of the scope removes what was written. */
 export const replacing = (path: string, old: File.Info | undefined, temporaryName?: string): Opening =>

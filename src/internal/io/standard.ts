@@ -5,7 +5,7 @@ import { escapeKeepingLayout } from "../text/escape.ts"
 import { muted, writeTo } from "./nodeStreams.ts"
 import { direct, type Outlet } from "./outlet.ts"
 
-export const STDOUT = "<stdout>"
+const STDOUT = "<stdout>"
 
 /** On a regular file `process.stdout` loses the rest of a short write; a file stream retries it and reports why. */
 const standard = (fd: 1 | 2): Writable & { readonly isTTY?: boolean } =>

@@ -4,13 +4,14 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { isGzip } from "../io/gzip.ts"
 import { isStdin } from "../io/input.ts"
-import { statIfPresent } from "../io/output.ts"
-import { type AnyOptions, Refused } from "./types.ts"
+import { statIfPresent } from "../io/paths.ts"
+import { Refused } from "../Refused.ts"
+import type { AnyOptions } from "./types.ts"
 
 const conflict = (options: AnyOptions, paths: ReadonlyArray<string>): string | undefined => {
   const { acceptGap, checkpoint, checkpointEvery, follow } = options
   const saves = checkpoint !== undefined
-  if (options.rejects !== undefined && !options.onBadLines) return "there are rejects only when bad lines are skipped"
+  if (options.rejects !== undefined && !options.onBadLines) return "--rejects needs --on-error skip"
   if (checkpointEvery !== undefined && !saves) return "--checkpoint-every needs --checkpoint"
   if (checkpointEvery !== undefined && !(checkpointEvery >= 0)) return "--checkpoint-every must be 0 or more"
   if (acceptGap && !(saves && follow)) return "--accept-gap needs --follow and --checkpoint"

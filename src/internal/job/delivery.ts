@@ -6,7 +6,7 @@ import type { Outlet } from "../io/outlet.ts"
 import type { Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
 
-export interface Outlets {
+interface Outlets {
   readonly output: Outlet | undefined
   readonly rejects: Outlet | undefined
 }

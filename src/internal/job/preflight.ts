@@ -4,8 +4,9 @@ import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { isDirectory, isStdin, STDIN } from "../io/input.ts"
-import { destination, isStdout, statIfPresent } from "../io/output.ts"
-import { Refused } from "./types.ts"
+import { isStdout } from "../io/output.ts"
+import { destination, statIfPresent } from "../io/paths.ts"
+import { Refused } from "../Refused.ts"
 
 /** A regular file, however it is named. Anything else can safely be used twice. */
 interface Identity {

@@ -8,11 +8,12 @@ import type { Growing } from "../checkpoint/growing.ts"
 import type { Prefix } from "../checkpoint/header.ts"
 import { storePlace } from "../checkpoint/place.ts"
 import type { Saver } from "../checkpoint/saver.ts"
-import type { Tape, Wound } from "../checkpoint/Tape.ts"
+import type { Wound } from "../checkpoint/wind.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Batch, Batches, Driver } from "../driver/Driver.ts"
 import { failure } from "../driver/stream.ts"
 import { complete } from "../io/outlet.ts"
+import type { Tape } from "../io/Tape.ts"
 import type { Tally } from "./Tally.ts"
 
 type Work<R = never> = Effect.Effect<void, unknown, FileSystem | R>
@@ -22,7 +23,7 @@ const GRACE_MS = 2000
 /** The longest that a followed run's output stays inside a gzip member. */
 const FLUSH_MS = 400
 
-export interface Parts {
+interface Parts {
   readonly driver: Driver<Uint8Array>
   readonly tally: Tally
   readonly deliver: (batch: Batch<Uint8Array>) => Effect.Effect<boolean, unknown>

@@ -11,13 +11,14 @@ import { drive, runWhile } from "../driver/stream.ts"
 import { input } from "../io/input.ts"
 import { type AnyMachine, next } from "../machine/types.ts"
 import type { AnyPipeline } from "../pipeline.ts"
+import { Refused } from "../Refused.ts"
 import { plural } from "../text/escape.ts"
 import { setupOf } from "./driverFor.ts"
 import { preflight } from "./preflight.ts"
 import { Tally } from "./Tally.ts"
-import { type AnyOptions, Refused, type Summary } from "./types.ts"
+import type { AnyOptions, Summary } from "./types.ts"
 
-export interface Reached {
+interface Reached {
   readonly state: unknown
   readonly summary: Summary
   /** The bad line that reading stopped before. */

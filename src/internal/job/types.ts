@@ -1,12 +1,8 @@
 import type { PlatformError } from "@effect/platform/Error"
-import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "../diagnostic/types.ts"
 import type { ReadOptions } from "../driver/Driver.ts"
-
-/** The job cannot be done as asked. Nothing has been touched, unless its state became unfit to save on the way. */
-export class Refused extends Data.TaggedError("Refused")<{ readonly message: string }> {}
 
 /** After a checkpoint, `lines`, `outputs` and `badLines` include those of the earlier runs. */
 export interface Summary {

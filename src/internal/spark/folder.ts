@@ -12,6 +12,7 @@ import { batchStream } from "../driver/stream.ts"
 import { ioError, naming } from "../io/errors.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
+import { uniqueName } from "../io/paths.ts"
 import type { Tally } from "../job/Tally.ts"
 import { messages } from "./frames.ts"
 import { merged, type Piece } from "./pieces.ts"
@@ -21,8 +22,7 @@ import { REPORTS } from "./plan.ts"
 export const workFolder = (target: string): Effect.Effect<string, PlatformError, FileSystem | Scope> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
-    const name = `.linemill-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`
-    const path = Path.join(Path.dirname(Path.resolve(target)), name)
+    const path = Path.join(Path.dirname(Path.resolve(target)), uniqueName())
     yield* Effect.acquireRelease(Effect.mapError(fs.makeDirectory(path), naming(target)), () =>
       Effect.ignore(fs.remove(path, { recursive: true }))
     )

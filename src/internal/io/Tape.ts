@@ -7,9 +7,7 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import type { Bytes } from "../io/input.ts"
-import { Digest } from "./Digest.ts"
-import type { Prefix } from "./header.ts"
+import type { Bytes } from "./input.ts"
 
 /** A file that is read on demand, so that checking its first part and processing the rest take one pass. */
 export interface Tape {
@@ -57,28 +55,3 @@ export const puttingBack = <T extends Tape>(tape: T, bytes: Uint8Array | undefin
   const held = bytes === undefined ? [] : [bytes]
   return { ...tape, read: Effect.suspend(() => (held.length > 0 ? Effect.succeed(held.pop()) : tape.read)) }
 }
-
-/** A tape that stands after a prefix, and the hash of that prefix. */
-export interface Wound<T extends Tape = Tape> {
-  readonly tape: T
-  readonly digest: Digest
-}
-
-/** Reads past a prefix, or says how the file differs from it. */
-export const wind = <T extends Tape>(
-  tape: T,
-  { bytes, sha256 }: Prefix
-): Effect.Effect<Wound<T> | "is shorter" | "has changed", PlatformError, FileSystem> =>
-  Effect.gen(function* () {
-    const digest = new Digest()
-    let beyond: Uint8Array | undefined
-    while (digest.bytes < bytes) {
-      const chunk = yield* tape.read
-      if (chunk === undefined) return "is shorter"
-      const wanted = bytes - digest.bytes
-      digest.add(chunk.subarray(0, wanted))
-      if (wanted < chunk.length) beyond = chunk.subarray(wanted)
-    }
-    if (digest.prefix.sha256 !== sha256) return "has changed"
-    return { tape: puttingBack(tape, beyond), digest }
-  })
