@@ -141,7 +141,7 @@ export const mapActions = <S, A, O, R, B, const Converted extends A>(
 ): Machine<S, B, O, R> => compose.mapActions(machine, f)
 
 /** Passes over the actions that fail the test. With a type guard, the result accepts more than the machine does. */
-export function filterActions<S, A, O, R, B, Kept extends A & B>(
+export function filterActions<S, A, O, R, B = A, Kept extends A & B = A & B>(
   machine: Machine<S, A, O, R>,
   keep: (action: B) => action is Kept
 ): Machine<S, B, O, R>
