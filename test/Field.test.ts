@@ -189,6 +189,9 @@ it.each([
   ["iso", "01/02/2024"],
   ["apache", "31/Apr/2015:10:05:03 +0000"],
   ["apache", "17/May/2015:10:05:03"],
+  ["iso", "10000-01-01"],
+  ["epoch", "253402300800"],
+  ["epoch", "-62167219201"],
   ["epoch", "1700000000000"]
 ] as const)("refuses the %s time %s", (style, text) => {
   expect(refusal(Field.timestamp(style), text)).toMatch(/^x must be a time/)

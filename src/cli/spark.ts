@@ -63,6 +63,8 @@ export const spark = (
     const { compiled, pipeline } = loaded
     yield* requireKeyed(pipeline, "spark")
     yield* checkPaths(paths, flags.output)
+    if (flags.rejects !== undefined && Path.resolve(flags.rejects) === Path.resolve(flags.output))
+      return yield* refuse(`the rejects file ${flags.rejects} has the name of the output folder`)
     const work = yield* workFolder(flags.output)
 
     const engine: Engine = (_, setup, tally) =>

@@ -164,6 +164,16 @@ describe("on an input that grows", () => {
     }
   })
 
+  it("writes again what followed the last checkpoint, which a kill may have cut short", () => {
+    const cwd = folder({ in: "1\n2\n", "p.ts": summing() })
+    linemill(["run", "p.ts", "in", ...saving], { cwd })
+    writeFileSync(join(cwd, "out"), "1:1\n2:3\nsu")
+    expect([linemill(["run", "p.ts", "in", ...saving], { cwd }).code, read(cwd, "out")]).toEqual([
+      0,
+      "1:1\n2:3\nsum 3\n"
+    ])
+  })
+
   it("parses only the new lines, and the old unfinished one", () => {
     const cwd = folder({ in: "1\n2\n3", "p.ts": summing(), out: "an older output, which is replaced\n" })
     linemill(["run", "p.ts", "in", ...saving], { cwd })

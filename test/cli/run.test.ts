@@ -21,6 +21,8 @@ describe("usage", () => {
     [sushi("--encoding", "klingon"), /WHATWG/],
     [sushi("--max-line-bytes", "0"), /from 1 to/],
     [sushi("--max-line-bytes", "1e3"), /from 1 to/],
+    [sushi("--max-line-bytes", `${2 ** 28 + 1}`), /from 1 to 268435456/],
+    [sushi("--jobs", "257"), /from 1 to 256/],
     [sushi("--error-format", "xml"), /human, json/],
     [sushi("--rejects", "bad.txt"), /--on-error skip/],
     [sushi("-o", ""), /empty/],

@@ -42,6 +42,7 @@ describe("spark", () => {
     [["station-stats", "-o", "out", "--", "--verbose"], 2, "needs an input file"],
     [["station-stats", "a", "-o", "out", "--jobs", "2"], 2, "--jobs"],
     [["station-stats", "a", "-o", "out", "--rejects", "r"], 2, "--rejects needs --on-error skip"],
+    [["station-stats", "a", "-o", "out", "--on-error", "skip", "--rejects", "./out"], 2, "name of the output folder"],
     [["station-stats", "b", "-o", "out"], 4, "b: no such file"],
     [["station-stats", "a", "-o", "no/out"], 4, "no/out: no such file"]
   ])("refuses %j before it submits anything", (args, code, message) => {
