@@ -1,6 +1,6 @@
 /** Reports are written straight to bytes: a file can hold millions of bad lines. */
 import { COLON, COMMA, LF, SPACE } from "../text/bytes.ts"
-import { type ByteWriter, digitCount, writeToString } from "../text/ByteWriter.ts"
+import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
 import { escapeControls } from "../text/escape.ts"
 import { writeJson, writeJsonString } from "../text/json.ts"
 import type { Report } from "./types.ts"
@@ -16,6 +16,12 @@ const cellWidth = (text: string, start: number, end: number): number => {
   let width = at - start
   if (at < end) for (const char of text.slice(at, end)) width += /\p{Mn}/u.test(char) ? 0 : wide.test(char) ? 2 : 1
   return width
+}
+
+const digitCount = (value: number): number => {
+  let count = 1
+  for (let limit = 10; value >= limit; limit *= 10) count++
+  return count
 }
 
 /** Neighbouring reports mostly repeat their source, hint and much else, so each place remembers its last bytes. */

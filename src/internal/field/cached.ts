@@ -1,65 +1,65 @@
+import { Code } from "../generate.ts"
 import type { Read } from "../text/Text.ts"
 
 /** An entry is the cell's length and up to seven 32-bit words of its bytes. */
 const STRIDE = 8
-const LONGEST = 28
+const WORDS = STRIDE - 1
+/** Most cells fit this many words, and the others are looked at only for a longer one. */
+const USUAL_WORDS = 4
 /** After this many misses, a cache that has had fewer hits than misses is passed by for `REST` reads. */
 const TRIAL = 1 << 15
 const REST = 1 << 20
 
 /** For each length, the masks that keep only the cell's own bytes of each word. */
-const masks = Int32Array.from({ length: (LONGEST + 1) * STRIDE }, (_, index) => {
+const masks = new Int32Array((WORDS * 4 + 1) * STRIDE)
+for (let index = 0; index < masks.length; index++) {
   const kept = Math.floor(index / STRIDE) - (index % STRIDE) * 4
-  return kept >= 4 ? -1 : kept <= 0 ? 0 : (1 << (kept * 8)) - 1
-})
+  masks[index] = kept >= 4 ? -1 : kept <= 0 ? 0 : (1 << (kept * 8)) - 1
+}
+
+const multipliers = [0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x165667b1, 0xd3a2646d, 0xfd7046c5, 0xb55a4f09]
+
+const eachWord = (from: number, to: number, spell: (word: number) => string, joint = "\n"): string =>
+  Array.from({ length: to - from }, (_, index) => spell(from + index)).join(joint)
 
 /**
  * Remembers what short cells were read as. Most columns repeat a small vocabulary, and a hit costs no allocation, case
- * folding or pattern match. The words are compared without a loop, whose exit the processor would mispredict.
+ * folding or pattern match. The code is generated, so that its loops are unrolled and its tables are constants to V8.
  */
 export const cached = <A>(read: Read<A>, bits: number): Read<A> => {
-  const entries = new Int32Array(STRIDE << bits)
-  const values = new Array<A | undefined>(1 << bits).fill(undefined)
-  const tally = { hits: 0, misses: 0, resting: 0 }
+  const code = new Code()
+  const entries = code.bind(new Int32Array(STRIDE << bits))
+  const values = code.bind(new Array(1 << bits).fill(undefined))
+  const tally = code.bind({ hits: 0, misses: 0, resting: 0 })
+  const [mask, plainly] = [code.bind(masks), `${code.bind(read)}(text, start, end)`]
+  const load = (word: number): string =>
+    `w${word} = view.getInt32(start + ${word * 4}, true) & ${mask}[(length << 3) | ${word}]
+    hash ^= Math.imul(w${word}, ${multipliers[word]! | 0})`
+  const differs = (word: number): string => `(${entries}[at | ${word + 1}] ^ w${word})`
 
-  return (text, start, end) => {
-    const length = end - start
-    if (length > LONGEST || length === 0) return read(text, start, end)
-    if (tally.resting > 0) {
-      tally.resting--
-      return read(text, start, end)
-    }
+  return code.build(
+    "text, start, end",
+    `const length = end - start
+    if (${tally}.resting > 0) return ${tally}.resting--, ${plainly}
+    if (length > ${WORDS * 4} || length <= 0) return ${plainly}
     const { view } = text
-    const mask = length * STRIDE
-    const a = view.getInt32(start, true) & masks[mask]!
-    const b = view.getInt32(start + 4, true) & masks[mask + 1]!
-    const c = view.getInt32(start + 8, true) & masks[mask + 2]!
-    const d = view.getInt32(start + 12, true) & masks[mask + 3]!
-    const e = view.getInt32(start + 16, true) & masks[mask + 4]!
-    const f = view.getInt32(start + 20, true) & masks[mask + 5]!
-    const g = view.getInt32(start + 24, true) & masks[mask + 6]!
-    const mixed = Math.imul(a ^ e, 0x9e3779b1) ^ Math.imul(b ^ f, 0x85ebca6b) ^ Math.imul(c ^ g, 0xc2b2ae35) ^ d
-    const slot = Math.imul(mixed ^ (mixed >>> 15), 0x27d4eb2f) >>> (32 - bits)
-    const at = slot * STRIDE
-    const front = (entries[at]! ^ length) | (entries[at + 1]! ^ a) | (entries[at + 2]! ^ b) | (entries[at + 3]! ^ c)
-    const back = (entries[at + 4]! ^ d) | (entries[at + 5]! ^ e) | (entries[at + 6]! ^ f) | (entries[at + 7]! ^ g)
-    if ((front | back) === 0) {
-      if (tally.hits < TRIAL) tally.hits++
-      return values[slot]
+    let hash = 0, ${eachWord(0, WORDS, (word) => `w${word} = 0`, ", ")}
+    ${eachWord(0, USUAL_WORDS, load)}
+    const long = length > ${USUAL_WORDS * 4}
+    if (long) { ${eachWord(USUAL_WORDS, WORDS, load)} }
+    const slot = Math.imul(hash ^ (hash >>> 15), 0x27d4eb2f) >>> ${32 - bits}, at = slot << 3
+    if (((${entries}[at] ^ length) | ${eachWord(0, USUAL_WORDS, differs, " | ")}) === 0
+      && (!long || (${eachWord(USUAL_WORDS, WORDS, differs, " | ")}) === 0)) {
+      ${tally}.hits = (${tally}.hits + 1) & 0x3fffffff
+      return ${values}[slot]
     }
-    if (++tally.misses === TRIAL) {
-      tally.resting = tally.hits < TRIAL ? REST : 0
-      tally.hits = tally.misses = 0
+    if (++${tally}.misses === ${TRIAL}) {
+      ${tally}.resting = ${tally}.hits < ${TRIAL} ? ${REST} : 0
+      ${tally}.hits = ${tally}.misses = 0
     }
-    const value = (values[slot] = read(text, start, end))
-    entries[at] = length
-    entries[at + 1] = a
-    entries[at + 2] = b
-    entries[at + 3] = c
-    entries[at + 4] = d
-    entries[at + 5] = e
-    entries[at + 6] = f
-    entries[at + 7] = g
-    return value
-  }
+    const value = ${values}[slot] = ${plainly}
+    ${entries}[at] = length
+    ${eachWord(0, WORDS, (word) => `${entries}[at | ${word + 1}] = w${word}`)}
+    return value`
+  )
 }

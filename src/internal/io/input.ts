@@ -14,6 +14,8 @@ export type Bytes<R = FileSystem> = Stream.Stream<Uint8Array, PlatformError, R>
 
 export const STDIN = "<stdin>"
 const CHUNK_BYTES = 256 << 10
+/** Larger, since these are not garbage, and each read costs a hand-over between threads. */
+const LENT_BYTES = 1 << 20
 
 export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
 
@@ -42,7 +44,7 @@ export const remainder = (file: File, path: string, lend = false): Bytes<never> 
       const lent: Array<Buffer> = []
       let turn = 0
       const begin = (): Fiber.Fiber<Uint8Array, PlatformError> => {
-        const buffer = lend ? (lent[turn++ % 2] ??= Buffer.allocUnsafeSlow(CHUNK_BYTES)) : Buffer.alloc(CHUNK_BYTES)
+        const buffer = lend ? (lent[turn++ % 2] ??= Buffer.allocUnsafeSlow(LENT_BYTES)) : Buffer.alloc(CHUNK_BYTES)
         // Unlike `fork`, this starts the read now, before the consumer takes the thread.
         return Effect.runFork(Effect.map(file.read(buffer), (count) => buffer.subarray(0, Number(count))))
       }

@@ -160,13 +160,13 @@ class Compiler extends Code {
       const message = `${name} should have ${declared} values, found ${Math.max(0, actual)}`
       return cells.fail(problem({ ...missingField(name, item.expected), message }, cells.end, cells.end, hint))
     }
-    // The declared size is checked against the cells that exist before it allocates anything.
+    // Grown by pushing: an array made at its full size is holey to V8, and users' `toSpliced` on it many times slower.
     return `${sizing}
       if (${size} > 0 && ${size} > n - i) return ${this.bind(tooShort)}(${size}, n - i)
-      const ${variable} = new Array(${size})
+      const ${variable} = []
       for (let k = 0; k < ${size}; k++, i++) {
         ${this.checked("item", this.cell(this.dialect.reader(item, name)), name, item, hint)}
-        ${variable}[k] = item
+        ${variable}.push(item)
       }`
   }
 

@@ -82,10 +82,10 @@ const arrayReader = (item: Shape, path: string, outer: Cells, scanner: JsonScann
     if (start === end || text.bytes[start] !== OPEN_BRACKET) return undefined
     cells.count = 0
     scanner.array(text, start, 1, cells)
-    const items = new Array<unknown>(cells.count)
-    for (let index = 0; index < items.length; index++) {
+    const items: Array<unknown> = []
+    for (let index = 0; index < cells.count; index++) {
       const value = read(text, cells.start(index), cells.stop(index))
-      items[index] = value ?? undefined
+      items.push(value ?? undefined)
       if (value !== undefined) continue
       fault(text, index)
       const { detail } = cells.problem!

@@ -2,6 +2,10 @@ import { MINUS, ZERO } from "./bytes.ts"
 
 const INITIAL_CAPACITY = 4096
 const LARGEST_KEPT = 4 << 20
+const LEAST_SPELLED = -1000
+
+/** The characters of each short integer that has been printed, packed into a word. */
+const spelled = new Int32Array(10_000 - LEAST_SPELLED)
 
 /** A growing buffer that outputs are printed into, without a string in between. */
 export class ByteWriter {
@@ -45,12 +49,12 @@ export class ByteWriter {
 
   /** Writes a safe integer. */
   int(value: number): void {
+    if (value > LEAST_SPELLED && value < 10_000) return this.short(value | 0)
     if (value < 0) this.byte(MINUS)
     const size = Math.abs(value)
-    if (size < 1e9) return this.digits(size, digitCount(size))
-    const high = Math.floor(size / 1e9)
-    this.digits(high, digitCount(high))
-    this.digits(size - high * 1e9, 9)
+    const high = Math.floor(size / 10_000)
+    if (high > 0) this.int(high)
+    this.digits(size - high * 10_000, 4)
   }
 
   /** Writes exactly `count` digits of a natural number below 2^31. */
@@ -85,17 +89,23 @@ export class ByteWriter {
     return this.bytes
   }
 
+  /** Up to four characters, with no branch on how many: outputs vary too much in length for one to be predicted. */
+  private short(value: number): void {
+    const word = (spelled[value - LEAST_SPELLED] ||= Buffer.from(String(value).padEnd(4, "\0")).readInt32LE())
+    const bytes = this.reserve(4)
+    const { length } = this
+    bytes[length] = word
+    bytes[length + 1] = word >> 8
+    bytes[length + 2] = word >> 16
+    bytes[length + 3] = word >> 24
+    this.length = length + 4 - (Math.clz32(word) >> 3)
+  }
+
   private grow(count: number): void {
     const larger = Buffer.allocUnsafeSlow(Math.max(this.length + count, this.bytes.length * 2))
     this.bytes.copy(larger, 0, 0, this.length)
     this.bytes = larger
   }
-}
-
-export const digitCount = (value: number): number => {
-  let count = 1
-  for (let limit = 10; value >= limit; limit *= 10) count++
-  return count
 }
 
 export type Write<A = any> = (out: ByteWriter, value: A) => void
