@@ -1,4 +1,4 @@
-import { Field, Format, Machine, Pipeline, SortedMap } from "linemill"
+import { Field, Format, Machine, Pipeline } from "linemill"
 
 const seat = Field.int({ min: 1, max: 20 })
 const topping = Field.word({ foldCase: true })
@@ -11,28 +11,43 @@ const input = Format.counted(
   )
 )
 
-/** The outstanding wishes of each seat that has any. */
-type Seats = SortedMap.SortedMap<number, ReadonlyArray<string>>
+/** Every outstanding wish, in order of seat. A seat's run from `ends[seat - 1]` up to `ends[seat]`. */
+interface Counter {
+  readonly wishes: ReadonlyArray<string>
+  readonly ends: ReadonlyArray<number>
+}
 
-const wishing = (seats: Seats, seat: number, wishes: ReadonlyArray<string>): Seats =>
-  wishes.length === 0 ? SortedMap.remove(seats, seat) : SortedMap.set(seats, seat, wishes)
+const initial: Counter = { wishes: [], ends: Array.from({ length: 21 }, () => 0) }
+
+/** The counter after a change to the wishes of one seat. */
+const changed = (before: Counter, seat: number, wishes: ReadonlyArray<string>): Counter => {
+  const growth = wishes.length - before.wishes.length
+  const ends = before.ends.slice()
+  for (let later = seat; later < ends.length; later++) ends[later]! += growth
+  return { wishes, ends }
+}
 
 const machine = Machine.make(input, {
-  initial: SortedMap.empty<number, ReadonlyArray<string>>(),
+  initial,
   on: {
-    Sit: (seats, { seat, wishes }) =>
-      SortedMap.has(seats, seat)
-        ? Machine.reject({ _tag: "SeatTaken", seat })
-        : Machine.next(wishing(seats, seat, wishes)),
-
-    Plate: (seats, { topping }) => {
-      const taker = SortedMap.findFirst(seats, (wishes) => wishes.includes(topping))
-      if (taker === undefined) return Machine.emit(seats, -1)
-      const [seat, wishes] = taker
-      return Machine.emit(wishing(seats, seat, wishes.toSpliced(wishes.indexOf(topping), 1)), seat)
+    Sit: (counter, { seat, wishes: own }) => {
+      const { ends, wishes } = counter
+      const at = ends[seat]!
+      if (at !== ends[seat - 1]) return Machine.reject({ _tag: "SeatTaken", seat })
+      return Machine.next(changed(counter, seat, wishes.slice(0, at).concat(own, wishes.slice(at))))
     },
 
-    Pay: (seats, { seat }) => Machine.next(SortedMap.remove(seats, seat))
+    Plate: (counter, { topping }) => {
+      const at = counter.wishes.indexOf(topping)
+      if (at < 0) return Machine.emit(counter, -1)
+      const seat = counter.ends.findIndex((end) => end > at)
+      return Machine.emit(changed(counter, seat, counter.wishes.toSpliced(at, 1)), seat)
+    },
+
+    Pay: (counter, { seat }) => {
+      const start = counter.ends[seat - 1]!
+      return Machine.next(changed(counter, seat, counter.wishes.toSpliced(start, counter.ends[seat]! - start)))
+    }
   }
 })
 
