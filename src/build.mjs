@@ -37,6 +37,7 @@ await build({
   platform: "node",
   target: "node20",
   format: "cjs",
+  mainFields: ["module", "main"],
   minifyWhitespace: true,
   minifySyntax: true,
   // The launcher evaluates the bundle as a function of `require`.

@@ -1,6 +1,7 @@
 import { AssertionError } from "node:assert"
 import * as fc from "effect/FastCheck"
 import { Field, Format, SortedMap } from "linemill"
+import bureaucracy from "linemill/pipelines/bureaucracy"
 import stationStats from "linemill/pipelines/station-stats"
 import sushi from "linemill/pipelines/sushi"
 import { action, actions, given, text } from "linemill/testing"
@@ -11,6 +12,11 @@ describe("given, when, then", () => {
   const sit = { _tag: "Sit", seat: 3, wishes: ["toro", "ika"] } as const
   const plate = (topping: string) => ({ _tag: "Plate", topping }) as const
   const seated = given(sushi.machine, sit, plate("ebi"))
+  const desk = given(bureaucracy.machine).when({ _tag: "Arrive", name: "ann", ticket: 3 })
+  const holding = (name: string) => ({
+    names: SortedMap.fromIterable([[3, name]]),
+    tickets: SortedMap.fromIterable([[name, 3]])
+  })
   const oslo = { _tag: "Reading", station: "Oslo", temperature: 10 } as const
   const measured = given(stationStats.machine, oslo)
 
@@ -20,7 +26,7 @@ describe("given, when, then", () => {
       "a rejection, by tag or in full",
       () => seated.when(sit).thenRejects("SeatTaken").thenRejects({ _tag: "SeatTaken", seat: 3 })
     ],
-    ["the state", () => seated.when(plate("ika")).thenState(SortedMap.fromIterable([[3, ["toro"]]]))],
+    ["the state", () => desk.thenState(holding("ann"))],
     [
       "what `finish` gives",
       () =>
@@ -42,7 +48,7 @@ describe("given, when, then", () => {
     ["another reason", () => seated.when(sit).thenRejects({ _tag: "SeatTaken", seat: 4 })],
     ["two rejections", () => seated.when(sit, sit).thenRejects("SeatTaken")],
     ["a rejection in the history", () => given(sushi.machine, sit, sit)],
-    ["another state", () => seated.when(plate("ika")).thenState(SortedMap.fromIterable([[3, ["ika"]]]))],
+    ["another state", () => desk.thenState(holding("bob"))],
     ["another ending", () => measured.when().thenFinishes()]
   ])("fails on %s", (_, check) => {
     expect(check).toThrow(AssertionError)

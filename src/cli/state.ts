@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { Job, type Pipeline } from "../index.ts"
 import { toStored } from "../internal/checkpoint/schema.ts"
+import { read } from "../internal/checkpoint/file.ts"
 import { stateJson } from "../internal/checkpoint/stateJson.ts"
 import { isClosedPipe } from "../internal/io/errors.ts"
 import { stdout } from "../internal/io/standard.ts"
@@ -24,7 +25,6 @@ const print = (value: unknown): Effect.Effect<void, PlatformError> =>
 
 const saved = ({ name }: Pipeline.Any, path: string): Task =>
   Effect.gen(function* () {
-    const { read } = yield* Effect.promise(() => import("../internal/checkpoint/file.ts"))
     const { header, state } = yield* read(path)
     const { pipeline } = header.terms
     if (pipeline !== name)

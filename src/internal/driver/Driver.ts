@@ -20,7 +20,7 @@ import { checkHeap } from "./heap.ts"
 import { Reader, startPlace } from "./Reader.ts"
 import { Start } from "./Start.ts"
 
-export const DEFAULT_MAX_LINE_BYTES = 64 << 20
+const DEFAULT_MAX_LINE_BYTES = 64 << 20
 /** A field must fit in one of V8's strings. */
 export const LARGEST_MAX_LINE_BYTES = 256 << 20
 const BATCH_DIAGNOSTICS = 512
@@ -42,7 +42,7 @@ export interface DriverOptions extends ReadOptions {
 export interface Batch<T> {
   readonly output: T
   /** The bad lines that were skipped, and their bytes. */
-  readonly diagnostics: ReadonlyArray<Diagnostic>
+  readonly diagnostics: Array<Diagnostic>
   readonly rejects: Uint8Array
   /** Where each diagnostic's line starts in `rejects`. Bytes before the first are more of an earlier, over-long line. */
   readonly rejectStarts?: ReadonlyArray<number>

@@ -51,54 +51,6 @@ export class LentLines extends Lines {
   }
 }
 
-const GROUP = 16
-/** Only a pipeline that has given this many outputs, all numbers and short strings, has them grouped. */
-const PROOF = 1024
-const SHORT = 1024
-
-const isLight = (output: unknown): boolean =>
-  typeof output === "string" ? output.length <= SHORT : typeof output === "number"
-
-/**
- * Passes outputs on in small groups. A string from a large state is seldom in the processor's cache; looked at
- * together, the strings of a group are fetched together.
- */
-export class Grouped<T> implements Collector<T> {
-  private readonly inner: Collector<T>
-  private readonly group = new Array<unknown>(GROUP).fill(undefined)
-  private size = 0
-  private light = 0
-
-  constructor(inner: Collector<T>) {
-    this.inner = inner
-  }
-
-  push(output: unknown): void {
-    if (this.light < PROOF) {
-      this.light = isLight(output) ? this.light + 1 : 0
-      return this.inner.push(output)
-    }
-    this.group[this.size++] = output
-    if (this.size === GROUP) this.pass()
-  }
-
-  get full(): boolean {
-    return this.inner.full
-  }
-
-  take(): T {
-    this.pass()
-    return this.inner.take()
-  }
-
-  private pass(): void {
-    const { group, inner, size } = this
-    this.size = 0
-    for (let i = 0; i < size; i++) if (!isLight(group[i])) this.light = 0
-    for (let i = 0; i < size; i++) inner.push(group[i])
-  }
-}
-
 const lengthOf = (value: unknown): number =>
   typeof value === "string" ? value.length : Array.isArray(value) ? value.length * 8 : 0
 

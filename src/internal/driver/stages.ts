@@ -9,7 +9,7 @@ import { type AnyMachine, emit } from "../machine/types.ts"
 import type { Syntax } from "../syntax/Syntax.ts"
 import { writeToString } from "../text/ByteWriter.ts"
 import { ActionDriver } from "./ActionDriver.ts"
-import { type Collector, Grouped, Lines, Values } from "./collector.ts"
+import { type Collector, Lines, Values } from "./collector.ts"
 import { type Batches, Driver, type DriverOptions, type ReadOptions } from "./Driver.ts"
 import { Fold } from "./Fold.ts"
 import { deliver, drive, type Skip } from "./stream.ts"
@@ -46,7 +46,7 @@ export const bytesToValues = (
 ): Output =>
   fromBytes(
     input,
-    (given) => new Driver(document, machine, new Grouped(new Values()), given),
+    (given) => new Driver(document, machine, new Values(), given),
     options,
     (values) => values
   )
@@ -60,7 +60,7 @@ export const bytesToBytes = (
 ): Output =>
   fromBytes(
     input,
-    (given) => new Driver(document, machine, new Grouped(new Lines(output)), given),
+    (given) => new Driver(document, machine, new Lines(output), given),
     options,
     (bytes) => (bytes.length > 0 ? [bytes] : [])
   )

@@ -39,7 +39,7 @@ export const runWhile = <A, E, R, E2, R2>(
     Sink.forEachChunkWhile((chunk: Chunk.Chunk<A>) => Effect.every(chunk, f))
   )
 
-export interface Drivable<I, T> {
+interface Drivable<I, T> {
   feed(input: I): Batches<T>
   finish(): Batches<T>
 }

@@ -29,7 +29,7 @@ const eachWord = (from: number, to: number, spell: (word: number) => string, joi
 export const cached = <A>(read: Read<A>, bits: number): Read<A> => {
   const code = new Code()
   const entries = code.bind(new Int32Array(STRIDE << bits))
-  const values = code.bind(new Array(1 << bits).fill(undefined))
+  const values = code.bind(new Array(1 << bits))
   const tally = code.bind({ hits: 0, misses: 0, resting: 0 })
   const [mask, plainly] = [code.bind(masks), `${code.bind(read)}(text, start, end)`]
   const load = (word: number): string =>

@@ -23,7 +23,8 @@ export const delivery =
       onProgress?.(tally.summary)
       yield* Effect.catchIf(write(output, batch.output), isClosedPipe, () => Effect.sync(() => (tally.cutShort = true)))
       if (tally.cutShort) return false
-      if (batch.diagnostics.length > 0) yield* onBadLines!(batch.diagnostics)
+      // Moved out of the batch, which the stream holds on to for long enough to carry them into the old generation.
+      if (batch.diagnostics.length > 0) yield* onBadLines!(batch.diagnostics.splice(0))
       yield* write(rejects, batch.rejects)
       return true
     })

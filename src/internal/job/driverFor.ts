@@ -1,4 +1,4 @@
-import { Grouped, LentLines, nothing } from "../driver/collector.ts"
+import { LentLines, nothing } from "../driver/collector.ts"
 import { Driver } from "../driver/Driver.ts"
 import { type AnyPipeline, outputSyntax } from "../pipeline.ts"
 import type { Setup } from "./engine.ts"
@@ -22,6 +22,6 @@ export const driverFor = (
 ): Driver<Uint8Array> => {
   const setup = setupOf(options)
   const machine = setup.countActions ? tally.counting(pipeline.machine) : pipeline.machine
-  const collector = setup.prints ? new Grouped(new LentLines(outputSyntax(pipeline.output), withHeader)) : nothing
+  const collector = setup.prints ? new LentLines(outputSyntax(pipeline.output), withHeader) : nothing
   return new Driver(pipeline.input.document, machine, collector, setup)
 }

@@ -11,6 +11,7 @@ import { checkCombination } from "./combinations.ts"
 import { delivery } from "./delivery.ts"
 import { driverFor, setupOf } from "./driverFor.ts"
 import type { Engine } from "./engine.ts"
+import { runInPlace } from "./inPlace.ts"
 import { preflight } from "./preflight.ts"
 import { Tally } from "./Tally.ts"
 import type { AnyOptions, Summary } from "./types.ts"
@@ -69,10 +70,6 @@ export const run = (
     if (sources) yield* preflight(sources, written)
 
     if (checkpoint === undefined && !follow) yield* runThrough(pipeline, options, tally, engine)
-    else {
-      // Loaded only when it is needed, to keep the start of other runs short.
-      const { runInPlace } = yield* Effect.promise(() => import("./inPlace.ts"))
-      yield* runInPlace(pipeline, options, paths, tally)
-    }
+    else yield* runInPlace(pipeline, options, paths, tally)
     return tally.summary
   }).pipe(Effect.scoped)

@@ -14,7 +14,7 @@ import { portable, toStop } from "./stop.ts"
 const MOST_OUTPUTS = 1 << 16
 
 /** What falls to one partition, of all that it reads. */
-export interface Claims {
+interface Claims {
   /** Asked once for each action, while the reader still stands at its record. */
   readonly action: (key: unknown) => boolean
   readonly malformed: (line: number) => boolean

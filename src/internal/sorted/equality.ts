@@ -25,7 +25,7 @@ export function sameContent(a: unknown, b: unknown): boolean {
 }
 
 /** A hash that agrees with `sameContent`. */
-export function hashContent(value: unknown): number {
+function hashContent(value: unknown): number {
   if (!isPlain(value)) return Hash.hash(value)
   if (Array.isArray(value)) return hashSequence(value)
   return Object.keys(value).reduce((hash, name) => hash ^ hashSequence([name, value[name]]), 0)

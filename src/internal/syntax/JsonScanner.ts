@@ -19,7 +19,7 @@ import {
 import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 
-export const MAX_DEPTH = 256
+const MAX_DEPTH = 256
 export const OPEN_BRACE = 0x7b
 export const OPEN_BRACKET = 0x5b
 const CLOSE_BRACE = 0x7d

@@ -3,7 +3,7 @@ import { checkKeywords } from "../field/choice.ts"
 import { impossible, type Shape, withoutOptional } from "../field/shape.ts"
 import type { Line } from "./Syntax.ts"
 
-export const isOpenEnded = (shape: Shape): boolean => {
+const isOpenEnded = (shape: Shape): boolean => {
   const item = withoutOptional(shape)
   return item.kind === "list" ? item.length === "to end" : item.kind === "scalar" && item.type === "rest"
 }

@@ -16,7 +16,7 @@ export interface Slot {
   readonly spanning: Read | undefined
 }
 
-export interface Template {
+interface Template {
   readonly opening: Buffer
   readonly slots: ReadonlyArray<Slot>
 }
