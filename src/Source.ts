@@ -4,12 +4,12 @@
  */
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
-import * as Stream from "effect/Stream"
+import type * as Stream from "effect/Stream"
 import * as inputs from "./internal/io/input.ts"
 
 /** Files, pipes or devices, one after another. `-` is stdin, and `.gz` is decompressed. */
 export const file = (...paths: ReadonlyArray<string>): Stream.Stream<Uint8Array, PlatformError, FileSystem> =>
-  Stream.flatMap(Stream.fromIterable(paths), (path) => inputs.input(path))
+  inputs.files(paths)
 
 export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.named(inputs.STDIN, inputs.stdin)
 

@@ -14,6 +14,7 @@ import { ending, exitCodes } from "./exit.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
 import { ProgressBar } from "./progress.ts"
+import { smallHeap } from "./smallHeap.ts"
 import { stats } from "./stats.ts"
 import { isTerminal, tell } from "./terminal.ts"
 
@@ -32,6 +33,8 @@ export const run = (
     const bar = flags.progress && errorFormat === "human" && isTerminal() && !isTyped ? new ProgressBar() : undefined
     const sharesTerminal = mode === "run" && flags.output === undefined && tty.isatty(1)
     const report = reporter(errorFormat, mode === "run")
+    // Worker threads would share the settings.
+    const keepHeap = engine ? undefined : smallHeap()
     let latest: Job.Summary | undefined
     // Otherwise a mistyped name would look like a quiet file.
     const awaited = flags.follow && errorFormat === "human" ? paths.at(-1) : undefined
@@ -53,6 +56,7 @@ export const run = (
       onBadLines: skips ? (diagnostics) => (bar?.clear(), report(diagnostics)) : undefined,
       onProgress: (summary) => {
         bar?.update(summary)
+        keepHeap?.(summary.bytes)
         latest = summary
         if (sharesTerminal) bar?.clear()
       }

@@ -5,6 +5,7 @@ import type { Prefix } from "./header.ts"
 export class Digest {
   bytes = 0
   private readonly hash = createHash("sha256")
+  private borrowing = false
   private ahead: Array<Uint8Array> = []
 
   add(chunk: Uint8Array): void {
@@ -12,7 +13,9 @@ export class Digest {
     this.bytes += chunk.length
   }
 
+  /** The chunk need only last until the next `reach`. */
   offer(chunk: Uint8Array): void {
+    this.borrowing = true
     this.ahead.push(chunk)
   }
 
@@ -27,6 +30,8 @@ export class Digest {
       else used++
     }
     if (used > 0) this.ahead = this.ahead.slice(used)
+    if (this.borrowing && this.ahead.length > 0) this.ahead.push(Buffer.from(this.ahead.pop()!))
+    this.borrowing = false
   }
 
   get prefix(): Prefix {

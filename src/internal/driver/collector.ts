@@ -61,7 +61,8 @@ export class Values<O> implements Collector<Array<O>> {
 
   push(output: O): void {
     this.values.push(output)
-    this.weight += 16 + lengthOf(output)
+    // At most 8,192 values, or V8 would put the array straight among the large objects.
+    this.weight += 32 + lengthOf(output)
     if (typeof output === "object" && !Array.isArray(output))
       for (const key in output) this.weight += lengthOf(output[key])
   }

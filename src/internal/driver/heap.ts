@@ -16,14 +16,17 @@ const oldSpaceLimit = (): number => {
   return Math.min(megabytes * MIB, v8.getHeapStatistics().heap_size_limit - 48 * MIB)
 }
 
-const oldSpaceUsed = (): number =>
+export const oldSpaceUsed = (): number =>
   v8
     .getHeapSpaceStatistics()
     .reduce((sum, space) => sum + (space.space_name === "new_space" ? 0 : space.space_used_size), 0)
 
-const collectGarbage = (): void => {
-  v8.setFlagsFromString("--expose-gc")
-  vm.runInNewContext("gc")()
+let gc: (() => void) | undefined
+
+export const collectGarbage = (): void => {
+  if (gc === undefined) v8.setFlagsFromString("--expose-gc")
+  gc ??= vm.runInNewContext("gc") as () => void
+  gc()
 }
 
 let limit: number | undefined

@@ -5,6 +5,7 @@ import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Tagged } from "../diagnostic/types.ts"
 import type { Document } from "../format/document.ts"
+import { borrowed } from "../io/input.ts"
 import { type AnyMachine, emit } from "../machine/types.ts"
 import type { Syntax } from "../syntax/Syntax.ts"
 import { writeToString } from "../text/ByteWriter.ts"
@@ -33,7 +34,9 @@ const fromBytes = <T>(
   elements: (output: T) => ReadonlyArray<unknown>
 ): Output =>
   deliver(
-    drive(input, () => start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })),
+    drive(borrowed(input), () =>
+      start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
+    ),
     skip,
     elements
   )

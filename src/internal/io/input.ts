@@ -88,6 +88,24 @@ export const input = (path: string, { lend = false, onRead }: InputOptions = {})
   return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path) : counted)
 }
 
+export const inputs = (paths: ReadonlyArray<string>, options?: InputOptions): Bytes =>
+  Stream.flatMap(Stream.fromIterable(paths), (path) => input(path, options))
+
+const pathsOf = new WeakMap<object, ReadonlyArray<string>>()
+
+/** Files as a stream that anyone may consume, so each chunk is a buffer of its own. */
+export const files = (paths: ReadonlyArray<string>): Bytes => {
+  const stream = inputs(paths)
+  pathsOf.set(stream, paths)
+  return stream
+}
+
+/** The same bytes, for a consumer that keeps no chunk. Where they come straight from `files`, buffers are reused. */
+export const borrowed = (bytes: Stream.Stream<Uint8Array, unknown, unknown>): typeof bytes => {
+  const paths = pathsOf.get(bytes)
+  return paths ? inputs(paths, { lend: true }) : bytes
+}
+
 /** A Node or web stream, or any other async iterable, of bytes or strings. */
 export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>, name: string): Bytes<never> => {
   async function* asBytes(): AsyncGenerator<Uint8Array> {

@@ -1,9 +1,8 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import * as Stream from "effect/Stream"
 import { drive, runWhile } from "../driver/stream.ts"
-import { input } from "../io/input.ts"
+import { inputs } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
 import type { AnyPipeline } from "../pipeline.ts"
@@ -31,9 +30,7 @@ const runThrough = (
       rejects: options.rejects === undefined ? undefined : yield* output(options.rejects)
     }
     const bytes = isPaths(options.input)
-      ? Stream.flatMap(Stream.fromIterable(options.input), (path) =>
-          input(path, { lend: true, onRead: (count) => (tally.bytes += count) })
-        )
+      ? inputs(options.input, { lend: true, onRead: (count) => (tally.bytes += count) })
       : options.input
 
     const deliver = delivery(outlets, options, tally)

@@ -1,14 +1,13 @@
 /** The machine's state at a line. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
 import { nothing } from "../driver/collector.ts"
 import { Driver } from "../driver/Driver.ts"
 import { Start } from "../driver/Start.ts"
 import { drive, runWhile } from "../driver/stream.ts"
-import { input } from "../io/input.ts"
+import { inputs } from "../io/input.ts"
 import { type AnyMachine, next } from "../machine/types.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { Refused } from "../Refused.ts"
@@ -43,16 +42,13 @@ export const stateAt = (
     }
     const driver = new Driver(pipeline.input.document, machine, nothing, setupOf(options))
     const { reader } = driver
-    const batches = drive(
-      Stream.flatMap(Stream.fromIterable(options.input), (path) => input(path, { lend: true })),
-      () => ({
-        *feed(chunk: Uint8Array) {
-          yield* driver.feed(chunk)
-          if (chunk instanceof Start) opened++
-        },
-        finish: () => driver.close()
-      })
-    )
+    const batches = drive(inputs(options.input, { lend: true }), () => ({
+      *feed(chunk: Uint8Array) {
+        yield* driver.feed(chunk)
+        if (chunk instanceof Start) opened++
+      },
+      finish: () => driver.close()
+    }))
 
     const tally = new Tally()
     const found = yield* runWhile(batches, ({ diagnostics }) => {
