@@ -46,7 +46,7 @@ const fromFile = (path: string, host: Host): Effect.Effect<Loaded, Job.Refused |
     })
   })
 
-const isPath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name)
+export const isPath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name)
 
 /** A bundled pipeline by its name, or a user's by its path. */
 export const load = (name: string, host: Host): Effect.Effect<Loaded, Job.Refused | NeedsModules> => {

@@ -9,16 +9,18 @@ import { ending } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { NeedsModules } from "./load.ts"
 import { parse } from "./program.ts"
-import { tell } from "./terminal.ts"
+import { isTerminal, tell } from "./terminal.ts"
 
 const signals = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
 
 /** Runs the command and gives its exit code. A signal interrupts it, so files are cleaned up as after any failure. */
 export const main = async (args: ReadonlyArray<string>, host: Host): Promise<number> => {
-  const { errorFormat, task } = parse(args, host)
+  const { errorFormat, isTrial, task } = parse(args, host)
   const fiber = Effect.runFork(Effect.provide(task, NodeFileSystem.layer))
   let signalled: number | undefined
-  const handlers = Object.entries(signals).map(([signal, code]) => {
+  // A listener runs only between chunks. Left to the system, Ctrl-C also ends a handler that never returns.
+  const heard = Object.entries(signals).filter(([signal]) => !(signal === "SIGINT" && isTrial && isTerminal()))
+  const handlers = heard.map(([signal, code]) => {
     const interrupt = (): void => {
       signalled ??= code
       Effect.runFork(Fiber.interrupt(fiber))

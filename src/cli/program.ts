@@ -7,7 +7,7 @@ import { describe, list } from "./describe.ts"
 import { exitCodes } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { threadsFor } from "./jobs.ts"
-import { load, type Loaded } from "./load.ts"
+import { isPath, load, type Loaded } from "./load.ts"
 import { type Flags, options, path } from "./options.ts"
 import { run } from "./run.ts"
 import { scaffold } from "./scaffold.ts"
@@ -21,6 +21,8 @@ type Task = Effect.Effect<number, unknown, FileSystem>
 interface Invocation {
   readonly task: Task
   readonly errorFormat: ErrorFormat
+  /** It runs a user's file, and has no output file to clean up or checkpoint to save. */
+  readonly isTrial: boolean
 }
 
 const epilogue = `
@@ -29,7 +31,9 @@ Exit codes: 0 done, 1 bad line, 2 wrong usage, 3 lines skipped, 4 I/O failed, 70
 
 export const parse = (args: ReadonlyArray<string>, host: Host): Invocation => {
   let invocation: Invocation | undefined
-  const choose = (task: Task, errorFormat: ErrorFormat = "human"): void => void (invocation = { task, errorFormat })
+  let isTrial = false
+  const choose = (task: Task, errorFormat: ErrorFormat = "human"): void =>
+    void (invocation = { task, errorFormat, isTrial })
   const printing = (text: string): Task => Effect.as(show(text), exitCodes.done)
   const loading = (name: string, use: (loaded: Loaded) => Task): Task => Effect.flatMap(load(name, host), use)
 
@@ -39,6 +43,10 @@ export const parse = (args: ReadonlyArray<string>, host: Host): Invocation => {
     .version(host.version)
     .addHelpText("after", epilogue)
     .exitOverride()
+    .hook("preAction", (_, command) => {
+      const { checkpoint, output, rejects } = command.opts<Flags>()
+      isTrial = isPath(command.args[0] ?? "") && (output ?? rejects ?? checkpoint) === undefined
+    })
     .configureOutput({
       writeOut: (text) => (said.out += text),
       writeErr: (text) => (said.err += text),

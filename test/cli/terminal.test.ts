@@ -30,6 +30,18 @@ describe.runIf(process.platform === "linux")("on a terminal", () => {
     expect(inTerminal("linemill run bureaucracy in", { in: "2\nA \x1b[2j 1\nN 1\n" })).toBe("\\u001b[2j\n")
   })
 
+  it("ends a user's endless handler on Ctrl-C", () => {
+    const source = `import { writeFileSync } from "node:fs"
+      import { Field, Format, Machine, Pipeline } from "linemill"
+      const input = Format.line("Word", { word: Field.word() })
+      const Word = () => { writeFileSync("looping", ""); for (;;); }
+      export default Pipeline.make({ name: "loop", input, machine: Machine.make(input, { initial: 0, on: { Word } }) })`
+    const typist = "until [ -e looping ]; do sleep 0.05; done; printf '\\003'"
+    const command = `exec '${process.execPath}' '${bin}' run ./loop.ts in`
+    const script = `(${typist}) | script --quiet --return --command "${command}" /dev/null`
+    expect(shell(script, { cwd: folder({ "loop.ts": source, in: "a\n" }), env: { TERM: "xterm" } }).code).toBe(130)
+  })
+
   const slowly = "(printf '3\\n1 a\\n'; sleep 2; printf '1 a\\n'; sleep 0.4; printf '9\\n') | linemill run sushi"
 
   it("shows progress in a long run, and erases it before anything else is written", () => {
