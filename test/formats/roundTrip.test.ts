@@ -120,7 +120,7 @@ describe("printing", () => {
     [Format.delimited("::", pair), "a:", "b"],
     [Format.log("{x} - {y}", pair), "a -", "b"]
   ])("refuses what would read back as something else (%#)", (format, x, y) => {
-    expect(() => Format.toText(format, [{ _tag: "Pair", x, y }])).toThrow(/^Cannot print /)
+    expect(() => Format.toText(format, [{ _tag: "Pair", x, y }])).toThrow(/^Cannot print .*, in [xy]$/)
   })
 
   it.each([1.5, NaN, 2 ** 53, "1", undefined])("refuses %s as an integer", (value) => {

@@ -82,9 +82,11 @@ export const impossible = (reason: string): never => {
   throw new Error(`Impossible format: ${reason}`)
 }
 
+export class Unprintable extends TypeError {}
+
 export const unprintable = (value: unknown, expected: string): never => {
   const shown = typeof value === "number" || value === undefined ? String(value) : writeToString(writeJson, value)
-  throw new TypeError(`Cannot print ${escapeControls(clip(shown, 60))}: it must be ${expected}`)
+  throw new Unprintable(`Cannot print ${escapeControls(clip(shown, 60))}: it must be ${expected}`)
 }
 
 export const toFields = (fields: Readonly<Record<string, { readonly shape: Shape }>>): Fields =>

@@ -1,5 +1,5 @@
 import { choice } from "../field/choice.ts"
-import { type Scalar, type Shape, unprintable } from "../field/shape.ts"
+import { type Scalar, type Shape, Unprintable, unprintable } from "../field/shape.ts"
 import { Code, quote } from "../generate.ts"
 import { LF, skipBlanks, trimBlanks } from "../text/bytes.ts"
 import type { Write } from "../text/ByteWriter.ts"
@@ -9,10 +9,16 @@ import type { Line } from "./Syntax.ts"
 /** Literal text, or a field of the record with the function that writes it. */
 export type Piece = string | readonly [name: string, write: Write]
 
+const naming = (error: unknown, field: string): unknown =>
+  error instanceof Unprintable ? new Unprintable(`${error.message}, in ${field}`) : error
+
 const statements = (code: Code, pieces: ReadonlyArray<Piece>): string =>
   pieces
     .map((piece) => {
-      if (typeof piece !== "string") return `${code.bind(piece[1])}(out, value[${quote(piece[0])}])`
+      if (typeof piece !== "string") {
+        const [name, write] = [quote(piece[0]), code.bind(piece[1])]
+        return `try { ${write}(out, value[${name}]) } catch (error) { throw ${code.bind(naming)}(error, ${name}) }`
+      }
       const bytes = Buffer.from(piece)
       return bytes.length === 0 ? "" : bytes.length === 1 ? `out.byte(${bytes[0]})` : `out.raw(${code.bind(bytes)})`
     })
