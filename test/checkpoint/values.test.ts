@@ -166,10 +166,11 @@ describe("a state that would not come back the same is refused", () => {
 
   it.effect("after the first lines, however long the interval", () =>
     Effect.gen(function* () {
-      const cwd = folder({ in: "a\n".repeat(1e6) })
+      // Eight chunks, of which only the first may be read.
+      const cwd = folder({ in: "a\n".repeat(4 << 20) })
       const error = yield* Effect.flip(Job.run(holding(0, new Account(0)), { ...filesIn(cwd), checkpointEvery: 3600 }))
       expect(error._tag).toBe("Refused")
-      expect(read(cwd, "out")!.length).toBeLessThan(1e6)
+      expect(read(cwd, "out")!.split("\n").length - 1).toBe(1 << 19)
     }).pipe(withFiles)
   )
 })

@@ -6,7 +6,7 @@ const state = (args: string, files: Record<string, string>) =>
   linemill(["state", ...args.split(" ")], { cwd: folder({ "p.ts": summing(), ...files }) })
 
 describe("linemill state", () => {
-  const files = { a: "1\n\n2\n4", b: "8\nx\n16\n", day: "3\n0 7 2 toro uni\n1 uni\n" }
+  const files = { a: "1\n\n2\n4", b: "8\nx\n16\n", day: "3\nA bo 7\nA al 9\n" }
   it.each([
     ["p.ts a", "7"],
     ["p.ts a --at-line 0", "0"],
@@ -15,8 +15,8 @@ describe("linemill state", () => {
     ["p.ts a b --at-line 0", "7"],
     ["p.ts a b --at-line 1", "15"],
     ["p.ts a b --at-line 1 --on-error skip", "15"],
-    ["sushi day --at-line 2", '[[7,["toro","uni"]]]'],
-    ["sushi day --at-line 3", '[[7,["toro"]]]']
+    ["bureaucracy day --at-line 2", '{"names":[[7,"bo"]],"tickets":[["bo",7]]}'],
+    ["bureaucracy day --at-line 3", '{"names":[[7,"bo"],[9,"al"]],"tickets":[["al",9],["bo",7]]}']
   ])("%s prints %s", (args, json) => {
     expect(state(args, files)).toEqual({ code: 0, stdout: `${json}\n`, stderr: "" })
   })
