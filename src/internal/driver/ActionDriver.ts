@@ -10,7 +10,7 @@ import { checkHeap } from "./heap.ts"
 
 const ACTIONS = "<actions>"
 const NO_BYTES = new Uint8Array(0)
-const HEAP_CHECK_INTERVAL = 1 << 14
+const HEAP_CHECK_INTERVAL = 1 << 11
 
 /** Runs a machine over actions that come from no text. An action's ordinal stands in for its line. */
 export class ActionDriver {

@@ -15,7 +15,7 @@ import { ByteWriter } from "../text/ByteWriter.ts"
 import { BATCH_BYTES, type Collector } from "./collector.ts"
 import { Encoding } from "./encoding.ts"
 import { Fold } from "./Fold.ts"
-import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
+import { type CheckedBlock, type Frame, Framer, WINDOW } from "./Framer.ts"
 import { checkHeap } from "./heap.ts"
 import { Reader, startPlace } from "./Reader.ts"
 import { Start } from "./Start.ts"
@@ -181,7 +181,7 @@ export class Driver<T> {
     }
     this.retryAt = framer.ready > RETRIED_EAGERLY ? framer.ready * 1.5 : 0
     this.uncheckedBytes += reader.position
-    if (this.uncheckedBytes >= BATCH_BYTES / 2) {
+    if (this.uncheckedBytes >= WINDOW / 2) {
       this.uncheckedBytes = 0
       checkHeap(reader.source, reader.place.line)
     }

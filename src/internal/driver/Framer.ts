@@ -4,8 +4,8 @@ import { CR, isBreak, LF, SLACK } from "../text/bytes.ts"
 import { Text } from "../text/Text.ts"
 import type { Encoding } from "./encoding.ts"
 
-/** The most that joins the buffer at once, however large a chunk is. */
-const WINDOW = 256 << 10
+/** The most that joins the buffer at once. The heap is checked between blocks, and one may allocate 150 times this. */
+export const WINDOW = 32 << 10
 
 export interface CheckedBlock extends Block {
   /** Where its first line starts. */

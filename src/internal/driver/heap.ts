@@ -4,9 +4,12 @@ import * as threads from "node:worker_threads"
 import { StateTooLarge } from "../diagnostic/errors.ts"
 
 const MIB = 1 << 20
-/** Past this share of the limit the heap is collected and measured; past the smaller one after that, the run stops. */
-const SUSPECT = 0.8
-const FULL = 0.72
+
+/** Past this the heap is collected and measured. A small heap needs a larger share kept free, for V8's own garbage. */
+const suspectAt = (limit: number): number => Math.max(limit * 0.55, Math.min(limit * 0.8, limit - 24 * MIB))
+
+/** If this share of that is still in use, the run stops. */
+const FULL = 0.9
 
 /** V8 reports one limit for both generations, but state can fill only the old one. */
 const oldSpaceLimit = (): number => {
@@ -21,6 +24,9 @@ export const oldSpaceUsed = (): number =>
     .getHeapSpaceStatistics()
     .reduce((sum, space) => sum + (space.space_name === "new_space" ? 0 : space.space_used_size), 0)
 
+/** Young objects count too: one collection may move them all to the old generation. */
+const heapUsed = (): number => v8.getHeapStatistics().used_heap_size
+
 let gc: (() => void) | undefined
 
 export const collectGarbage = (): void => {
@@ -34,10 +40,10 @@ let limit: number | undefined
 /** Throws while there is still room to say why, where V8 would abort the process. */
 export const checkHeap = (source: string, line: number): void => {
   limit ??= oldSpaceLimit()
-  if (oldSpaceUsed() < limit * SUSPECT) return
+  if (heapUsed() < suspectAt(limit)) return
   collectGarbage()
-  const used = oldSpaceUsed()
-  if (used < limit * FULL) return
+  const used = heapUsed()
+  if (used < suspectAt(limit) * FULL) return
   const [held, allowed] = [Math.round(used / MIB), Math.round(limit / MIB)]
   throw new StateTooLarge(
     `the state has outgrown memory at ${source}:${line}: ${held} MB of a ${allowed} MB heap. ` +
