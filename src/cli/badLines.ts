@@ -4,6 +4,7 @@ import { humanWriter, writeJsonReport } from "../internal/diagnostic/render.ts"
 import { LF } from "../internal/text/bytes.ts"
 import { ByteWriter } from "../internal/text/ByteWriter.ts"
 import { plural } from "../internal/text/escape.ts"
+import { exitCodes } from "./exit.ts"
 import { type ErrorFormat, isTerminal, tell, usesColor } from "./terminal.ts"
 
 /** A terminal shows this many reports of each kind; a file or pipe gets them all. */
@@ -47,5 +48,15 @@ export const byKind = (counts: Readonly<Record<string, number>>): string =>
     .map(([kind, count]) => `${count} ${kind}`)
     .join(", ")
 
-export const closingCount = (verb: "skipped" | "found", { badLines }: Job.Summary): string =>
-  `${verb} ${plural(total(badLines), "bad line")}: ${byKind(badLines)}\n`
+/** Ends a run that did not fail: tells how many bad lines it had, and gives the exit code. */
+export const conclude = (
+  verb: "skipped" | "found",
+  { badLines, cutShort }: Job.Summary,
+  format: ErrorFormat
+): Effect.Effect<number> =>
+  Effect.gen(function* () {
+    const count = total(badLines)
+    if (count === 0 || cutShort) return exitCodes.done
+    if (format === "human") yield* tell(`${verb} ${plural(count, "bad line")}: ${byKind(badLines)}\n`)
+    return verb === "skipped" ? exitCodes.skipped : exitCodes.badLine
+  })

@@ -9,8 +9,8 @@ import { Diagnostic, type Job } from "../index.ts"
 import type { Engine } from "../internal/job/engine.ts"
 import { run as runJob } from "../internal/job/run.ts"
 import { escapeControls } from "../internal/text/escape.ts"
-import { closingCount, reporter, total } from "./badLines.ts"
-import { ending, exitCodes } from "./exit.ts"
+import { conclude, reporter } from "./badLines.ts"
+import { ending } from "./exit.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
 import { ProgressBar } from "./progress.ts"
@@ -66,7 +66,7 @@ export const run = (
       Effect.exit
     )
 
-    let code: number = exitCodes.done
+    let code: number
     if (Exit.isFailure(exit)) {
       const error = Cause.squash(exit.cause)
       const end = ending(error, errorFormat)
@@ -77,10 +77,7 @@ export const run = (
       }
     } else {
       latest = exit.value
-      if (total(latest.badLines) > 0 && !latest.cutShort) {
-        if (errorFormat === "human") yield* tell(closingCount(mode === "run" ? "skipped" : "found", latest))
-        code = mode === "run" ? exitCodes.skipped : exitCodes.badLine
-      }
+      code = yield* conclude(mode === "run" ? "skipped" : "found", latest, errorFormat)
     }
     if (flags.stats && latest) yield* tell(stats(latest, errorFormat))
     return code

@@ -1,5 +1,4 @@
 /** `linemill state`. */
-import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -7,21 +6,13 @@ import { Job, type Pipeline } from "../index.ts"
 import { toStored } from "../internal/checkpoint/schema.ts"
 import { read } from "../internal/checkpoint/file.ts"
 import { stateJson } from "../internal/checkpoint/stateJson.ts"
-import { isClosedPipe } from "../internal/io/errors.ts"
-import { stdout } from "../internal/io/standard.ts"
 import { stateAt } from "../internal/job/stateAt.ts"
-import { closingCount, reporter, total } from "./badLines.ts"
+import { conclude, reporter } from "./badLines.ts"
 import { exitCodes } from "./exit.ts"
 import type { Flags } from "./options.ts"
-import { tell } from "./terminal.ts"
+import { show } from "./terminal.ts"
 
 type Task = Effect.Effect<number, unknown, FileSystem>
-
-const print = (value: unknown): Effect.Effect<void, PlatformError> =>
-  Effect.gen(function* () {
-    const outlet = yield* stdout
-    for (const piece of stateJson(value)) yield* outlet.write(piece)
-  }).pipe(Effect.catchIf(isClosedPipe, () => Effect.void))
 
 const saved = ({ name }: Pipeline.Any, path: string): Task =>
   Effect.gen(function* () {
@@ -29,7 +20,7 @@ const saved = ({ name }: Pipeline.Any, path: string): Task =>
     const { pipeline } = header.terms
     if (pipeline !== name)
       return yield* new Job.Refused({ message: `the checkpoint ${path} is of the pipeline ${pipeline}, not ${name}` })
-    yield* print(yield* state)
+    yield* show(stateJson(yield* state))
     return exitCodes.done
   }).pipe(Effect.scoped)
 
@@ -44,11 +35,9 @@ const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Fl
       atLine
     )
     // As a checkpoint would hold it, where the schema allows.
-    yield* print(Either.getOrElse(toStored(pipeline, state), () => state))
+    yield* show(stateJson(Either.getOrElse(toStored(pipeline, state), () => state)))
     if (stoppedBy) return yield* Effect.fail(stoppedBy)
-    if (total(summary.badLines) === 0) return exitCodes.done
-    if (errorFormat === "human") yield* tell(closingCount("skipped", summary))
-    return exitCodes.skipped
+    return yield* conclude("skipped", summary, errorFormat)
   })
 
 export const state = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task => {

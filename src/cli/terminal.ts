@@ -22,8 +22,11 @@ export const tell = (text: string | Uint8Array): Effect.Effect<void> =>
   })
 
 /** Prints what a subcommand was asked for, to stdout. */
-export const show = (text: string): Effect.Effect<void, PlatformError> =>
-  Effect.flatMap(stdout, (outlet) => Effect.catchIf(outlet.write(Buffer.from(text)), isClosedPipe, () => Effect.void))
+export const show = (content: string | Iterable<Uint8Array>): Effect.Effect<void, PlatformError> =>
+  Effect.gen(function* () {
+    const outlet = yield* stdout
+    for (const piece of typeof content === "string" ? [Buffer.from(content)] : content) yield* outlet.write(piece)
+  }).pipe(Effect.catchIf(isClosedPipe, () => Effect.void))
 
 export const errorLine = (message: string): string =>
   `${usesColor() ? "\x1b[1;31merror\x1b[0m" : "error"}: ${escapeKeepingLayout(message)}\n`
