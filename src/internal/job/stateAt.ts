@@ -8,7 +8,7 @@ import { Driver } from "../driver/Driver.ts"
 import { Start } from "../driver/Start.ts"
 import { drive, runWhile } from "../driver/stream.ts"
 import { inputs } from "../io/input.ts"
-import { type AnyMachine, next } from "../machine/types.ts"
+import { filterActions } from "../machine/compose.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { Refused } from "../Refused.ts"
 import { plural } from "../text/escape.ts"
@@ -35,11 +35,7 @@ export const stateAt = (
     let opened = 0
     const isBeyond = (line: number): boolean => line > last && opened === options.input.length
     // The driver takes a chunk at a time, so the lines that share one with the last are given no effect.
-    const machine: AnyMachine = {
-      ...pipeline.machine,
-      step: (state, action) =>
-        isBeyond(reader.place.line + reader.cells.breaks) ? next(state) : pipeline.machine.step(state, action)
-    }
+    const machine = filterActions(pipeline.machine, (): boolean => !isBeyond(reader.place.line + reader.cells.breaks))
     const driver = new Driver(pipeline.input.document, machine, nothing, setupOf(options))
     const { reader } = driver
     const batches = drive(inputs(options.input, { lend: true }), () => ({
