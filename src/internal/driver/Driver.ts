@@ -167,9 +167,11 @@ export class Driver<T> {
     reader.position = block.start
     try {
       while (!this.readRecords(block)) {
-        yield this.batch()
-        if (fold.pending === undefined) continue
-        this.guarded(block, () => fold.drain())
+        if (fold.pending === undefined) {
+          yield this.batch()
+          continue
+        }
+        // The reader stays at its line until that line's lazy outputs are all drawn.
         while (fold.pending !== undefined) {
           yield this.batch()
           this.guarded(block, () => fold.drain())
