@@ -1,4 +1,4 @@
-import { CR, isBreak, LF, SPACE, textAt } from "../text/bytes.ts"
+import { CR, isBreak, isContinuation, LF, SPACE, textAt } from "../text/bytes.ts"
 import { escapeControls } from "../text/escape.ts"
 import type { Problem } from "./problem.ts"
 import type { Detail, Diagnostic, Excerpt } from "./types.ts"
@@ -6,8 +6,6 @@ import type { Detail, Diagnostic, Excerpt } from "./types.ts"
 /** How many bytes of a line are shown before the fault, and from it on. */
 const BEFORE = 48
 const AFTER = 64
-
-const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80
 
 const characterStart = (bytes: Uint8Array, at: number, floor: number): number => {
   let start = at

@@ -6,7 +6,7 @@ import { expectation } from "../field/shape.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "../format/document.ts"
 import { Cells } from "../syntax/Cells.ts"
 import type { Count, Place, ReadRecord } from "../syntax/Syntax.ts"
-import { afterBreak, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { afterBreak, isContinuation, skipBlanks, trimBlanks } from "../text/bytes.ts"
 import { plural } from "../text/escape.ts"
 import type { CheckedBlock } from "./Framer.ts"
 
@@ -17,7 +17,7 @@ const firstInvalid = (bytes: Buffer): number => {
   const again = Buffer.from(bytes.toString())
   let at = 0
   while (at < bytes.length && bytes[at] === again[at]) at++
-  while (at > 0 && (again[at]! & 0xc0) === 0x80) at--
+  while (at > 0 && isContinuation(again[at]!)) at--
   return at
 }
 

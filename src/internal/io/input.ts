@@ -6,6 +6,7 @@ import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { Start } from "../driver/Start.ts"
+import { isHighSurrogate } from "../text/bytes.ts"
 import { ioError, naming } from "./errors.ts"
 import { gunzip, isGzip } from "./gzip.ts"
 import { chunksOf, muted, openPipe, owned } from "./nodeStreams.ts"
@@ -115,7 +116,7 @@ export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>, name: stri
       if (typeof chunk !== "string") yield chunk
       else {
         const text = held + chunk
-        held = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800 ? text.slice(-1) : ""
+        held = isHighSurrogate(text.charCodeAt(text.length - 1)) ? text.slice(-1) : ""
         yield Buffer.from(text.slice(0, text.length - held.length))
       }
     }

@@ -16,6 +16,12 @@ export const SLACK = 32
 
 export const isBreak = (byte: number): boolean => byte === LF || byte === CR
 
+/** Whether a byte of UTF-8 is inside a character, rather than its first. */
+export const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80
+
+/** Whether a UTF-16 unit is the first half of a pair. */
+export const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xd800
+
 export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9
 
 /** The byte length of the space, tab, no-break space or ideographic space at `at`, or 0. */

@@ -1,3 +1,5 @@
+import { isHighSurrogate } from "./bytes.ts"
+
 // Controls, invisible characters and direction overrides: whatever could make a terminal act or mislead a reader.
 // oxlint-disable-next-line no-control-regex
 const unsafe = /[\u0000-\u001f\u007f-\u009f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]/g
@@ -21,7 +23,7 @@ export const escapeKeepingLayout = (text: string): string =>
 
 export const clip = (text: string, length: number): string => {
   if (text.length <= length) return text
-  const splitsPair = (text.charCodeAt(length - 1) & 0xfc00) === 0xd800
+  const splitsPair = isHighSurrogate(text.charCodeAt(length - 1))
   return `${text.slice(0, splitsPair ? length - 1 : length)}…`
 }
 
