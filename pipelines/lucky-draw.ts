@@ -14,11 +14,8 @@ const input = Format.sequence(
   )
 )
 
-interface Ticket {
-  readonly holder: string
-  /** Its place in the order of issue, until it wins. */
-  readonly issued: number | undefined
-}
+/** A ticket's holder and, until it wins, its place in the order of issue. */
+type Ticket = string | { readonly holder: string; readonly issued: number }
 
 /** One employee's tickets that have won, by their place in the order of issue. */
 type Wins = SortedMap.SortedMap<number, number>
@@ -31,9 +28,10 @@ interface Lottery {
 const noWins: Wins = SortedMap.empty()
 const initial: Lottery = { tickets: SortedMap.empty(), wins: SortedMap.empty() }
 
-const win = (lottery: Lottery, ticket: number, { holder, issued }: Ticket): Machine.Step<Lottery, string, never> => {
-  if (issued === undefined) return Machine.emit(lottery, holder)
-  const tickets = SortedMap.set(lottery.tickets, ticket, { holder, issued: undefined })
+const win = (lottery: Lottery, ticket: number, found: Ticket): Machine.Step<Lottery, string, never> => {
+  if (typeof found === "string") return Machine.emit(lottery, found)
+  const { holder, issued } = found
+  const tickets = SortedMap.set(lottery.tickets, ticket, holder)
   const wins = SortedMap.update(lottery.wins, holder, (own = noWins) => SortedMap.set(own, issued, ticket))
   return Machine.emit({ tickets, wins }, holder)
 }
@@ -69,7 +67,7 @@ const machine = Machine.make(input, {
 export default Pipeline.make({
   name: "lucky-draw",
   description: "Draws among employees' numbered tickets",
-  version: 1,
+  version: 2,
   input,
   machine
 })
