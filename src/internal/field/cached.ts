@@ -6,6 +6,8 @@ const STRIDE = 8
 const WORDS = STRIDE - 1
 /** Most cells fit this many words, and the others are looked at only for a longer one. */
 const USUAL_WORDS = 4
+/** How many slots in a row a cell may be in. With one, a vocabulary of half the table would miss a fifth of the time. */
+const PROBES = 4
 /** After this many misses, a cache that has had fewer hits than misses is passed by for `REST` reads. */
 const TRIAL = 1 << 15
 const REST = 1 << 20
@@ -47,11 +49,17 @@ export const cached = <A>(read: Read<A>, bits: number): Read<A> => {
     ${eachWord(0, USUAL_WORDS, load)}
     const long = length > ${USUAL_WORDS * 4}
     if (long) { ${eachWord(USUAL_WORDS, WORDS, load)} }
-    const slot = Math.imul(hash ^ (hash >>> 15), 0x27d4eb2f) >>> ${32 - bits}, at = slot << 3
-    if (((${entries}[at] ^ length) | ${eachWord(0, USUAL_WORDS, differs, " | ")}) === 0
-      && (!long || (${eachWord(USUAL_WORDS, WORDS, differs, " | ")}) === 0)) {
-      ${tally}.hits = (${tally}.hits + 1) & 0x3fffffff
-      return ${values}[slot]
+    const home = Math.imul(hash ^ (hash >>> 15), 0x27d4eb2f) >>> ${32 - bits}
+    let slot = home, at = slot << 3
+    for (let probe = 1; ${entries}[at] !== 0; probe++) {
+      if (((${entries}[at] ^ length) | ${eachWord(0, USUAL_WORDS, differs, " | ")}) === 0
+        && (!long || (${eachWord(USUAL_WORDS, WORDS, differs, " | ")}) === 0)) {
+        ${tally}.hits = (${tally}.hits + 1) & 0x3fffffff
+        return ${values}[slot]
+      }
+      slot = home ^ (probe < ${PROBES} ? probe : ${tally}.misses % ${PROBES})
+      at = slot << 3
+      if (probe === ${PROBES}) break
     }
     if (++${tally}.misses === ${TRIAL}) {
       ${tally}.resting = ${tally}.hits < ${TRIAL} ? ${REST} : 0

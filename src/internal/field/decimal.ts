@@ -1,7 +1,7 @@
 import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
 import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
 import { plural } from "../text/escape.ts"
-import { afterSign, type Bounds, boundsWording, naturalAt, safeBounds, whyTooLarge } from "./int.ts"
+import { afterSign, type Bounds, boundsWording, safeBounds, whyTooLarge } from "./int.ts"
 import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
@@ -50,14 +50,20 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
       (mark) =>
       ({ bytes }, start, end) => {
         const digits = afterSign(bytes, start)
-        const point = digitsEnd(bytes, digits, end)
+        let point = end
+        // Past 2^53 this may be rounded, but never back into the safe range.
+        let size = 0
+        for (let at = digits; at < end; at++) {
+          if (isDigit(bytes[at]!)) size = size * 10 + (bytes[at]! - ZERO)
+          else if (point === end) point = at
+          else return undefined
+        }
         const given = point < end ? end - point - 1 : 0
         if (point - digits + given <= 0 || given > places) return undefined
         if (point < end && !isMark(mark, bytes, digits, point, end)) return undefined
-        const fraction = naturalAt(bytes, end - given, end)
-        const size = naturalAt(bytes, digits, point) * unit + fraction * powers[places - given]!
+        size *= powers[places - given]!
         const value = bytes[start] === MINUS ? 0 - size : size
-        return fraction >= 0 && value >= min && value <= max ? value : undefined
+        return value >= min && value <= max ? value : undefined
       },
     write: (out, value) =>
       Number.isInteger(value) && value >= min && value <= max
