@@ -9,6 +9,8 @@ export class Cells {
   end = 0
   /** Line breaks inside the record. */
   breaks = 0
+  /** Some cell of the record has a backslash escape in it. */
+  escaped = false
   /** The record runs past the block, and must be read again with more input. */
   incomplete = false
   problem: Problem | undefined = undefined

@@ -16,6 +16,7 @@ import {
   TAB,
   ZERO
 } from "../text/bytes.ts"
+import { seek, spread } from "../text/seek.ts"
 import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 
@@ -123,15 +124,13 @@ export class JsonScanner {
   }
 
   private string(text: Text, start: number): number {
-    const { bytes } = text
+    const { bytes, view } = text
     for (let at = start + 1; ; at++) {
-      const byte = bytes[at]!
+      const byte = bytes[(at = seek(view, at, spread(QUOTE), spread(BACKSLASH)))]!
       if (byte === QUOTE) return at + 1
       if (byte < SPACE) return this.fail(text, at, isBreak(byte) ? "a closing quote" : "an escape for this control")
-      if (byte === BACKSLASH) {
-        if (!this.escape(bytes, at + 1)) return this.fail(text, at, "a JSON escape")
-        at++
-      }
+      if (!this.escape(bytes, at + 1)) return this.fail(text, at, "a JSON escape")
+      at++
     }
   }
 

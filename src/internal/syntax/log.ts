@@ -4,6 +4,7 @@ import { BACKSLASH, includesByte, SPACE } from "../text/bytes.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
 import { type Read, readString } from "../text/Text.ts"
 import { compileLines } from "./builder.ts"
+import type { Cells } from "./Cells.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import { escape, unescape } from "./logEscapes.ts"
 import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
@@ -11,9 +12,9 @@ import { bareEnd, parseTemplate, scanLog, type Slot } from "./scanLog.ts"
 import type { Line, Syntax } from "./Syntax.ts"
 
 const unescaping =
-  (read: Read): Read =>
+  (read: Read, cells: Cells): Read =>
   (text, start, end) =>
-    includesByte(text.bytes, start, end, BACKSLASH)
+    cells.escaped && includesByte(text.bytes, start, end, BACKSLASH)
       ? readString(read, unescape(text.bytes, start, end))
       : read(text, start, end)
 
@@ -75,7 +76,7 @@ export const log = (source: string, lines: ReadonlyArray<Line>, tagName: string 
         hint: () => hint,
         reader: (shape, name) => {
           const read = (shape as Scalar).reader("point")
-          return slots[slot(name)]!.closer === 0 ? read : unescaping(read)
+          return slots[slot(name)]!.closer === 0 ? read : unescaping(read, cells)
         }
       })
       return ({ text }, start) => (scanLog(cells, text, start, template, hint) ? build(text) : undefined)

@@ -1,7 +1,8 @@
 import { foundAt, invalidSyntax, problem, quoted, unclosedQuote } from "../diagnostic/problem.ts"
 import { impossible } from "../field/shape.ts"
-import { BACKSLASH, blankAt, isBreak, lineEnd, QUOTE, skipBlanks, SPACE, trimBlanks } from "../text/bytes.ts"
+import { BACKSLASH, blankAt, isBreak, isPlain, lineEnd, QUOTE, skipBlanks, SPACE, trimBlanks } from "../text/bytes.ts"
 import { escapeControls } from "../text/escape.ts"
+import { seek, spread } from "../text/seek.ts"
 import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 
@@ -48,7 +49,8 @@ const afterLiteral = (bytes: Uint8Array, start: number, literal: Uint8Array): nu
   for (let i = 0; i < literal.length; i++) {
     if (literal[i] !== SPACE) {
       if (bytes[at++] !== literal[i]) return -1
-    } else if (i === 0 || literal[i - 1] !== SPACE) {
+    } else if (bytes[at] === SPACE && isPlain(bytes[at + 1]!)) at++
+    else if (i === 0 || literal[i - 1] !== SPACE) {
       const from = at
       at = skipBlanks(bytes, at, bytes.length)
       if (at === from && !isBreak(bytes[at]!)) return -1
@@ -63,7 +65,7 @@ export const bareEnd = (bytes: Uint8Array, start: number, literal: Uint8Array): 
   const first = literal[0]!
   for (let at = start; ; at++) {
     const byte = bytes[at]!
-    if (byte > SPACE && byte < 0xc2 && byte !== first) continue
+    if (isPlain(byte) && byte !== first) continue
     if (isBreak(byte) || afterLiteral(bytes, at, literal) >= 0) return at
     if (first === SPACE && blankAt(bytes, at) > 0) at = skipBlanks(bytes, at, bytes.length) - 1
   }
@@ -83,25 +85,13 @@ const spannedEnd = (text: Text, start: number, firstEnd: number, literal: Buffer
 }
 
 /** Where a quoted or bracketed value ends: at its first unescaped closer, or else at the end of the line. */
-const enclosedEnd = ({ bytes, view }: Text, start: number, closer: number): number => {
-  const closers = Math.imul(closer, 0x01010101)
-  for (let at = start; ;) {
-    // Four bytes at a time: the lowest top bit marks the first control, closer or backslash.
-    const word = view.getInt32(at, true)
-    const [one, other] = [word ^ closers, word ^ 0x5c5c5c5c]
-    const special =
-      ((((word - 0x0e0e0e0e) | 0) & ~word) |
-        (((one - 0x01010101) | 0) & ~one) |
-        (((other - 0x01010101) | 0) & ~other)) &
-      0x80808080
-    if (special === 0) {
-      at += 4
-      continue
-    }
-    at += (31 - Math.clz32(special & -special)) >> 3
-    const byte = bytes[at]!
+const enclosedEnd = (cells: Cells, { bytes, view }: Text, start: number, closer: number): number => {
+  for (let at = start; ; at++) {
+    const byte = bytes[(at = seek(view, at, spread(closer), spread(BACKSLASH)))]!
     if (byte === closer || isBreak(byte)) return at
-    at += byte === BACKSLASH && !isBreak(bytes[at + 1]!) ? 2 : 1
+    if (byte !== BACKSLASH) continue
+    cells.escaped = true
+    if (!isBreak(bytes[at + 1]!)) at++
   }
 }
 
@@ -123,14 +113,15 @@ export const scanLog = (
   hint: string
 ): boolean => {
   const { bytes } = text
-  const first = skipBlanks(bytes, start, bytes.length)
+  const first = isPlain(bytes[start]!) ? start : skipBlanks(bytes, start, bytes.length)
   cells.end = first
+  cells.escaped = false
   if (isBreak(bytes[first]!)) return false
   let at = afterLiteral(bytes, first, opening)
   if (at < 0) return mismatch(cells, bytes, first, wording(opening), hint)
   for (let index = 0; index < slots.length; index++) {
     const { closer, literal, spanning } = slots[index]!
-    let end = closer === 0 ? bareEnd(bytes, at, literal) : enclosedEnd(text, at, closer)
+    let end = closer === 0 ? bareEnd(bytes, at, literal) : enclosedEnd(cells, text, at, closer)
     if (spanning !== undefined) end = spannedEnd(text, at, end, literal, spanning)
     if (closer === QUOTE && bytes[end] !== QUOTE) {
       cells.end = end

@@ -1,5 +1,6 @@
 import { foundAt, invalidSyntax, problem, unclosedQuote } from "../diagnostic/problem.ts"
-import { blankAt, CR, isBreak, LF, lineEnd, QUOTE, SPACE, startsWith, trimBlanks } from "../text/bytes.ts"
+import { blankAt, CR, isBreak, isPlain, LF, lineEnd, QUOTE, SPACE, startsWith, trimBlanks } from "../text/bytes.ts"
+import { seek, spread } from "../text/seek.ts"
 import type { Cells } from "./Cells.ts"
 import type { Block } from "./Syntax.ts"
 
@@ -45,14 +46,13 @@ export const scanSeparated = (cells: Cells, block: Block, start: number, rules: 
   const { bytes, view } = block.text
   const { most, quoteLimit, separator } = rules
   const first = separator[0]!
-  const spread = Math.imul(first, 0x01010101)
+  const firsts = spread(first)
   let firstOpenOverBreak = -1
   let kept = 0
   let at = start
   cells.count = 0
   for (let width = 1; ; width++) {
-    const lead = bytes[at]!
-    const from = lead > SPACE && lead < 0xc2 ? at : skipPadding(bytes, at, separator)
+    const from = isPlain(bytes[at]!) ? at : skipPadding(bytes, at, separator)
     let to: number
     if (bytes[from] === QUOTE && quoteLimit > 0) {
       const breaksBefore = cells.breaks
@@ -73,19 +73,9 @@ export const scanSeparated = (cells: Cells, block: Block, start: number, rules: 
         return 0
       }
     } else {
-      for (at = from; ;) {
-        // Four bytes at a time: the lowest top bit marks the first that is a control or starts the separator.
-        const word = view.getInt32(at, true)
-        const other = word ^ spread
-        const special = ((((word - 0x0e0e0e0e) | 0) & ~word) | (((other - 0x01010101) | 0) & ~other)) & 0x80808080
-        if (special === 0) {
-          at += 4
-          continue
-        }
-        at += (31 - Math.clz32(special & -special)) >> 3
-        const byte = bytes[at]!
+      for (at = from; ; at++) {
+        const byte = bytes[(at = seek(view, at, firsts, firsts))]!
         if (isBreak(byte) || (byte === first && (separator.length === 1 || startsWith(bytes, at, separator)))) break
-        at++
       }
       const last = at > from ? bytes[at - 1]! : 0
       to = last > SPACE && last < 0x80 ? at : trimBlanks(bytes, from, at)

@@ -24,6 +24,9 @@ export const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0x
 
 export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9
 
+/** Whether a byte is surely no line break, and starts no blank. */
+export const isPlain = (byte: number): boolean => byte > SPACE && byte < 0xc2
+
 /** The byte length of the space, tab, no-break space or ideographic space at `at`, or 0. */
 export const blankAt = (bytes: Uint8Array, at: number): number => {
   const byte = bytes[at]!

@@ -1,0 +1,16 @@
+/** Searches text four bytes at a time. Every text ends in a line break, so a search always ends. */
+
+/** The byte in each quarter of a word. */
+export const spread = (byte: number): number => Math.imul(byte, 0x01010101)
+
+/** Sets the top bit of the first byte that is below `limit`, a spread of at most 0x80, and of no byte before it. */
+const below = (word: number, limit: number): number => ((word - limit) | 0) & ~word
+
+/** The index of the first control character, or of either spread byte, at or after `start`. */
+export const seek = (view: DataView, start: number, one: number, other: number): number => {
+  for (let at = start; ; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true)
+    const marks = (below(word, 0x20202020) | below(word ^ one, 0x01010101) | below(word ^ other, 0x01010101)) & 0x80808080
+    if (marks !== 0) return (at + ((31 - Math.clz32(marks & -marks)) >> 3)) | 0
+  }
+}
