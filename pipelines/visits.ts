@@ -30,6 +30,15 @@ interface Traffic {
 
 const initial: Traffic = { clock: -Infinity, open: SortedMap.empty(), due: SortedSet.empty() }
 
+const joined = (a: Visit, b: Visit): Visit => ({
+  _tag: "Visit",
+  client: a.client,
+  start: Math.min(a.start, b.start),
+  end: Math.max(a.end, b.end),
+  requests: a.requests + b.requests,
+  bytes: a.bytes + b.bytes
+})
+
 /** Closes the visits that ended before `cutoff`, in order of end and then client. */
 const closeBefore = (cutoff: number, { due, open }: Traffic): Omit<Traffic, "clock"> & { closed: Array<Visit> } => {
   const closed: Array<Visit> = []
@@ -52,22 +61,11 @@ const machine = Machine.make(input, {
     Request: (before, { client, size = 0, time }) => {
       const clock = Math.max(before.clock, time)
       const { closed, due, open } = closeBefore(clock - IDLE, before)
-      const old = SortedMap.get(open, client)
-      const visit: Visit = {
-        _tag: "Visit",
-        client,
-        start: Math.min(old?.start ?? time, time),
-        end: Math.max(old?.end ?? time, time),
-        requests: (old?.requests ?? 0) + 1,
-        bytes: (old?.bytes ?? 0) + size
-      }
+      let visit: Visit = { _tag: "Visit", client, start: time, end: time, requests: 1, bytes: size }
+      const after = SortedMap.update(open, client, (old) => (visit = old ? joined(old, visit) : visit))
       if (!Number.isSafeInteger(visit.bytes)) return Machine.reject({ _tag: "TooManyBytes", client })
-      const after = {
-        clock,
-        open: SortedMap.set(open, client, visit),
-        due: old ? due : SortedSet.add(due, [time, client])
-      }
-      return Machine.emitAll(after, closed)
+      const isNew = visit.requests === 1
+      return Machine.emitAll({ clock, open: after, due: isNew ? SortedSet.add(due, [time, client]) : due }, closed)
     }
   },
   finish: (traffic) => closeBefore(Infinity, traffic).closed
