@@ -1,28 +1,44 @@
-// Builds dist/: the library as plain modules with declarations, and the command as one bundle that starts fast.
+// Builds dist/: the library as a few modules with declarations, and the command as one bundle that starts fast.
+// Rolldown leaves a `const` as it is, and V8 folds those into optimised code; esbuild would make each a `var`.
 import { execFileSync } from "node:child_process"
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs"
+import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { devNull } from "node:os"
-import { dirname, join } from "node:path"
-import { build } from "esbuild"
+import { dirname, join, resolve } from "node:path"
+import { build } from "rolldown"
 
 const require = createRequire(import.meta.url)
 const node = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" })
 
+const modulesIn = (folder) =>
+  readdirSync(folder).flatMap((name) => (name.endsWith(".ts") ? [`${folder}/${name.slice(0, -3)}`] : []))
+
+/** Keeps `SortedMap` and the rest as true module namespaces. A bundler's are objects of getters, and slower to call. */
+const trueNamespaces = {
+  name: "true namespaces",
+  resolveId: (specifier, importer) => {
+    if (importer === resolve("src/index.ts")) return { id: specifier.replace(/\.ts$/, ".js"), external: true }
+    return importer && specifier.endsWith("/index.ts") ? { id: "linemill", external: true } : null
+  }
+}
+
+const LAZY = "\0lazy:"
+
 /** A plain run needs few of the built-in modules that the bundle imports, so each is loaded when it is first used. */
 const lazyBuiltins = {
   name: "lazy built-ins",
-  setup: ({ onLoad, onResolve }) => {
-    onResolve(
-      { filter: /^node:(child_process|crypto|module|net|os|process|tty|v8|vm|worker_threads|zlib)$/ },
-      ({ namespace, path }) => (namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" })
-    )
-    onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => {
-      if (path === "node:process") return { contents: "module.exports = process" }
-      const names = JSON.stringify(Object.keys(require(path)))
-      const lazily = `{ enumerable: true, get: () => require("${path}")[name] }`
-      return { contents: `for (const name of ${names}) Object.defineProperty(exports, name, ${lazily})` }
-    })
+  resolveId: (specifier, importer) =>
+    /^node:(child_process|crypto|module|net|os|process|tty|v8|vm|worker_threads|zlib)$/.test(specifier) &&
+    !importer.startsWith(LAZY)
+      ? LAZY + specifier
+      : null,
+  load: (id) => {
+    if (!id.startsWith(LAZY)) return null
+    const path = id.slice(LAZY.length)
+    if (path === "node:process") return "module.exports = process"
+    // As the prototype, because the bundler copies a module's own properties at once.
+    const get = `(_, name) => (name === "__esModule" ? undefined : require("${path}")[name])`
+    return `module.exports = Object.create(new Proxy({}, { get: ${get} }))`
   }
 }
 
@@ -30,21 +46,29 @@ rmSync("dist", { recursive: true, force: true })
 const typescript = require.resolve("typescript/package.json")
 node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
 
+const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/internal/spark/task"]
 await build({
-  stdin: { contents: 'export { main } from "./main.ts"; export { work } from "./worker.ts"', resolveDir: "src/cli" },
-  outfile: "dist/command.cjs",
-  bundle: true,
+  input: Object.fromEntries(entries.map((name) => [name, `./${name}.ts`])),
   platform: "node",
-  target: "node20",
-  format: "cjs",
-  mainFields: ["module", "main"],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  // The launcher evaluates the bundle as a function of `require`.
-  banner: { js: '(function (require) { "use strict"; const module = { exports: {} };' },
-  footer: { js: "return module.exports })" },
+  external: /^[@a-z][^:]*$/,
+  plugins: [trueNamespaces],
+  output: { dir: "dist", chunkFileNames: "shared/[name].js", minifyInternalExports: false }
+})
+
+await build({
+  input: "./src/cli/entry.ts",
+  platform: "node",
+  resolve: { mainFields: ["module", "main"] },
   plugins: [lazyBuiltins],
-  logLevel: "warning"
+  output: {
+    file: "dist/command.cjs",
+    format: "cjs",
+    comments: false,
+    minify: { compress: false, mangle: false, codegen: { asciiOnly: true } },
+    // The launcher evaluates the bundle as a function of `require`.
+    postBanner: '(function (require) { "use strict"; const exports = {};',
+    postFooter: "return exports })"
+  }
 })
 
 copyFileSync("src/cli/launcher.cjs", "dist/linemill.cjs")

@@ -1,11 +1,11 @@
 /** `linemill run` and `linemill check`. */
 import * as fs from "node:fs"
-import * as tty from "node:tty"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Diagnostic, type Job } from "../index.ts"
+import { isTerminal } from "../internal/io/standard.ts"
 import type { Engine } from "../internal/job/engine.ts"
 import { run as runJob } from "../internal/job/run.ts"
 import { escapeControls } from "../internal/text/escape.ts"
@@ -16,7 +16,7 @@ import type { Flags } from "./options.ts"
 import { ProgressBar } from "./progress.ts"
 import { smallHeap } from "./smallHeap.ts"
 import { stats } from "./stats.ts"
-import { isTerminal, tell } from "./terminal.ts"
+import { isWatched, tell } from "./terminal.ts"
 
 export const run = (
   mode: "run" | "check",
@@ -29,9 +29,9 @@ export const run = (
     const { errorFormat } = flags
     const skips = mode === "check" || flags.onError === "skip"
     const input = paths.length > 0 ? paths : ["-"]
-    const isTyped = input.includes("-") && tty.isatty(0)
-    const bar = flags.progress && errorFormat === "human" && isTerminal() && !isTyped ? new ProgressBar() : undefined
-    const sharesTerminal = mode === "run" && flags.output === undefined && tty.isatty(1)
+    const isTyped = input.includes("-") && isTerminal(0)
+    const bar = flags.progress && errorFormat === "human" && isWatched() && !isTyped ? new ProgressBar() : undefined
+    const sharesTerminal = mode === "run" && flags.output === undefined && isTerminal(1)
     const report = reporter(errorFormat, mode === "run")
     // Worker threads would share the settings.
     const keepHeap = engine ? undefined : smallHeap()

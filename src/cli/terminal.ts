@@ -3,14 +3,15 @@ import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import { isClosedPipe } from "../internal/io/errors.ts"
 import type { Outlet } from "../internal/io/outlet.ts"
-import { stderr, stdout } from "../internal/io/standard.ts"
+import { isTerminal, stderr, stdout } from "../internal/io/standard.ts"
 import { escapeKeepingLayout } from "../internal/text/escape.ts"
 
 export type ErrorFormat = "human" | "json"
 
-export const isTerminal = (): boolean => process.stderr.isTTY && process.env["TERM"] !== "dumb"
+/** Whether someone is watching stderr, on a terminal that can redraw a line. */
+export const isWatched = (): boolean => isTerminal(2) && process.env["TERM"] !== "dumb"
 
-export const usesColor = (): boolean => isTerminal() && !process.env["NO_COLOR"]
+export const usesColor = (): boolean => isWatched() && !process.env["NO_COLOR"]
 
 let errors: Outlet | undefined
 

@@ -3,4 +3,4 @@ const { workerData } = require("node:worker_threads")
 const { command, host } = require("./linemill.cjs")
 
 if (workerData.bundled) void command.work(workerData, host)
-else void import("./src/cli/worker.js").then(({ work }) => work(workerData, { ...host, bundled: false }))
+else void import("./src/cli/entry.js").then(({ work }) => work(workerData, { ...host, bundled: false }))

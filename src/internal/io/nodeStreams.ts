@@ -45,11 +45,7 @@ export const chunksOf = (readable: Readable, name: string): Stream.Stream<Uint8A
   )
 
 /** Waits for the write's own callback: that is the backpressure, and the only sure report of a failure. */
-export const writeTo = (
-  writable: Writable,
-  name: string,
-  bytes: Uint8Array | string
-): Effect.Effect<void, PlatformError> =>
+export const writeTo = (writable: Writable, name: string, bytes: Uint8Array): Effect.Effect<void, PlatformError> =>
   Effect.async((resume) => {
     writable.write(bytes, (error) => resume(error ? Effect.fail(ioError("write", name, error)) : Effect.void))
   })

@@ -1,31 +1,33 @@
 import * as fs from "node:fs"
-import type { Writable } from "node:stream"
+import * as tty from "node:tty"
 import * as Effect from "effect/Effect"
 import { escapeKeepingLayout } from "../text/escape.ts"
+import { ioError } from "./errors.ts"
 import { muted, writeTo } from "./nodeStreams.ts"
 import { direct, type Outlet } from "./outlet.ts"
 
-const STDOUT = "<stdout>"
+/** Only a device can be a terminal, and asking further loads modules that a run on files does without. */
+export const isTerminal = (fd: 0 | 1 | 2): boolean => fs.fstatSync(fd).isCharacterDevice() && tty.isatty(fd)
 
-/** On a regular file `process.stdout` loses the rest of a short write; a file stream retries it and reports why. */
-const standard = (fd: 1 | 2): Writable & { readonly isTTY?: boolean } =>
-  muted(
-    fs.fstatSync(fd).isFile()
-      ? fs.createWriteStream("", { fd, autoClose: false })
-      : fd === 1
-        ? process.stdout
-        : process.stderr
-  )
+/** On a regular file `process.stdout` loses the rest of a short write; `writeFile` retries it and reports why. */
+const standard = (fd: 1 | 2, name: string): Outlet => {
+  if (fs.fstatSync(fd).isFile()) {
+    return direct((bytes) =>
+      Effect.async((resume) =>
+        fs.writeFile(fd, bytes, (error) => resume(error ? Effect.fail(ioError("write", name, error)) : Effect.void))
+      )
+    )
+  }
+  const stream = muted(fd === 1 ? process.stdout : process.stderr)
+  return direct((bytes) => writeTo(stream, name, bytes))
+}
 
 /** Output holds users' text, so on a terminal its control characters are shown rather than obeyed. */
 export const stdout: Effect.Effect<Outlet> = Effect.sync(() => {
-  const stream = standard(1)
-  if (!stream.isTTY) return direct((bytes) => writeTo(stream, STDOUT, bytes))
+  const outlet = standard(1, "<stdout>")
+  if (!isTerminal(1)) return outlet
   const decoder = new TextDecoder()
-  return direct((bytes) => writeTo(stream, STDOUT, escapeKeepingLayout(decoder.decode(bytes, { stream: true }))))
+  return direct((bytes) => outlet.write(Buffer.from(escapeKeepingLayout(decoder.decode(bytes, { stream: true })))))
 })
 
-export const stderr: Effect.Effect<Outlet> = Effect.sync(() => {
-  const stream = standard(2)
-  return direct((bytes) => writeTo(stream, "<stderr>", bytes))
-})
+export const stderr: Effect.Effect<Outlet> = Effect.sync(() => standard(2, "<stderr>"))

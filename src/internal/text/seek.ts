@@ -10,7 +10,8 @@ const below = (word: number, limit: number): number => ((word - limit) | 0) & ~w
 export const seek = (view: DataView, start: number, one: number, other: number): number => {
   for (let at = start; ; at = (at + 4) | 0) {
     const word = view.getInt32(at, true)
-    const marks = (below(word, 0x20202020) | below(word ^ one, 0x01010101) | below(word ^ other, 0x01010101)) & 0x80808080
+    const marks =
+      (below(word, 0x20202020) | below(word ^ one, 0x01010101) | below(word ^ other, 0x01010101)) & 0x80808080
     if (marks !== 0) return (at + ((31 - Math.clz32(marks & -marks)) >> 3)) | 0
   }
 }

@@ -1,0 +1,3 @@
+/** What the launchers call: the command, and a thread of `--jobs`. */
+export { main } from "./main.ts"
+export { work } from "./worker.ts"
