@@ -15,14 +15,20 @@ import { ByteWriter } from "../text/ByteWriter.ts"
 import { BATCH_BYTES, type Collector } from "./collector.ts"
 import { Encoding } from "./encoding.ts"
 import { Fold } from "./Fold.ts"
-import { type CheckedBlock, type Frame, Framer, WINDOW } from "./Framer.ts"
-import { checkHeap } from "./heap.ts"
+import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
+import { checkHeap, isHeapTight } from "./heap.ts"
+import { Lookahead } from "./Lookahead.ts"
 import { Reader, startPlace } from "./Reader.ts"
 import { Start } from "./Start.ts"
 
 const DEFAULT_MAX_LINE_BYTES = 64 << 20
 /** A field must fit in one of V8's strings. */
 export const LARGEST_MAX_LINE_BYTES = 256 << 20
+/** Input is taken in blocks that stay in the cache. The heap is checked as often, and one may allocate 150 times this. */
+const WINDOW = 32 << 10
+/** Actions that are grouped by key come from a larger block, so that each key has many. */
+export const GROUPED_BYTES = 8 << 20
+const USUAL_LINE_BYTES = 32
 const BATCH_DIAGNOSTICS = 512
 /** An open record longer than this is read again only once the input behind it has grown by half. */
 const RETRIED_EAGERLY = 1 << 20
@@ -37,6 +43,12 @@ export interface ReadOptions {
 export interface DriverOptions extends ReadOptions {
   readonly skip?: boolean
   readonly keepRejects?: boolean
+  /** The machine looks at where the reader stands, so it must be stepped at each line in turn. */
+  readonly inTurn?: boolean
+  /** The keys that the machine does anything for, where that is not all. */
+  readonly owns?: (key: unknown) => boolean
+  /** Told of each action in its turn. */
+  readonly onAction?: ((action: Tagged) => void) | undefined
 }
 
 export interface Batch<T> {
@@ -59,6 +71,8 @@ export class Driver<T> {
   private readonly rejects = new ByteWriter()
   private diagnostics: Array<Diagnostic> = []
   private rejectStarts: Array<number> = []
+  private lookahead: Lookahead | undefined = undefined
+  private mayLookAhead: boolean
   private isOpen = false
   private closedLines = 0
   private retryAt = 0
@@ -71,6 +85,7 @@ export class Driver<T> {
     }
     this.collector = collector
     this.options = options
+    this.mayLookAhead = !options.inTurn
     this.fold = new Fold(machine, collector)
     this.framer = new Framer(new Encoding(encoding), maxLineBytes)
     // Text that is converted to UTF-8 can grow threefold.
@@ -81,6 +96,11 @@ export class Driver<T> {
   /** Lines read so far, over all inputs. */
   get lines(): number {
     return this.closedLines + (this.isOpen ? this.reader.place.line - 1 : 0)
+  }
+
+  /** How many bytes it would like in the next chunk. */
+  get appetite(): number {
+    return this.groups(GROUPED_BYTES) ? GROUPED_BYTES : 0
   }
 
   /** Starts on an input, at its beginning or where an earlier reading of it stood. The state carries over. */
@@ -139,15 +159,28 @@ export class Driver<T> {
     return this.diagnostics.length >= BATCH_DIAGNOSTICS || this.rejects.length >= BATCH_BYTES
   }
 
+  private groups(bytes: number): boolean {
+    return this.mayLookAhead && this.fold.table?.isCrowded(bytes / USUAL_LINE_BYTES) === true && !isHeapTight()
+  }
+
+  private lookAhead(block: CheckedBlock): void {
+    const { fold, options, reader } = this
+    const before = fold.state
+    this.lookahead ??= new Lookahead(reader, options.skip === true, options.owns)
+    this.mayLookAhead = this.lookahead.prepare(block, fold.machine, fold.table!)
+    if (!this.mayLookAhead) fold.state = before
+  }
+
   private *take(chunk: Uint8Array): Batches<T> {
     const { framer } = this
+    const groups = chunk.length > WINDOW && this.groups(chunk.length)
     for (let at = 0; at < chunk.length;) {
-      at = framer.append(chunk, at)
+      at = framer.append(chunk, at, groups ? GROUPED_BYTES : WINDOW)
       if (framer.frame.discarding) this.discard(false)
       if (framer.overLimit) {
         yield* this.readBlock(framer.block("final"))
         this.refuseLongLine()
-      } else if (framer.ready > this.retryAt) yield* this.readBlock(framer.block("so far"))
+      } else if (framer.ready > this.retryAt) yield* this.readBlock(framer.block("so far"), groups)
       if (this.backedUp) yield this.batch()
     }
   }
@@ -162,42 +195,49 @@ export class Driver<T> {
     this.isOpen = false
   }
 
-  private *readBlock(block: CheckedBlock): Batches<T> {
-    const { fold, framer, reader } = this
+  private *readBlock(block: CheckedBlock, groups = false): Batches<T> {
+    const { framer, reader } = this
     reader.position = block.start
     try {
-      while (!this.readRecords(block)) {
-        if (fold.pending === undefined) {
-          yield this.batch()
-          continue
-        }
-        // The reader stays at its line until that line's lazy outputs are all drawn.
-        while (fold.pending !== undefined) {
-          yield this.batch()
-          this.guarded(block, () => fold.drain())
-        }
-        reader.advance(block)
+      if (groups && this.mayLookAhead) this.lookAhead(block)
+      for (let isOpen = false; reader.position < block.end && !isOpen; isOpen = reader.cells.incomplete) {
+        const from = reader.position
+        const end = Math.min(block.end, from + WINDOW)
+        while (!this.readRecords(block, end)) yield* this.makeRoom(block)
+        if ((this.uncheckedBytes += reader.position - from) < WINDOW / 2) continue
+        this.uncheckedBytes = 0
+        checkHeap(reader.source, reader.place.line)
       }
     } finally {
       framer.consume(reader.position)
     }
     this.retryAt = framer.ready > RETRIED_EAGERLY ? framer.ready * 1.5 : 0
-    this.uncheckedBytes += reader.position
-    if (this.uncheckedBytes >= WINDOW / 2) {
-      this.uncheckedBytes = 0
-      checkHeap(reader.source, reader.place.line)
-    }
   }
 
-  /** The hot loop. False if it stopped for a buffer to be emptied. */
-  private readRecords(block: CheckedBlock): boolean {
-    const { collector, fold, reader } = this
+  private *makeRoom(block: CheckedBlock): Batches<T> {
+    const { fold, reader } = this
+    if (fold.pending === undefined) return yield this.batch()
+    // The reader stays at its line until that line's lazy outputs are all drawn.
+    while (fold.pending !== undefined) {
+      yield this.batch()
+      this.guarded(block, () => fold.drain())
+    }
+    reader.advance(block)
+  }
+
+  /** The hot loop, over the records that start before `end`. False if it stopped for a buffer to be emptied. */
+  private readRecords(block: CheckedBlock, end: number): boolean {
+    const { collector, fold, lookahead, reader } = this
+    const { onAction } = this.options
     const { cells } = reader
-    while (reader.position < block.end) {
+    while (reader.position < end) {
       let reason: Tagged | undefined
       try {
-        const action = reader.read(block)
-        if (action !== undefined) reason = fold.apply(action)
+        const step = lookahead?.take()
+        const action = step === undefined || onAction !== undefined ? reader.read(block) : undefined
+        if (action !== undefined) onAction?.(action)
+        if (step !== undefined) reason = fold.accept(step)
+        else if (action !== undefined) reason = fold.apply(action)
       } catch (error) {
         throw this.threw(block, error)
       }

@@ -1,6 +1,6 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import { KeyTable } from "../machine/KeyTable.ts"
-import { type AnyMachine, keyedOf, notAStep, Refusal } from "../machine/types.ts"
+import { type AnyMachine, keyedOf, notAStep, Refusal, type Step } from "../machine/types.ts"
 import type { Collector } from "./collector.ts"
 
 /** How many lazy outputs are drawn at most before the caller gets a turn, for collectors that never fill. */
@@ -11,7 +11,7 @@ export class Fold {
   private current: unknown
   outputs = 0
   pending: Iterator<unknown> | undefined = undefined
-  private readonly machine: AnyMachine
+  readonly machine: AnyMachine
   private readonly collector: Collector<unknown>
 
   constructor(machine: AnyMachine, collector: Collector<unknown>) {
@@ -28,9 +28,18 @@ export class Fold {
     this.current = keyedOf(this.machine) ? new KeyTable(state as object) : state
   }
 
+  /** For a keyed machine. */
+  get table(): KeyTable | undefined {
+    return this.current instanceof KeyTable ? this.current : undefined
+  }
+
   /** Steps the machine, and gives its reason if it rejects the action. Outputs may be left `pending`. */
   apply(action: unknown): Tagged | undefined {
-    const step = this.machine.step(this.current, action)
+    return this.accept(this.machine.step(this.current, action))
+  }
+
+  /** As `apply`, for a step that has been worked out already. */
+  accept(step: Step<unknown>): Tagged | undefined {
     switch (step?._tag) {
       case "Emit":
         this.collector.push(step.output)

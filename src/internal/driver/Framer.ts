@@ -4,9 +4,6 @@ import { CR, isBreak, LF, SLACK } from "../text/bytes.ts"
 import { Text } from "../text/Text.ts"
 import type { Encoding } from "./encoding.ts"
 
-/** The most that joins the buffer at once. The heap is checked between blocks, and one may allocate 150 times this. */
-export const WINDOW = 32 << 10
-
 export interface CheckedBlock extends Block {
   /** Where its first line starts. */
   readonly start: number
@@ -61,11 +58,11 @@ export class Framer {
     return this.length - (this.length % this.encoding.unit)
   }
 
-  /** Takes some of `chunk` from `start` on, and gives the index after what it took. */
-  append(chunk: Uint8Array, start: number): number {
+  /** Takes up to `most` bytes of `chunk` from `start` on, and gives the index after what it took. */
+  append(chunk: Uint8Array, start: number, most: number): number {
     const { encoding } = this
     const room = this.maxLineBytes + encoding.unit - (this.length - this.whole)
-    const end = Math.min(chunk.length, start + Math.min(room, WINDOW))
+    const end = Math.min(chunk.length, start + Math.min(room, most))
     const searched = this.aligned
     const needed = this.length + end - start + 1
     if (needed + SLACK > this.raw.bytes.length) {

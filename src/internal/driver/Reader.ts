@@ -67,6 +67,22 @@ export class Reader {
     return usual || cells.incomplete ? action : this.examine(block, action)
   }
 
+  /** In place of `read`, for a good record whose extent is known. */
+  pass(end: number, breaks: number): void {
+    const { cells } = this
+    cells.problem = undefined
+    cells.incomplete = false
+    cells.end = end
+    cells.breaks = breaks
+    this.isRecord = true
+  }
+
+  /** The action of a good record that the reader has gone past. */
+  reread(block: CheckedBlock, section: number, start: number): Tagged {
+    this.cells.breaks = 0
+    return this.readers[section]!(block, start)!
+  }
+
   advance(block: CheckedBlock): void {
     const { cells, place } = this
     this.position = afterBreak(block.text.bytes, cells.end, block.end)

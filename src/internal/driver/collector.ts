@@ -54,17 +54,22 @@ export class LentLines extends Lines {
 const lengthOf = (value: unknown): number =>
   typeof value === "string" ? value.length : Array.isArray(value) ? value.length * 8 : 0
 
-/** Keeps outputs as they are. Long strings and arrays, alone or in an object, fill it sooner. */
+/** Roughly the bytes that an output holds, counting its strings and arrays, alone or in an object. */
+export const weightOf = (output: any): number => {
+  // At most 8,192 values in a batch, or V8 would put its array straight among the large objects.
+  let weight = 32 + lengthOf(output)
+  if (typeof output === "object" && !Array.isArray(output)) for (const key in output) weight += lengthOf(output[key])
+  return weight
+}
+
+/** Keeps outputs as they are. */
 export class Values<O> implements Collector<Array<O>> {
   private values: Array<O> = []
   private weight = 0
 
   push(output: O): void {
     this.values.push(output)
-    // At most 8,192 values, or V8 would put the array straight among the large objects.
-    this.weight += 32 + lengthOf(output)
-    if (typeof output === "object" && !Array.isArray(output))
-      for (const key in output) this.weight += lengthOf(output[key])
+    this.weight += weightOf(output)
   }
 
   get full(): boolean {

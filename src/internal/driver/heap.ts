@@ -37,14 +37,18 @@ export const collectGarbage = (): void => {
 
 let limit: number | undefined
 
+const heapLimit = (): number => (limit ??= oldSpaceLimit())
+
+/** Whether there is too little room for work that takes extra memory to save time. */
+export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MIB
+
 /** Throws while there is still room to say why, where V8 would abort the process. */
 export const checkHeap = (source: string, line: number): void => {
-  limit ??= oldSpaceLimit()
-  if (heapUsed() < suspectAt(limit)) return
+  if (heapUsed() < suspectAt(heapLimit())) return
   collectGarbage()
   const used = heapUsed()
-  if (used < suspectAt(limit) * FULL) return
-  const [held, allowed] = [Math.round(used / MIB), Math.round(limit / MIB)]
+  if (used < suspectAt(heapLimit()) * FULL) return
+  const [held, allowed] = [Math.round(used / MIB), Math.round(heapLimit() / MIB)]
   throw new StateTooLarge(
     `the state has outgrown memory at ${source}:${line}: ${held} MB of a ${allowed} MB heap. ` +
       `Raise the limit with NODE_OPTIONS=--max-old-space-size=${allowed * 2}, or have the machine keep less`

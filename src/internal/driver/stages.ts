@@ -33,13 +33,10 @@ const fromBytes = <T>(
   { skip, ...reading }: Options,
   elements: (output: T) => ReadonlyArray<unknown>
 ): Output =>
-  deliver(
-    drive(borrowed(input), () =>
-      start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
-    ),
-    skip,
-    elements
-  )
+  Stream.suspend(() => {
+    const driver = start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
+    return deliver(drive(borrowed(input, driver), driver), skip, elements)
+  })
 
 export const bytesToValues = (
   input: Input<Uint8Array>,
@@ -69,11 +66,10 @@ export const bytesToBytes = (
   )
 
 export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip?: Options["skip"]): Output =>
-  deliver(
-    drive(Stream.map(Stream.chunks(input), Chunk.toReadonlyArray), () => new ActionDriver(machine, skip !== undefined)),
-    skip,
-    (values) => values
-  )
+  Stream.suspend(() => {
+    const driver = new ActionDriver(machine, skip !== undefined)
+    return deliver(drive(Stream.map(Stream.chunks(input), Chunk.toReadonlyArray), driver), skip, (values) => values)
+  })
 
 export const valuesToLines = (input: Input<unknown>, syntax: Syntax): Output => {
   const write = syntax.printer()

@@ -46,16 +46,12 @@ interface Drivable<I, T> {
 
 export const drive = <I, T, E, R>(
   input: Stream.Stream<I, E, R>,
-  start: () => Drivable<I, T>
+  driver: Drivable<I, T>
 ): Stream.Stream<Batch<T>, E | Diagnostic, R> =>
-  Stream.suspend(() => {
-    const driver = start()
-    const fed = Stream.flatMap(input, (chunk) => batchStream(() => driver.feed(chunk)))
-    return Stream.concat(
-      fed,
-      batchStream(() => driver.finish())
-    )
-  })
+  Stream.concat(
+    Stream.flatMap(input, (chunk) => batchStream(() => driver.feed(chunk))),
+    batchStream(() => driver.finish())
+  )
 
 /** Carry on after bad lines, sending each one's diagnostic, and optionally its bytes, to a sink. */
 export interface Skip<D, E, R> {

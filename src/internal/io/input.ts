@@ -18,6 +18,12 @@ const CHUNK_BYTES = 256 << 10
 /** Larger, since these are not garbage, and each read costs a hand-over between threads. */
 const LENT_BYTES = 1 << 20
 
+/** A consumer that is done with each chunk before it asks for the next, so that buffers can be used again. */
+export interface Borrower {
+  /** How many bytes it would like at once, where that is more than usual. */
+  readonly appetite: number
+}
+
 export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
 
 export const named = <E, R>(source: string, bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<Uint8Array, E, R> =>
@@ -36,16 +42,18 @@ export const stdin: Bytes<never> = Stream.unwrapScoped(
 )
 
 /**
- * An open regular file, from its position to its end. Each chunk is read while the one before is being worked on. With
- * `lend`, two buffers take turns, so a chunk is valid only until the next is asked for.
+ * An open regular file, from its position to its end. Each chunk is read while the one before is being worked on. With a
+ * borrower, two buffers take turns, so a chunk is valid only until the next is asked for.
  */
-export const remainder = (file: File, path: string, lend = false): Bytes<never> =>
+export const remainder = (file: File, path: string, borrower?: Borrower): Bytes<never> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const lent: Array<Buffer> = []
       let turn = 0
+      const lend = (size: number): Buffer =>
+        lent[(turn ^= 1)]?.length === size ? lent[turn]! : (lent[turn] = Buffer.allocUnsafeSlow(size))
       const begin = (): Fiber.Fiber<Uint8Array, PlatformError> => {
-        const buffer = lend ? (lent[turn++ % 2] ??= Buffer.allocUnsafeSlow(LENT_BYTES)) : Buffer.alloc(CHUNK_BYTES)
+        const buffer = borrower ? lend(Math.max(LENT_BYTES, borrower.appetite)) : Buffer.alloc(CHUNK_BYTES)
         // Unlike `fork`, this starts the read now, before the consumer takes the thread.
         return Effect.runFork(Effect.map(file.read(buffer), (count) => buffer.subarray(0, Number(count))))
       }
@@ -61,13 +69,13 @@ export const remainder = (file: File, path: string, lend = false): Bytes<never> 
   )
 
 /** The bytes as they are stored. The FileSystem service reads by position, which only a regular file has. */
-const stored = (path: string, lend: boolean): Bytes =>
+const stored = (path: string, borrower: Borrower | undefined): Bytes =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const service = yield* FileSystem
       const { type } = yield* service.stat(path)
       if (type === "Directory") return yield* isDirectory(path)
-      if (type === "File") return remainder(yield* service.open(path), path, lend)
+      if (type === "File") return remainder(yield* service.open(path), path, borrower)
       return chunksOf(
         yield* type === "FIFO" ? openPipe(path, "read") : owned(() => fs.createReadStream(path), path),
         path
@@ -78,13 +86,12 @@ const stored = (path: string, lend: boolean): Bytes =>
 interface InputOptions {
   /** Told of the bytes read, before any decompression. */
   readonly onRead?: (count: number) => void
-  /** The consumer is done with each chunk before it asks for the next, so buffers can be used again. */
-  readonly lend?: boolean
+  readonly lendTo?: Borrower
 }
 
 /** One input by its path. */
-export const input = (path: string, { lend = false, onRead }: InputOptions = {}): Bytes => {
-  const raw = isStdin(path) ? stdin : stored(path, lend)
+export const input = (path: string, { lendTo, onRead }: InputOptions = {}): Bytes => {
+  const raw = isStdin(path) ? stdin : stored(path, lendTo)
   const counted = onRead ? Stream.map(raw, (chunk) => (onRead(chunk.length), chunk)) : raw
   return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path) : counted)
 }
@@ -102,9 +109,9 @@ export const files = (paths: ReadonlyArray<string>): Bytes => {
 }
 
 /** The same bytes, for a consumer that keeps no chunk. Where they come straight from `files`, buffers are reused. */
-export const borrowed = (bytes: Stream.Stream<Uint8Array, unknown, unknown>): typeof bytes => {
+export const borrowed = (bytes: Stream.Stream<Uint8Array, unknown, unknown>, lendTo: Borrower): typeof bytes => {
   const paths = pathsOf.get(bytes)
-  return paths ? inputs(paths, { lend: true }) : bytes
+  return paths ? inputs(paths, { lendTo }) : bytes
 }
 
 /** A Node or web stream, or any other async iterable, of bytes or strings. */

@@ -1,6 +1,4 @@
-import type { Diagnostic, Tagged } from "../diagnostic/types.ts"
-import { filterActions } from "../machine/compose.ts"
-import type { AnyMachine } from "../machine/types.ts"
+import type { Diagnostic } from "../diagnostic/types.ts"
 import type { Summary } from "./types.ts"
 
 /** The counts of a running job. */
@@ -12,11 +10,6 @@ export class Tally {
   cutShort = false
   readonly actions = new Map<string, { count: number }>()
   readonly badLines = new Map<string, { count: number }>()
-
-  /** The same machine, with the actions that reach it counted. */
-  counting(machine: AnyMachine): AnyMachine {
-    return filterActions(machine, (action: Tagged) => (add(this.actions, action._tag), true))
-  }
 
   addBadLines(diagnostics: ReadonlyArray<Diagnostic>): void {
     for (const { _tag } of diagnostics) add(this.badLines, _tag)

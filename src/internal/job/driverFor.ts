@@ -1,8 +1,9 @@
+import type { Tagged } from "../diagnostic/types.ts"
 import { LentLines, nothing } from "../driver/collector.ts"
 import { Driver } from "../driver/Driver.ts"
 import { type AnyPipeline, outputSyntax } from "../pipeline.ts"
 import type { Setup } from "./engine.ts"
-import type { Tally } from "./Tally.ts"
+import { add, type Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
 
 export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, output, rejects }: AnyOptions): Setup => ({
@@ -21,7 +22,7 @@ export const driverFor = (
   withHeader = true
 ): Driver<Uint8Array> => {
   const setup = setupOf(options)
-  const machine = setup.countActions ? tally.counting(pipeline.machine) : pipeline.machine
+  const onAction = setup.countActions ? ({ _tag }: Tagged) => add(tally.actions, _tag) : undefined
   const collector = setup.prints ? new LentLines(outputSyntax(pipeline.output), withHeader) : nothing
-  return new Driver(pipeline.input.document, machine, collector, setup)
+  return new Driver(pipeline.input.document, pipeline.machine, collector, { ...setup, onAction })
 }

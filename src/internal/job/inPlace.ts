@@ -57,7 +57,7 @@ const isFollowed = ({ followed, paths }: Job, index: number): boolean =>
 const openInput = (job: Job, index: number): Opening<Tail> => {
   const path = job.paths[index]!
   const count = (bytes: number): void => void (job.tally.bytes += bytes)
-  return isFollowed(job, index) ? tailOrWait(path) : tapeOf(path, input(path, { lend: true, onRead: count }))
+  return isFollowed(job, index) ? tailOrWait(path) : tapeOf(path, input(path, { lendTo: job.driver, onRead: count }))
 }
 
 const fromTop = (job: Job, index: number): Opening<Located> =>

@@ -9,7 +9,7 @@ import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import type { ReadOptions } from "../driver/Driver.ts"
 import { bytesToValues } from "../driver/stages.ts"
-import { type Bytes, fromAsync, fromText, input } from "../io/input.ts"
+import { type Bytes, files, fromAsync, fromText } from "../io/input.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { run } from "./run.ts"
 import type { Options, Summary } from "./types.ts"
@@ -53,7 +53,7 @@ const outputs = (
 ): Stream.Stream<any, unknown, FileSystem> => {
   const opened = open(source)
   const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(callEach(options.onBadLine)) }
-  const bytes = Array.isArray(opened) ? input(opened[0], { lend: true }) : (opened as Bytes)
+  const bytes = Array.isArray(opened) ? files(opened) : (opened as Bytes)
   return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip })
 }
 

@@ -1,8 +1,9 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
+import { GROUPED_BYTES } from "../driver/Driver.ts"
 import { drive, runWhile } from "../driver/stream.ts"
-import { inputs } from "../io/input.ts"
+import { type Borrower, type Bytes, inputs } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
 import type { AnyPipeline } from "../pipeline.ts"
@@ -29,22 +30,19 @@ const runThrough = (
       output: options.output === undefined ? undefined : yield* output(options.output),
       rejects: options.rejects === undefined ? undefined : yield* output(options.rejects)
     }
-    const bytes = isPaths(options.input)
-      ? inputs(options.input, { lend: true, onRead: (count) => (tally.bytes += count) })
-      : options.input
+    const { input } = options
+    const bytesFor = (lendTo: Borrower): Bytes =>
+      isPaths(input) ? inputs(input, { lendTo, onRead: (count) => (tally.bytes += count) }) : input
 
     const deliver = delivery(outlets, options, tally)
-    if (engine) yield* runWhile(engine(bytes, setupOf(options), tally), deliver)
+    if (engine) yield* runWhile(engine(bytesFor({ appetite: GROUPED_BYTES }), setupOf(options), tally), deliver)
     else {
       const driver = driverFor(pipeline, options, tally)
-      yield* runWhile(
-        drive(bytes, () => driver),
-        (batch) => {
-          tally.lines = driver.lines
-          tally.outputs = driver.fold.outputs
-          return deliver(batch)
-        }
-      )
+      yield* runWhile(drive(bytesFor(driver), driver), (batch) => {
+        tally.lines = driver.lines
+        tally.outputs = driver.fold.outputs
+        return deliver(batch)
+      })
     }
     if (!tally.cutShort) yield* complete([outlets.output ?? [], outlets.rejects ?? []].flat())
   })

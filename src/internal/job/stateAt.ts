@@ -36,15 +36,15 @@ export const stateAt = (
     const isBeyond = (line: number): boolean => line > last && opened === options.input.length
     // The driver takes a chunk at a time, so the lines that share one with the last are given no effect.
     const machine = filterActions(pipeline.machine, (): boolean => !isBeyond(reader.place.line + reader.cells.breaks))
-    const driver = new Driver(pipeline.input.document, machine, nothing, setupOf(options))
+    const driver = new Driver(pipeline.input.document, machine, nothing, { ...setupOf(options), inTurn: true })
     const { reader } = driver
-    const batches = drive(inputs(options.input, { lend: true }), () => ({
+    const batches = drive(inputs(options.input, { lendTo: driver }), {
       *feed(chunk: Uint8Array) {
         yield* driver.feed(chunk)
         if (chunk instanceof Start) opened++
       },
       finish: () => driver.close()
-    }))
+    })
 
     const tally = new Tally()
     const found = yield* runWhile(batches, ({ diagnostics }) => {

@@ -3,6 +3,20 @@ import * as Sorted from "../sorted/collection.ts"
 /** Keys beyond this many go to the map on every line. */
 const MOST_SLOTS = 1 << 16
 
+/** States with more entries than this in all do not fit a processor's cache. */
+const CACHED_ENTRIES = 1 << 15
+/** The least that pays for holding actions back: entries in each key's state, and actions for each key. */
+const LEAST_FOR_A_KEY = 8
+const SAMPLED_KEYS = 64
+
+/** Roughly how many entries the collections at the top of a state have. */
+const entriesIn = (state: unknown, depth = 0): number => {
+  if (typeof state !== "object" || state === null) return 0
+  if (Sorted.isMap(state) || Sorted.isSet(state)) return Sorted.size(state)
+  if (Array.isArray(state)) return state.length
+  return depth > 0 ? 0 : Object.values(state).reduce((sum: number, part) => sum + entriesIn(part, depth + 1), 0)
+}
+
 export const stateIn = (map: object, key: unknown, initial: unknown): unknown => {
   const state = Sorted.get(map, key)
   return state === undefined && !Sorted.has(map, key) ? initial : state
@@ -45,6 +59,18 @@ export class KeyTable {
     this.slots.delete(key)
     this.map = Sorted.remove(this.map, key)
     return this
+  }
+
+  /** Whether the busy keys' states push each other out of the cache, and each key has several of so many actions. */
+  isCrowded(actions: number): boolean {
+    const keys = this.slots.size
+    if (keys < 2 || actions < keys * LEAST_FOR_A_KEY) return false
+    let [sampled, entries] = [0, 0]
+    for (const { state } of this.slots.values()) {
+      entries += entriesIn(state)
+      if (++sampled === SAMPLED_KEYS) break
+    }
+    return entries / sampled >= Math.max(LEAST_FOR_A_KEY, CACHED_ENTRIES / keys)
   }
 
   snapshot(): object {

@@ -6,8 +6,9 @@ import type { Merger } from "./Merger.ts"
 import { type Position, START } from "./parcel.ts"
 import type { Order, Reply } from "./worker.ts"
 
-/** How many orders may wait for a worker, and how many of its parcels for the others. This bounds the memory. */
-const AHEAD = 12
+/** How many orders may wait for a worker, and how many of its parcels for the others. These bound the memory. */
+const ORDERS_AHEAD = 3
+const PARCELS_AHEAD = 12
 
 interface Member {
   readonly worker: Worker
@@ -34,6 +35,7 @@ export class Crew {
   horizon: Position | undefined = undefined
   failure: { readonly error: unknown } | undefined = undefined
   private readonly members: Array<Member> = []
+  private readonly buffers: Array<SharedArrayBuffer> = []
   private readonly merger: Merger
   private readonly waiters = new Set<() => void>()
 
@@ -42,7 +44,7 @@ export class Crew {
   }
 
   hire(spawn: (credit: Int32Array) => Worker): Worker {
-    const credit = new Int32Array(new SharedArrayBuffer(4)).fill(AHEAD)
+    const credit = new Int32Array(new SharedArrayBuffer(4)).fill(PARCELS_AHEAD)
     const repay = (): void => void (Atomics.add(credit, 0, 1), Atomics.notify(credit, 0))
     const member: Member = { worker: spawn(credit), waitingOrders: 0, reached: START }
     const die = (error: Error | number): void => this.fail(died(error))
@@ -64,8 +66,14 @@ export class Crew {
   send(order: Order): Effect.Effect<void> {
     const { members } = this
     return Effect.map(
-      this.until(() => members.every((member) => member.waitingOrders < AHEAD)),
-      () => members.forEach((member) => (member.waitingOrders++, member.worker.postMessage(order)))
+      this.until(() => members.every((member) => member.waitingOrders < ORDERS_AHEAD)),
+      () => {
+        const message = order instanceof Uint8Array ? this.shared(order) : order
+        for (const member of members) {
+          member.waitingOrders++
+          member.worker.postMessage(message)
+        }
+      }
     )
   }
 
@@ -88,6 +96,16 @@ export class Crew {
       this.waiters.add(check)
       check()
     })
+  }
+
+  /** A copy in memory that all the workers can read. It takes the place of the oldest, which they are done with. */
+  private shared(chunk: Uint8Array): Uint8Array {
+    let buffer = this.buffers.length === ORDERS_AHEAD ? this.buffers.shift() : undefined
+    if (buffer === undefined || buffer.byteLength < chunk.length) buffer = new SharedArrayBuffer(chunk.length)
+    this.buffers.push(buffer)
+    const copy = new Uint8Array(buffer, 0, chunk.length)
+    copy.set(chunk)
+    return copy
   }
 
   private wake(): void {

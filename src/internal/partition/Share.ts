@@ -15,7 +15,7 @@ const MOST_OUTPUTS = 1 << 16
 
 /** What falls to one partition, of all that it reads. */
 interface Claims {
-  /** Asked once for each action, while the reader still stands at its record. */
+  /** With `inTurn`, and no actions counted, it is asked once for each, while the reader stands at its record. */
   readonly action: (key: unknown) => boolean
   readonly malformed: (line: number) => boolean
 }
@@ -40,7 +40,9 @@ export class Share implements Collector<Track> {
   constructor({ input, machine, output }: AnyPipeline, setup: Setup, claims: Claims) {
     this.claims = claims
     this.printed = setup.prints ? new Lines(outputSyntax(output), false) : undefined
-    this.driver = new Driver(input.document, this.narrowed(machine, setup.countActions), this, setup)
+    const { key } = machine.keyed!
+    const onAction = setup.countActions ? (action: any) => claims.action(action[key]) && this.count(action) : undefined
+    this.driver = new Driver(input.document, this.narrowed(machine), this, { ...setup, onAction, owns: claims.action })
   }
 
   /** Does some of the driver's work. An error that ends the run becomes the last parcel. */
@@ -93,14 +95,13 @@ export class Share implements Collector<Track> {
     return this.finishing === undefined ? [FINAL] : [FINAL, this.finishing]
   }
 
-  private narrowed({ initial, keyed, step }: AnyMachine, counts: boolean): AnyMachine {
+  private narrowed({ initial, keyed, step }: AnyMachine): AnyMachine {
     const { finish, key: name } = keyed!
     const claims = this.claims.action
-    const stepOwn: typeof step = counts ? (state, action) => (this.count(action), step(state, action)) : step
     return overKeys(
       initial,
       name,
-      (state, action) => (claims(action[name]) ? stepOwn(state, action) : next(state)),
+      (state, action) => (claims(action[name]) ? step(state, action) : next(state)),
       (state, key) => finish(state, (this.finishing = key))
     )
   }

@@ -11,18 +11,19 @@ const hash = (key: unknown): number => {
 /** The same in every process, whatever it has read. */
 export const partitionOf = (key: unknown, count: number): number => hash(key) % count
 
-const SLOTS = 1 << 13
+const MOST_DEALT = 1 << 13
 
 /**
  * Deals keys out in turn as they first appear, which is even where hashing a few keys would not be. Dealers agree
- * only if they see the same keys in the same order. A fixed table remembers them, in which some share a slot.
+ * only if they see the same keys in the same order. Later keys are hashed, and so are tuples.
  */
 export const dealer = (count: number): ((key: unknown) => number) => {
-  const owners = new Int16Array(SLOTS).fill(-1)
-  let dealt = 0
-  return (key) => {
-    const slot = hash(key) & (SLOTS - 1)
-    const owner = owners[slot]!
-    return owner >= 0 ? owner : (owners[slot] = dealt++ % count)
+  const owners = new Map<unknown, number>()
+  const deal = (key: unknown): number => {
+    if (typeof key === "object" || owners.size === MOST_DEALT) return partitionOf(key, count)
+    const owner = owners.size % count
+    owners.set(key, owner)
+    return owner
   }
+  return (key) => owners.get(key) ?? deal(key)
 }

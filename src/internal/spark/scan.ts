@@ -73,7 +73,11 @@ export const scan = (
     return false
   }
 
-  const share = new Share(pipeline, { ...setup, prints: false }, { action: divert, malformed: () => true })
+  const share = new Share(
+    pipeline,
+    { ...setup, prints: false, inTurn: true },
+    { action: divert, malformed: () => true }
+  )
   const { driver } = share
   const { framer, reader } = driver
   share.input = index

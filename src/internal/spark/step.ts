@@ -14,7 +14,8 @@ export function* step(pipeline: AnyPipeline, { inputs, setup }: Plan, runs: Iter
     driver.reader.place.line = lines[next++]!
     return true
   }
-  const share = new Share({ ...pipeline, input: { document } }, setup, { action: renumber, malformed: () => true })
+  const claims = { action: renumber, malformed: () => true }
+  const share = new Share({ ...pipeline, input: { document } }, { ...setup, inTurn: true }, claims)
   const { driver } = share
 
   for (const run of runs) {

@@ -31,6 +31,13 @@ export class ByteWriter {
     this.length = length + count
   }
 
+  /** As `raw`, for the bytes from `start` up to `end`. A subarray costs as much as copying a short line. */
+  part(source: Uint8Array, start: number, end: number): void {
+    if (end - start > 64) return this.raw(source.subarray(start, end))
+    const bytes = this.reserve(end - start)
+    for (let at = start; at < end; at++) bytes[this.length++] = source[at]!
+  }
+
   text(text: string): void {
     const count = text.length
     this.reserve(count * 3)
