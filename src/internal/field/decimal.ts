@@ -1,7 +1,7 @@
 import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
 import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
 import { plural } from "../text/escape.ts"
-import { afterSign, type Bounds, boundsWording, safeBounds, whyTooLarge } from "./int.ts"
+import { afterSign, type Bounds, boundsWording, safeBounds, signed, whyTooLarge } from "./int.ts"
 import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
@@ -62,7 +62,7 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
         if (point - digits + given <= 0 || given > places) return undefined
         if (point < end && !isMark(mark, bytes, digits, point, end)) return undefined
         size *= powers[places - given]!
-        const value = bytes[start] === MINUS ? 0 - size : size
+        const value = signed(bytes, start, size)
         return value >= min && value <= max ? value : undefined
       },
     write: (out, value) =>

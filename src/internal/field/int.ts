@@ -25,8 +25,14 @@ export const TOO_LARGE = "which is too large to hold exactly"
 export const whyTooLarge = (found: string, unit = 1): string | undefined =>
   Math.abs(Number(found.replace("…", "").replace(",", "."))) * unit > Number.MAX_SAFE_INTEGER ? TOO_LARGE : undefined
 
+// Signs are too random for a branch to be predicted, so these two add up comparisons instead.
+
 export const afterSign = (bytes: Uint8Array, start: number): number =>
-  bytes[start] === MINUS || bytes[start] === PLUS ? start + 1 : start
+  start + +(bytes[start] === MINUS) + +(bytes[start] === PLUS)
+
+/** The size with the sign at `start`, and never -0. */
+export const signed = (bytes: Uint8Array, start: number, size: number): number =>
+  size === 0 ? 0 : size * (1 - 2 * +(bytes[start] === MINUS))
 
 /**
  * The natural number that the digits spell, or -1 if anything else is among them. Past 2^53 the result may be
@@ -67,7 +73,7 @@ export const int = (bounds: Bounds): Scalar<number> => {
         const digits = afterSign(bytes, start)
         if (digits >= end) return undefined
         const size = naturalAt(bytes, digits, end)
-        const value = bytes[start] === MINUS ? 0 - size : size
+        const value = signed(bytes, start, size)
         return size >= 0 && value >= min && value <= max ? value : undefined
       },
     write: (out, value) =>

@@ -1,11 +1,12 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { GROUPED_BYTES } from "../driver/Driver.ts"
+import { type Batch, GROUPED_BYTES } from "../driver/Driver.ts"
 import { drive, runWhile } from "../driver/stream.ts"
 import { type Borrower, type Bytes, inputs } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
+import { relay } from "../io/relay.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { checkCombination } from "./combinations.ts"
 import { delivery } from "./delivery.ts"
@@ -17,6 +18,9 @@ import { Tally } from "./Tally.ts"
 import type { AnyOptions, Summary } from "./types.ts"
 
 const isPaths = (source: AnyOptions["input"]): source is ReadonlyArray<string> => Array.isArray(source)
+
+const isBulky = ({ diagnostics, output }: Batch<Uint8Array>): boolean =>
+  output.length > 1 << 16 || diagnostics.length > 256
 
 /** From start to end, with output files that appear whole or not at all. */
 const runThrough = (
@@ -38,11 +42,12 @@ const runThrough = (
     if (engine) yield* runWhile(engine(bytesFor({ appetite: GROUPED_BYTES }), setupOf(options), tally), deliver)
     else {
       const driver = driverFor(pipeline, options, tally)
-      yield* runWhile(drive(bytesFor(driver), driver), (batch) => {
+      const counted = (batch: Batch<Uint8Array>): Effect.Effect<boolean, unknown> => {
         tally.lines = driver.lines
         tally.outputs = driver.fold.outputs
         return deliver(batch)
-      })
+      }
+      yield* relay(drive(bytesFor(driver), driver), counted, isBulky)
     }
     if (!tally.cutShort) yield* complete([outlets.output ?? [], outlets.rejects ?? []].flat())
   })

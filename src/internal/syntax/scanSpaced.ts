@@ -1,4 +1,5 @@
 import { blankAt, CR, LF, SPACE } from "../text/bytes.ts"
+import { seekBeyondWord } from "../text/seek.ts"
 import type { Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 
@@ -8,15 +9,7 @@ export const scanSpaced = (cells: Cells, { bytes, view }: Text, start: number, m
   let cell = start
   let at = start
   for (;;) {
-    // Four bytes at a time: a top bit is set in each byte that is a space or less, or beyond ASCII.
-    const word = view.getInt32(at, true)
-    const special = ((word - 0x21212121) | 0 | word) & 0x80808080
-    if (special === 0) {
-      at += 4
-      continue
-    }
-    at += (31 - Math.clz32(special & -special)) >> 3
-    const byte = bytes[at]!
+    const byte = bytes[(at = seekBeyondWord(view, at))]!
     const ends = byte === LF || byte === CR
     const width = byte === SPACE || ends ? 1 : blankAt(bytes, at)
     if (width === 0) {

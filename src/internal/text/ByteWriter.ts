@@ -11,6 +11,7 @@ const spelled = new Int32Array(10_000 - LEAST_SPELLED)
 export class ByteWriter {
   bytes: Buffer = Buffer.allocUnsafeSlow(INITIAL_CAPACITY)
   length = 0
+  private spare: Buffer | undefined = undefined
 
   byte(byte: number): void {
     this.reserve(1)
@@ -82,10 +83,12 @@ export class ByteWriter {
     return Buffer.from(this.lend())
   }
 
-  /** As `take`, without the copy: the bytes are valid only until the next write. */
+  /** As `take`, without the copy: two buffers take turns, so the bytes are valid until the next are lent. */
   lend(): Buffer {
     const lent = this.bytes.subarray(0, this.length)
-    if (this.bytes.length > LARGEST_KEPT) this.bytes = Buffer.allocUnsafeSlow(INITIAL_CAPACITY)
+    const next = this.spare ?? Buffer.allocUnsafeSlow(INITIAL_CAPACITY)
+    this.spare = this.bytes.length > LARGEST_KEPT ? undefined : this.bytes
+    this.bytes = next
     this.length = 0
     return lent
   }
