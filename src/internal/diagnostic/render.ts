@@ -1,6 +1,6 @@
 /** Reports are written straight to bytes: a file can hold millions of bad lines. */
-import { COLON, COMMA, LF, SPACE } from "../text/bytes.ts"
-import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
+import { COLON, LF, SPACE } from "../text/bytes.ts"
+import { type ByteWriter, type Write, writeToString } from "../text/ByteWriter.ts"
 import { escapeControls } from "../text/escape.ts"
 import { writeJson, writeJsonString } from "../text/json.ts"
 import type { Report } from "./types.ts"
@@ -24,14 +24,18 @@ const digitCount = (value: number): number => {
   return count
 }
 
-/** Neighbouring reports mostly repeat their source, hint and much else, so each place remembers its last bytes. */
-const remembering = (spell: (text: string) => string): ((out: ByteWriter, text: string) => void) => {
-  let last: string | undefined
-  let bytes = Buffer.alloc(0)
-  return (out, text) => {
-    if (text !== last) bytes = Buffer.from(spell((last = text)))
-    out.raw(bytes)
+const MOST_REMEMBERED = 64
+
+/** Reports mostly repeat a few sources, hints and the like, so each place remembers the bytes of its latest. */
+const remembering = (spell: (text: string) => string): Write<string> => {
+  const known = new Map<string, Buffer>()
+  const learn = (text: string): Buffer => {
+    if (known.size === MOST_REMEMBERED) known.clear()
+    const bytes = Buffer.from(spell(text))
+    known.set(text, bytes)
+    return bytes
   }
+  return (out, text) => out.raw(known.get(text) ?? learn(text))
 }
 
 export const humanWriter = (color: boolean): ((out: ByteWriter, report: Report) => void) => {
@@ -78,33 +82,35 @@ export const humanWriter = (color: boolean): ((out: ByteWriter, report: Report) 
 
 const asJson = (value: unknown): string => escapeControls(writeToString(writeJson, value))
 
-/** The properties that seldom change from one report to the next. */
-const steady = new Map(
-  ["source", "hint", "field", "expected", "encoding"].map((name) => [
-    name,
-    remembering((value) => `,"${name}":${asJson(value)}`)
-  ])
-)
+/** The properties that take few values. */
+const steady = new Set(["source", "hint", "field", "expected", "encoding"])
+
+const propertyWriter = (name: string): Write => {
+  // The one that failed a stream is an Error, with a name.
+  if (name === "name" || name === "_tag") return () => {}
+  const head = `,${JSON.stringify(name)}:`
+  if (steady.has(name)) return remembering((value) => head + asJson(value))
+  const headBytes = Buffer.from(head)
+  return (out, value) => {
+    out.raw(headBytes)
+    if (typeof value === "number") out.int(value)
+    else if (typeof value === "string") writeJsonString(out, value, escapeControls)
+    else if (name === "excerpt") writeJsonString(out, value.text, escapeControls)
+    else out.text(asJson(value))
+  }
+}
 
 const writeOpening = remembering((tag) => `{"_tag":${asJson(tag)}`)
+const propertyWriters = new Map<string, Write>()
 
 export const writeJsonReport = (out: ByteWriter, report: Report): void => {
   writeOpening(out, report._tag)
   for (const name in report) {
-    const value = name === "excerpt" ? report.excerpt?.text : (report as any)[name]
-    // The one that failed a stream is an Error, with a name.
-    if (value === undefined || name === "_tag" || name === "name") continue
-    const writeSteady = steady.get(name)
-    if (writeSteady !== undefined) {
-      writeSteady(out, value)
-      continue
-    }
-    out.byte(COMMA)
-    writeJsonString(out, name)
-    out.byte(COLON)
-    if (typeof value === "number") out.int(value)
-    else if (typeof value !== "string") out.text(asJson(value))
-    else writeJsonString(out, value, escapeControls)
+    const value = (report as any)[name]
+    if (value === undefined) continue
+    let write = propertyWriters.get(name)
+    if (write === undefined) propertyWriters.set(name, (write = propertyWriter(name)))
+    write(out, value)
   }
   out.text("}")
 }
