@@ -16,8 +16,8 @@ import { BATCH_BYTES, type Collector } from "./collector.ts"
 import { Encoding } from "./encoding.ts"
 import { Fold } from "./Fold.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
-import { checkHeap, isHeapTight } from "./heap.ts"
-import { Lookahead } from "./Lookahead.ts"
+import { checkHeap } from "./heap.ts"
+import { Lookahead, LOOKAHEAD_BYTES } from "./Lookahead.ts"
 import { Reader, startPlace } from "./Reader.ts"
 import { Start } from "./Start.ts"
 
@@ -26,9 +26,6 @@ const DEFAULT_MAX_LINE_BYTES = 64 << 20
 export const LARGEST_MAX_LINE_BYTES = 256 << 20
 /** Input is taken in blocks that stay in the cache. The heap is checked as often, and one may allocate 150 times this. */
 const WINDOW = 32 << 10
-/** Actions that are grouped by key come from a larger block, so that each key has many. */
-export const GROUPED_BYTES = 8 << 20
-const USUAL_LINE_BYTES = 32
 const BATCH_DIAGNOSTICS = 512
 /** An open record longer than this is read again only once the input behind it has grown by half. */
 const RETRIED_EAGERLY = 1 << 20
@@ -68,11 +65,10 @@ export class Driver<T> {
   readonly reader: Reader
   private readonly collector: Collector<T>
   private readonly options: DriverOptions
+  private readonly lookahead: Lookahead | undefined
   private readonly rejects = new ByteWriter()
   private diagnostics: Array<Diagnostic> = []
   private rejectStarts: Array<number> = []
-  private lookahead: Lookahead | undefined = undefined
-  private mayLookAhead: boolean
   private isOpen = false
   private closedLines = 0
   private retryAt = 0
@@ -85,12 +81,13 @@ export class Driver<T> {
     }
     this.collector = collector
     this.options = options
-    this.mayLookAhead = !options.inTurn
     this.fold = new Fold(machine, collector)
     this.framer = new Framer(new Encoding(encoding), maxLineBytes)
     // Text that is converted to UTF-8 can grow threefold.
     const growth = this.framer.encoding.name === "utf-8" ? 1 : 3
     this.reader = new Reader(document, this.framer.encoding.name, maxLineBytes * growth)
+    const { inTurn, owns, skip = false } = options
+    this.lookahead = this.fold.table && !inTurn ? new Lookahead(this.reader, this.fold, machine, skip, owns) : undefined
   }
 
   /** Lines read so far, over all inputs. */
@@ -100,7 +97,7 @@ export class Driver<T> {
 
   /** How many bytes it would like in the next chunk. */
   get appetite(): number {
-    return this.groups(GROUPED_BYTES) ? GROUPED_BYTES : 0
+    return this.lookahead?.pays(LOOKAHEAD_BYTES) ? LOOKAHEAD_BYTES : 0
   }
 
   /** Starts on an input, at its beginning or where an earlier reading of it stood. The state carries over. */
@@ -159,28 +156,16 @@ export class Driver<T> {
     return this.diagnostics.length >= BATCH_DIAGNOSTICS || this.rejects.length >= BATCH_BYTES
   }
 
-  private groups(bytes: number): boolean {
-    return this.mayLookAhead && this.fold.table?.isCrowded(bytes / USUAL_LINE_BYTES) === true && !isHeapTight()
-  }
-
-  private lookAhead(block: CheckedBlock): void {
-    const { fold, options, reader } = this
-    const before = fold.state
-    this.lookahead ??= new Lookahead(reader, options.skip === true, options.owns)
-    this.mayLookAhead = this.lookahead.prepare(block, fold.machine, fold.table!)
-    if (!this.mayLookAhead) fold.state = before
-  }
-
   private *take(chunk: Uint8Array): Batches<T> {
     const { framer } = this
-    const groups = chunk.length > WINDOW && this.groups(chunk.length)
+    const window = this.lookahead?.pays(chunk.length) ? LOOKAHEAD_BYTES : WINDOW
     for (let at = 0; at < chunk.length;) {
-      at = framer.append(chunk, at, groups ? GROUPED_BYTES : WINDOW)
+      at = framer.append(chunk, at, window)
       if (framer.frame.discarding) this.discard(false)
       if (framer.overLimit) {
         yield* this.readBlock(framer.block("final"))
         this.refuseLongLine()
-      } else if (framer.ready > this.retryAt) yield* this.readBlock(framer.block("so far"), groups)
+      } else if (framer.ready > this.retryAt) yield* this.readBlock(framer.block("so far"))
       if (this.backedUp) yield this.batch()
     }
   }
@@ -195,12 +180,12 @@ export class Driver<T> {
     this.isOpen = false
   }
 
-  private *readBlock(block: CheckedBlock, groups = false): Batches<T> {
+  private *readBlock(block: CheckedBlock): Batches<T> {
     const { framer, reader } = this
     reader.position = block.start
     try {
-      if (groups && this.mayLookAhead) this.lookAhead(block)
-      for (let isOpen = false; reader.position < block.end && !isOpen; isOpen = reader.cells.incomplete) {
+      if (this.lookahead?.pays(block.end)) this.lookahead.prepare(block)
+      for (let goesOn = true; goesOn && reader.position < block.end; goesOn = !reader.cells.incomplete) {
         const from = reader.position
         const end = Math.min(block.end, from + WINDOW)
         while (!this.readRecords(block, end)) yield* this.makeRoom(block)

@@ -11,7 +11,7 @@ export class Fold {
   private current: unknown
   outputs = 0
   pending: Iterator<unknown> | undefined = undefined
-  readonly machine: AnyMachine
+  private readonly machine: AnyMachine
   private readonly collector: Collector<unknown>
 
   constructor(machine: AnyMachine, collector: Collector<unknown>) {

@@ -6,50 +6,73 @@
  * line is parsed twice, since holding a block's actions costs more in the collector than reading them again.
  */
 import { type AnyMachine, emitAll, next, type Step } from "../machine/types.ts"
-import type { KeyTable } from "../machine/KeyTable.ts"
 import { weightOf } from "./collector.ts"
+import type { Fold } from "./Fold.ts"
 import type { CheckedBlock } from "./Framer.ts"
 import { isHeapTight } from "./heap.ts"
 import type { Reader } from "./Reader.ts"
 
+/** A block this large has many actions for each key. */
+export const LOOKAHEAD_BYTES = 8 << 20
+const LEAST_BYTES = 128 << 10
+const USUAL_LINE_BYTES = 32
+const MOST_RECORDS = 1 << 19
 /** The outputs that may wait for their lines' turn. */
 const MOST_WEIGHT = 32 << 20
-const MOST_RECORDS = 1 << 19
 const STEPS_PER_HEAP_CHECK = 1 << 10
+
+/** For each key, the indices of its records. */
+type Groups = Map<unknown, Array<number>>
 
 export class Lookahead {
   private readonly reader: Reader
+  private readonly fold: Fold
+  private readonly machine: AnyMachine
   private readonly skip: boolean
   private readonly owns: ((key: unknown) => boolean) | undefined
+  private hasGivenUp = false
   /** For each record with an action: its start, its end, and the line breaks inside it. */
-  private readonly extents = new Int32Array(MOST_RECORDS * 3)
+  private extents = new Int32Array(0)
+  private count = 0
   private steps: Array<Step<unknown>> = []
   private taken = 0
+  /** Keeps V8 from dropping the reads that fetch a group's lines. */
+  protected fetched = 0
 
-  constructor(reader: Reader, skip: boolean, owns: ((key: unknown) => boolean) | undefined) {
+  constructor(reader: Reader, fold: Fold, machine: AnyMachine, skip: boolean, owns: Lookahead["owns"]) {
     this.reader = reader
+    this.fold = fold
+    this.machine = machine
     this.skip = skip
     this.owns = owns
   }
 
+  /** Whether it is worth parsing this many bytes twice. */
+  pays(bytes: number): boolean {
+    if (bytes < LEAST_BYTES || this.hasGivenUp) return false
+    return this.fold.table!.isCrowded(bytes / USUAL_LINE_BYTES) && !isHeapTight()
+  }
+
   /**
-   * Steps the block's next records, and leaves the reader where it was. False, with `table` in no useful state, if the
-   * run would end at one of them or there is no room for their outputs.
+   * Steps the block's next records, and leaves the reader where it was. If the run would end at one of them, or there
+   * is no room for their outputs, it puts the state back: so wherever a run stops, the state is that line's.
    */
-  prepare(block: CheckedBlock, machine: AnyMachine, table: KeyTable): boolean {
-    const { place, position, source } = this.reader
-    const start = { ...place }
-    let isDone = false
+  prepare(block: CheckedBlock): void {
+    const { fold, reader } = this
+    const { position, source } = reader
+    const [place, state] = [{ ...reader.place }, fold.state]
     try {
-      isDone = this.stepAll(block, start.section, machine, table, this.survey(block, machine.keyed!.key))
+      this.hasGivenUp = !this.stepAll(block, place.section, this.survey(block))
     } catch {
       // The pipeline's code will throw again in its line's turn, unless an earlier line ends the run.
+      this.hasGivenUp = true
     }
-    this.reader.reset(source, start)
-    this.reader.position = position
+    reader.reset(source, place)
+    reader.position = position
     this.taken = 0
-    if (!isDone) this.steps = []
-    return isDone
+    if (!this.hasGivenUp) return
+    this.steps = []
+    fold.state = state
   }
 
   /** The step of the record that the reader stands at, if there is one here. The reader has then read that record. */
@@ -60,44 +83,44 @@ export class Lookahead {
     return steps[this.taken++]
   }
 
-  /** Lists each key's records, up to the end of the section or a line that would stop the run. */
-  private survey(block: CheckedBlock, name: string): { count: number; groups: Map<unknown, Array<number>> } {
+  /** Lists the records up to the end of the section, or a line that would stop the run. */
+  private survey(block: CheckedBlock): Groups {
+    if (this.extents.length === 0) this.extents = new Int32Array(MOST_RECORDS * 3)
     const { extents, reader } = this
     const { cells, place } = reader
-    const groups = new Map<unknown, Array<number>>()
+    const { section } = place
+    const name = this.machine.keyed!.key
+    const groups: Groups = new Map()
     let count = 0
-    for (const { section } = place; reader.position < block.end && place.section === section && count < MOST_RECORDS;) {
+    // A count or a header must be read in its turn.
+    while (reader.position < block.end && count < MOST_RECORDS && place.section === section && !reader.atVitalLine) {
       const action: any = reader.read(block)
-      if (cells.incomplete || (cells.problem !== undefined && (!this.skip || reader.atVitalLine))) break
+      if (cells.incomplete || (cells.problem !== undefined && !this.skip)) break
       if (action !== undefined) {
         extents[count * 3] = reader.position
         extents[count * 3 + 1] = cells.end
         extents[count * 3 + 2] = cells.breaks
-        const key: unknown = action[name]
-        const group = groups.get(key)
-        if (group === undefined) groups.set(key, [count++])
+        const group = groups.get(action[name])
+        if (group === undefined) groups.set(action[name], [count++])
         else group.push(count++)
       }
       reader.advance(block)
     }
-    return { count, groups }
+    this.count = count
+    return groups
   }
 
-  private stepAll(
-    block: CheckedBlock,
-    section: number,
-    machine: AnyMachine,
-    table: KeyTable,
-    { count, groups }: ReturnType<Lookahead["survey"]>
-  ): boolean {
-    const { extents, reader } = this
-    const steps = (this.steps = Array(count).fill(next(table)))
+  private stepAll(block: CheckedBlock, section: number, groups: Groups): boolean {
+    const { extents, machine, reader } = this
+    const { bytes } = block.text
+    const { table } = this.fold
+    const steps = (this.steps = Array(this.count).fill(next(table)))
     let weight = 0
     let stepped = 0
     for (const [key, group] of groups) {
       if (this.owns?.(key) === false) continue
-      for (const index of group)
-        this.taken += block.text.bytes[extents[index * 3]!]! + block.text.bytes[extents[index * 3 + 1]!]!
+      // The lines are scattered, and in a loop this short their cache misses overlap.
+      for (const index of group) this.fetched ^= bytes[extents[index * 3]!]! ^ bytes[extents[index * 3 + 1]!]!
       for (const index of group) {
         const step = machine.step(table, reader.reread(block, section, extents[index * 3]!))
         if (step._tag === "EmitAll") {

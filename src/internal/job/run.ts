@@ -1,7 +1,8 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { type Batch, GROUPED_BYTES } from "../driver/Driver.ts"
+import type { Batch } from "../driver/Driver.ts"
+import { LOOKAHEAD_BYTES } from "../driver/Lookahead.ts"
 import { drive, runWhile } from "../driver/stream.ts"
 import { type Borrower, type Bytes, inputs } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
@@ -39,7 +40,7 @@ const runThrough = (
       isPaths(input) ? inputs(input, { lendTo, onRead: (count) => (tally.bytes += count) }) : input
 
     const deliver = delivery(outlets, options, tally)
-    if (engine) yield* runWhile(engine(bytesFor({ appetite: GROUPED_BYTES }), setupOf(options), tally), deliver)
+    if (engine) yield* runWhile(engine(bytesFor({ appetite: LOOKAHEAD_BYTES }), setupOf(options), tally), deliver)
     else {
       const driver = driverFor(pipeline, options, tally)
       const counted = (batch: Batch<Uint8Array>): Effect.Effect<boolean, unknown> => {
