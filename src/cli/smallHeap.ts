@@ -2,37 +2,39 @@ import * as v8 from "node:v8"
 import { collectGarbage, oldSpaceUsed } from "../internal/driver/heap.ts"
 
 const MIB = 1 << 20
-/** With more than this in the old generation, the state is what takes memory, and V8 knows best. */
+/** With more than this in the old generation, the state is what takes memory. */
 const SMALL = 16 * MIB
+/** With more than this, collecting more often than V8 would costs too much time. */
+const MODEST = 64 * MIB
 const TOLERATED_GARBAGE = 2 * MIB
 const LEAST_INTERVAL_MS = 500
 
-const letYoungGenerationGrow = (factor: number): void => v8.setFlagsFromString(`--semi-space-growth-factor=${factor}`)
+/** How the young generation grows, and the old one between collections. The last are V8's own settings. */
+const phases = [
+  "--semi-space-growth-factor=1 --heap-growing-percent=50",
+  "--semi-space-growth-factor=2 --heap-growing-percent=50",
+  "--semi-space-growth-factor=2 --heap-growing-percent=0"
+]
 
 /**
- * Left alone, V8 lets any long run creep up by some 40 MB, however little it keeps. While the state is small, this
- * holds the heap where it is. It changes settings of the process, so the command does it and the library does not.
- * Call the result now and then, with the bytes read so far.
+ * Left alone, V8 lets any long run creep up by some 40 MB, however little it keeps, and lets garbage reach several
+ * times the state. While the state is small, this holds the heap where it is, and while it is modest, near it. It
+ * changes settings of the process, so the command does it and the library does not. Call the result now and then, with
+ * the bytes read so far.
  */
 export const smallHeap = (): ((bytes: number) => void) => {
-  let phase: "starting" | "holding" | "released" = "starting"
+  let phase = -1
   let floor = 0
   let collectedAt = 0
   return (bytes) => {
-    if (phase === "released" || bytes <= MIB) return
+    if (phase === phases.length - 1 || bytes <= MIB) return
     const used = oldSpaceUsed()
-    if (used > SMALL) {
-      if (phase === "holding") letYoungGenerationGrow(2)
-      phase = "released"
-    } else if (phase === "starting") {
-      letYoungGenerationGrow(1)
-      phase = "holding"
-      floor = used
-      collectedAt = performance.now()
-    } else if (used > floor + TOLERATED_GARBAGE && performance.now() > collectedAt + LEAST_INTERVAL_MS) {
+    const reached = used > MODEST ? 2 : used > SMALL ? 1 : 0
+    if (reached > phase) v8.setFlagsFromString(phases[(phase = reached)]!)
+    else if (phase === 0 && used > floor + TOLERATED_GARBAGE && performance.now() > collectedAt + LEAST_INTERVAL_MS)
       collectGarbage()
-      floor = oldSpaceUsed()
-      collectedAt = performance.now()
-    }
+    else return
+    floor = oldSpaceUsed()
+    collectedAt = performance.now()
   }
 }
