@@ -1,4 +1,4 @@
-import { Field, Format, Machine, Pipeline } from "linemill"
+import { Field, Format, Machine, Pipeline, SortedMap } from "linemill"
 
 const seat = Field.int({ min: 1, max: 20 })
 const topping = Field.word({ foldCase: true })
@@ -11,42 +11,65 @@ const input = Format.counted(
   )
 )
 
-/** Every outstanding wish, in order of seat. A seat's run from `ends[seat - 1]` up to `ends[seat]`. */
+/** How many of each topping one customer still wishes for. */
+type Tally = SortedMap.SortedMap<string, number>
+
 interface Counter {
+  /** The outstanding wishes, in order of seat. A seat's run from `ends[seat - 1]` up to `ends[seat]`. */
   readonly wishes: ReadonlyArray<string>
   readonly ends: ReadonlyArray<number>
+  /** Every change copies those arrays, so a seat with a long list has it here instead. */
+  readonly long: SortedMap.SortedMap<number, Tally>
 }
 
-const initial: Counter = { wishes: [], ends: Array.from({ length: 21 }, () => 0) }
+const LONG = 100
 
-/** The counter after a change to the wishes of one seat. */
-const changed = (before: Counter, seat: number, wishes: ReadonlyArray<string>): Counter => {
+const initial: Counter = { wishes: [], ends: Array.from({ length: 21 }, () => 0), long: SortedMap.empty() }
+
+const counted = (tally: Tally, topping: string, change: number): Tally =>
+  SortedMap.update(tally, topping, (count = 0) => count + change || undefined)
+
+const withLong = ({ ends, long, wishes }: Counter, seat: number, tally: Tally): Counter => ({
+  wishes,
+  ends,
+  long: SortedMap.size(tally) > 0 ? SortedMap.set(long, seat, tally) : SortedMap.remove(long, seat)
+})
+
+/** The counter after a change to the short list of one seat. */
+const withShort = (before: Counter, seat: number, wishes: ReadonlyArray<string>): Counter => {
   const growth = wishes.length - before.wishes.length
   const ends = before.ends.slice()
   for (let later = seat; later < ends.length; later++) ends[later]! += growth
-  return { wishes, ends }
+  return { wishes, ends, long: before.long }
 }
 
 const machine = Machine.make(input, {
   initial,
   on: {
     Sit: (counter, { seat, wishes: own }) => {
-      const { ends, wishes } = counter
+      const { ends, long, wishes } = counter
       const at = ends[seat]!
-      if (at !== ends[seat - 1]) return Machine.reject({ _tag: "SeatTaken", seat })
-      return Machine.next(changed(counter, seat, wishes.slice(0, at).concat(own, wishes.slice(at))))
+      if (at !== ends[seat - 1] || SortedMap.has(long, seat)) return Machine.reject({ _tag: "SeatTaken", seat })
+      if (own.length < LONG) return Machine.next(withShort(counter, seat, wishes.toSpliced(at, 0, ...own)))
+      const tally = own.reduce((sum: Tally, topping) => counted(sum, topping, 1), SortedMap.empty())
+      return Machine.next(withLong(counter, seat, tally))
     },
 
     Plate: (counter, { topping }) => {
-      const at = counter.wishes.indexOf(topping)
-      if (at < 0) return Machine.emit(counter, -1)
-      const seat = counter.ends.findIndex((end) => end > at)
-      return Machine.emit(changed(counter, seat, counter.wishes.toSpliced(at, 1)), seat)
+      const { ends, long, wishes } = counter
+      const at = wishes.indexOf(topping)
+      const seat = at < 0 ? -1 : ends.findIndex((end) => end > at)
+      const rival = SortedMap.size(long) > 0 && SortedMap.findFirst(long, (tally) => SortedMap.has(tally, topping))
+      if (rival && (at < 0 || rival[0] < seat))
+        return Machine.emit(withLong(counter, rival[0], counted(rival[1], topping, -1)), rival[0])
+      return Machine.emit(at < 0 ? counter : withShort(counter, seat, wishes.toSpliced(at, 1)), seat)
     },
 
     Pay: (counter, { seat }) => {
-      const start = counter.ends[seat - 1]!
-      return Machine.next(changed(counter, seat, counter.wishes.toSpliced(start, counter.ends[seat]! - start)))
+      const { ends, long, wishes } = counter
+      if (SortedMap.has(long, seat)) return Machine.next(withLong(counter, seat, SortedMap.empty()))
+      const start = ends[seat - 1]!
+      return Machine.next(withShort(counter, seat, wishes.toSpliced(start, ends[seat]! - start)))
     }
   }
 })
@@ -54,7 +77,7 @@ const machine = Machine.make(input, {
 export default Pipeline.make({
   name: "sushi",
   description: "Which seat takes each plate from a conveyor belt",
-  version: 1,
+  version: 2,
   input,
   machine
 })

@@ -104,9 +104,17 @@ follows("bureaucracy", many(fc.tuple(fc.constantFrom("A", "N", "T"), word, int(1
   }
 })
 
+/** Some are long enough to be kept apart, and some runs of plates long enough to use those up. */
+const wishList = fc
+  .tuple(fc.array(word, { maxLength: 4 }), fc.constantFrom(0, 0, 0, 99, 100))
+  .map(([few, more]) => [...few, ...Array<string>(more).fill("toro")])
+const sushiEvents = fc
+  .tuple(fc.constantFrom(0, 1, 1, 2), fc.constantFrom(1, 2, 9, 10, 20), wishList, word)
+  .map((event) => Array<typeof event>(event[0] === 1 && event[3] === "toro" ? 51 : 1).fill(event))
+
 follows(
   "sushi",
-  many(fc.tuple(fc.constantFrom(0, 1, 1, 2), fc.constantFrom(1, 2, 9, 10, 20), fc.array(word, { maxLength: 4 }), word)),
+  many(sushiEvents).map((runs) => runs.flat()),
   (script, events) => {
     const seats = Array.from({ length: 21 }, (): Array<string> => [])
     script.line(events.length)
