@@ -48,7 +48,7 @@ const interleave = (
     const first = heap[0]!
     const { bytes, ends } = first.track
     const index = first.next++
-    out.part(bytes, index === 0 ? 0 : ends[index - 1]!, ends[index]!)
+    out.raw(bytes, index === 0 ? 0 : ends[index - 1]!, ends[index]!)
     taken(first.parcel, index)
     const unsettled = hasDue(first) ? first : heap.pop()!
     if (heap.length > 0) replaceTop(heap, unsettled)

@@ -127,7 +127,7 @@ export class Share implements Collector<Track> {
     const ends: Array<number> = []
     const keep = (diagnostic: Diagnostic | undefined, start: number, end = rejects.length): void => {
       if (this.refused === undefined || (diagnostic === undefined && start === end)) return
-      this.rejects.raw(rejects.subarray(start, end))
+      this.rejects.raw(rejects, start, end)
       diagnostics.push(diagnostic && portable(diagnostic))
       at.push(this.refused)
       ends.push(this.rejects.length)

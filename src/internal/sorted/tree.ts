@@ -22,7 +22,7 @@ const minWidth = 4
 export type Node = Row.Row | Branch
 
 // A class, because V8 may pretenure an object literal, and dead copies in the old generation keep young rows alive.
-export class Branch {
+class Branch {
   declare readonly separators: Row.Row
   declare readonly children: ReadonlyArray<Node>
   declare readonly size: number

@@ -23,20 +23,15 @@ export class ByteWriter {
     for (let at = this.length, end = (this.length += count); at < end; at++) bytes[at] = byte
   }
 
-  raw(source: Uint8Array): void {
-    const count = source.length
+  raw(source: Uint8Array, start = 0, end = source.length): void {
+    const count = end - start
     const bytes = this.reserve(count)
     const { length } = this
-    if (count > 16) bytes.set(source, length)
-    else for (let i = 0; i < count; i++) bytes[length + i] = source[i]!
+    // The call to `set` costs as much as copying a few bytes, and a subarray as much as a short line.
+    if (count === source.length && count > 16) bytes.set(source, length)
+    else if (count > 64) bytes.set(source.subarray(start, end), length)
+    else for (let i = 0; i < count; i++) bytes[length + i] = source[start + i]!
     this.length = length + count
-  }
-
-  /** As `raw`, for the bytes from `start` up to `end`. A subarray costs as much as copying a short line. */
-  part(source: Uint8Array, start: number, end: number): void {
-    if (end - start > 64) return this.raw(source.subarray(start, end))
-    const bytes = this.reserve(end - start)
-    for (let at = start; at < end; at++) bytes[this.length++] = source[at]!
   }
 
   text(text: string): void {
