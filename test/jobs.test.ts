@@ -46,6 +46,15 @@ describe("--jobs", () => {
     })
   })
 
+  it("keeps no long key that the machine has dropped", () => {
+    const cwd = folder({
+      "mine.ts": own("on: { Add: Machine.next }, drop: () => true"),
+      a: pairs(3000, (i) => "k".repeat(40_000) + i)
+    })
+    const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=96" }
+    expect(linemill(["run", "./mine.ts", "a", "--jobs", "2"], { cwd, env })).toMatchObject({ code: 0, stderr: "" })
+  })
+
   it("answers each line of a pipe as it comes, and ends on a signal", async () => {
     const { child, exited, seen } = start(["run", "./mine.ts", "--jobs", "2"], folder({ "mine.ts": endless }))
     for (const key of ["a", "b", "c"]) {

@@ -6,8 +6,8 @@ import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { Field, Format, Machine, Pipeline, SortedSet } from "linemill"
 import { describe, expect, it } from "vitest"
-import { sprinkled, taken } from "./partitioned.ts"
-import { folder, linemill } from "./support.ts"
+import { own, pairs, sprinkled, taken } from "./partitioned.ts"
+import { folder, linemill, start, until } from "./support.ts"
 
 const fields = { key: Field.text(), n: Field.int() }
 const lines = Format.oneOf(
@@ -21,10 +21,6 @@ const WARM = 40_000
 /** Distinct numbers for seven keys. The first `WARM` of them make the states large. */
 const adds = (from: number, to: number, gap = ",") =>
   Array.from({ length: to - from }, (_, i) => `add${gap}k${((from + i) ** 2 % 13) + gap + (from + i)}\n`).join("")
-
-function* repeated(text: string, times: number) {
-  for (let i = 0; i < times; i++) yield text
-}
 
 const outcome = async (
   input: Format.Format<Format.Action<typeof lines>>,
@@ -45,8 +41,8 @@ const outcome = async (
         const after = SortedSet.add(seen, n)
         return n % 5 === 0 ? Machine.emit(after, `${key} ${SortedSet.size(after)}`) : Machine.next(after)
       },
-      Repeat: (seen, { n }) => Machine.emitAll(seen, repeated(`${SortedSet.size(seen)}`.padEnd(1 << 20), n)),
-      Clear: (seen) => Machine.emitAll(SortedSet.empty<number>(), SortedSet.range(seen, { to: 40 })),
+      Repeat: (seen, { n }) => Machine.emitAll(seen, Array<string>(n).fill(`${SortedSet.size(seen)}`.padEnd(1 << 20))),
+      Clear: (seen, { n }) => Machine.emitAll(SortedSet.empty<number>(), [...SortedSet.range(seen, { to: n })]),
       Throw: (_, { n }): never => {
         throw new Error(`thrown ${n}`)
       }
@@ -82,7 +78,7 @@ const counted = Format.sequence(Format.counted(lines), Format.counted(lines))
 describe("large chunks give the same result as small ones", () => {
   it.each([
     { name: "skipped lines", text: warm + sprinkled(more, 101, oddities), skip: true, ending: "done" },
-    { name: "a dropped key", text: `${warm}clear,k1,0\n${more}`, ending: "done" },
+    { name: "a dropped key", text: `${warm}clear,k1,40\n${more}`, ending: "done" },
     {
       name: "the earliest rejection",
       text: `${warm}add,k9,3\nadd,k0,0\nadd,k1,1\n${more}`,
@@ -142,5 +138,39 @@ describe("the command, on a file of deep order books", () => {
     writeFileSync(join(cwd, "a"), head + tail)
     expect(linemill(args, { cwd }).code).toBe(0)
     expect(readFileSync(join(cwd, "out"), "utf8")).toBe(linemill(["run", "order-book"], { input: head + tail }).stdout)
+  })
+})
+
+describe("the command, with large states", () => {
+  const sets = (handler: string) =>
+    own(`on: { Add: (seen, { key, n }) => n >= 0 ? Machine.next(SortedSet.add(seen, n)) : ${handler} }`).replace(
+      "initial: 0",
+      "initial: SortedSet.empty()"
+    )
+  const large = pairs(250_000, (i) => `k${i % 4}`)
+
+  it("prints each value of a generator before drawing the next", () => {
+    const refilled = "Machine.emitAll(seen, (function* () { for (const row = [0]; row[0] < 3; row[0]++) yield row })())"
+    const cwd = folder({ "mine.ts": sets(refilled), a: `${large}k1 -1\n` })
+    expect(linemill(["run", "./mine.ts", "a"], { cwd }).stdout).toBe("[0]\n[1]\n[2]\n")
+  })
+
+  it("holds back no more nested outputs than a small heap has room for", () => {
+    const cwd = folder({
+      "mine.ts": sets("Machine.emit(seen, { key, book: { ids: Array(60_000).fill(0) } })"),
+      a: large + "k1 -1\n".repeat(600)
+    })
+    const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=256" }
+    expect(linemill(["check", "./mine.ts", "a"], { cwd, env })).toMatchObject({ code: 0, stderr: "" })
+  })
+
+  it("gives the first outputs of a block of slow steps without waiting for them all", async () => {
+    const slow =
+      "(Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2), Machine.emit(seen, key.padEnd(4000)))"
+    const cwd = folder({ "mine.ts": sets(slow), a: large + "k1 -1\n".repeat(100_000) })
+    const { child, exited, seen } = start(["run", "./mine.ts", "a"], cwd)
+    await until(() => seen.stdout !== "")
+    child.kill("SIGTERM")
+    expect(await exited).toBe(143)
   })
 })

@@ -5,7 +5,7 @@ import { LF } from "../internal/text/bytes.ts"
 import { ByteWriter } from "../internal/text/ByteWriter.ts"
 import { plural } from "../internal/text/escape.ts"
 import { exitCodes } from "./exit.ts"
-import { type ErrorFormat, isWatched, tell, usesColor } from "./terminal.ts"
+import { type ErrorFormat, isInteractive, tell, usesColor } from "./terminal.ts"
 
 /** A terminal shows this many reports of each kind; a file or pipe gets them all. */
 const SHOWN_OF_A_KIND = 5
@@ -19,7 +19,7 @@ export const reporter = (
   summarise: boolean
 ): ((diagnostics: ReadonlyArray<Diagnostic.Diagnostic>) => Effect.Effect<void>) => {
   const write = format === "json" ? writeJsonReport : humanWriter(usesColor())
-  const seen = summarise && format === "human" && isWatched() ? new Map<string, number>() : undefined
+  const seen = summarise && format === "human" && isInteractive() ? new Map<string, number>() : undefined
   const out = new ByteWriter()
   const isShown = (diagnostic: Diagnostic.Diagnostic): boolean => {
     if (seen === undefined) return true

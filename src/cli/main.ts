@@ -9,7 +9,7 @@ import { ending } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { NeedsModules } from "./load.ts"
 import { parse } from "./program.ts"
-import { isWatched, tell } from "./terminal.ts"
+import { isInteractive, tell } from "./terminal.ts"
 
 const signals = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
 
@@ -19,7 +19,7 @@ export const main = async (args: ReadonlyArray<string>, host: Host): Promise<num
   const fiber = Effect.runFork(Effect.provide(task, NodeFileSystem.layer))
   let signalled: number | undefined
   // A listener runs only between chunks. Left to the system, Ctrl-C also ends a handler that never returns.
-  const heard = Object.entries(signals).filter(([signal]) => !(signal === "SIGINT" && isTrial && isWatched()))
+  const heard = Object.entries(signals).filter(([signal]) => !(signal === "SIGINT" && isTrial && isInteractive()))
   const handlers = heard.map(([signal, code]) => {
     const interrupt = (): void => {
       signalled ??= code

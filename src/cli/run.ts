@@ -16,7 +16,7 @@ import type { Flags } from "./options.ts"
 import { ProgressBar } from "./progress.ts"
 import { smallHeap } from "./smallHeap.ts"
 import { stats } from "./stats.ts"
-import { isWatched, tell } from "./terminal.ts"
+import { isInteractive, tell } from "./terminal.ts"
 
 export const run = (
   mode: "run" | "check",
@@ -30,7 +30,7 @@ export const run = (
     const skips = mode === "check" || flags.onError === "skip"
     const input = paths.length > 0 ? paths : ["-"]
     const isTyped = input.includes("-") && isTerminal(0)
-    const bar = flags.progress && errorFormat === "human" && isWatched() && !isTyped ? new ProgressBar() : undefined
+    const bar = flags.progress && errorFormat === "human" && isInteractive() && !isTyped ? new ProgressBar() : undefined
     const sharesTerminal = mode === "run" && flags.output === undefined && isTerminal(1)
     const report = reporter(errorFormat, mode === "run")
     // Worker threads would share the settings.

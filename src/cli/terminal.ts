@@ -8,10 +8,10 @@ import { escapeKeepingLayout } from "../internal/text/escape.ts"
 
 export type ErrorFormat = "human" | "json"
 
-/** Whether someone is watching stderr, on a terminal that can redraw a line. */
-export const isWatched = (): boolean => isTerminal(2) && process.env["TERM"] !== "dumb"
+/** Whether stderr is a terminal that can redraw a line. */
+export const isInteractive = (): boolean => isTerminal(2) && process.env["TERM"] !== "dumb"
 
-export const usesColor = (): boolean => isWatched() && !process.env["NO_COLOR"]
+export const usesColor = (): boolean => isInteractive() && !process.env["NO_COLOR"]
 
 let errors: Outlet | undefined
 

@@ -17,7 +17,7 @@ import { Encoding } from "./encoding.ts"
 import { Fold } from "./Fold.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
 import { checkHeap } from "./heap.ts"
-import { Lookahead, LOOKAHEAD_BYTES } from "./Lookahead.ts"
+import { Lookahead } from "./Lookahead.ts"
 import { Reader, startPlace } from "./Reader.ts"
 import { Start } from "./Start.ts"
 
@@ -97,7 +97,7 @@ export class Driver<T> {
 
   /** How many bytes it would like in the next chunk. */
   get appetite(): number {
-    return this.lookahead?.pays(LOOKAHEAD_BYTES) ? LOOKAHEAD_BYTES : 0
+    return this.lookahead?.pays(Infinity) ? this.lookahead.bytes : 0
   }
 
   /** Starts on an input, at its beginning or where an earlier reading of it stood. The state carries over. */
@@ -158,9 +158,9 @@ export class Driver<T> {
 
   private *take(chunk: Uint8Array): Batches<T> {
     const { framer } = this
-    const window = this.lookahead?.pays(chunk.length) ? LOOKAHEAD_BYTES : WINDOW
+    const lookahead = this.lookahead?.pays(chunk.length) ? this.lookahead : undefined
     for (let at = 0; at < chunk.length;) {
-      at = framer.append(chunk, at, window)
+      at = framer.append(chunk, at, Math.max(WINDOW, lookahead?.bytes ?? 0))
       if (framer.frame.discarding) this.discard(false)
       if (framer.overLimit) {
         yield* this.readBlock(framer.block("final"))

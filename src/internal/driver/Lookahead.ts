@@ -5,21 +5,32 @@
  * The steps are worked out here, ahead of the driver, which then takes them line by line as it would any others. Each
  * line is parsed twice, since holding a block's actions costs more in the collector than reading them again.
  */
-import { type AnyMachine, emitAll, next, type Step } from "../machine/types.ts"
-import { weightOf } from "./collector.ts"
+import { type AnyMachine, next, type Step } from "../machine/types.ts"
 import type { Fold } from "./Fold.ts"
 import type { CheckedBlock } from "./Framer.ts"
 import { isHeapTight } from "./heap.ts"
 import type { Reader } from "./Reader.ts"
+import { weightOf } from "./weight.ts"
 
 /** A block this large has many actions for each key. */
 export const LOOKAHEAD_BYTES = 8 << 20
+const FIRST_BYTES = 1 << 20
 const LEAST_BYTES = 128 << 10
 const USUAL_LINE_BYTES = 32
 const MOST_RECORDS = 1 << 19
 /** The outputs that may wait for their lines' turn. */
 const MOST_WEIGHT = 32 << 20
-const STEPS_PER_HEAP_CHECK = 1 << 10
+/** Signals, checkpoints and output wait for a block, so it is sized to take this long, and given up at three times it. */
+const BLOCK_MS = 500
+const STEPS_PER_CHECK = 1 << 9
+
+const nothing = Symbol("nothing")
+
+/** What must be kept of a step until its line's turn. A lazy iterable cannot be weighed, and so is never kept. */
+const heldBy = (step: Step<unknown>): unknown => {
+  if (step._tag === "EmitAll") return Array.isArray(step.outputs) && step.outputs.length === 0 ? nothing : step.outputs
+  return step._tag === "Emit" ? step.output : step._tag === "Reject" ? step.reason : nothing
+}
 
 /** For each key, the indices of its records. */
 type Groups = Map<unknown, Array<number>>
@@ -30,7 +41,8 @@ export class Lookahead {
   private readonly machine: AnyMachine
   private readonly skip: boolean
   private readonly owns: ((key: unknown) => boolean) | undefined
-  private hasGivenUp = false
+  /** The size of block that suits the machine's pace; 0 once it has given up, which is for the rest of the run. */
+  bytes = FIRST_BYTES
   /** For each record with an action: its start, its end, and the line breaks inside it. */
   private extents = new Int32Array(0)
   private count = 0
@@ -49,28 +61,31 @@ export class Lookahead {
 
   /** Whether it is worth parsing this many bytes twice. */
   pays(bytes: number): boolean {
-    if (bytes < LEAST_BYTES || this.hasGivenUp) return false
-    return this.fold.table!.isCrowded(bytes / USUAL_LINE_BYTES) && !isHeapTight()
+    const block = Math.min(bytes, this.bytes)
+    return block >= LEAST_BYTES && this.fold.table!.isCrowded(block / USUAL_LINE_BYTES) && !isHeapTight()
   }
 
   /**
-   * Steps the block's next records, and leaves the reader where it was. If the run would end at one of them, or there
-   * is no room for their outputs, it puts the state back: so wherever a run stops, the state is that line's.
+   * Steps the block's next records, and leaves the reader where it was. If the run would end at one of them, or they
+   * take too much time or room, it puts the state back: so wherever a run stops, the state is that line's.
    */
   prepare(block: CheckedBlock): void {
     const { fold, reader } = this
     const { position, source } = reader
     const [place, state] = [{ ...reader.place }, fold.state]
+    const started = performance.now()
+    let isDone = false
     try {
-      this.hasGivenUp = !this.stepAll(block, place.section, this.survey(block))
+      isDone = this.stepAll(block, place.section, this.survey(block), started + 3 * BLOCK_MS)
     } catch {
       // The pipeline's code will throw again in its line's turn, unless an earlier line ends the run.
-      this.hasGivenUp = true
     }
+    const pace = block.end / (performance.now() - started)
+    this.bytes = isDone ? Math.min(2 ** Math.round(Math.log2(pace * BLOCK_MS)), LOOKAHEAD_BYTES) : 0
     reader.reset(source, place)
     reader.position = position
     this.taken = 0
-    if (!this.hasGivenUp) return
+    if (isDone) return
     this.steps = []
     fold.state = state
   }
@@ -80,7 +95,9 @@ export class Lookahead {
     const { extents, reader, steps, taken } = this
     if (taken === steps.length || extents[taken * 3] !== reader.position) return undefined
     reader.pass(extents[taken * 3 + 1]!, extents[taken * 3 + 2]!)
-    return steps[this.taken++]
+    // Or the outputs would be kept until the next block.
+    if (++this.taken === steps.length) [this.steps, this.taken] = [[], 0]
+    return steps[taken]
   }
 
   /** Lists the records up to the end of the section, or a line that would stop the run. */
@@ -110,12 +127,12 @@ export class Lookahead {
     return groups
   }
 
-  private stepAll(block: CheckedBlock, section: number, groups: Groups): boolean {
+  private stepAll(block: CheckedBlock, section: number, groups: Groups, deadline: number): boolean {
     const { extents, machine, reader } = this
     const { bytes } = block.text
     const { table } = this.fold
     const steps = (this.steps = Array(this.count).fill(next(table)))
-    let weight = 0
+    let room = MOST_WEIGHT
     let stepped = 0
     for (const [key, group] of groups) {
       if (this.owns?.(key) === false) continue
@@ -123,20 +140,13 @@ export class Lookahead {
       for (const index of group) this.fetched ^= bytes[extents[index * 3]!]! ^ bytes[extents[index * 3 + 1]!]!
       for (const index of group) {
         const step = machine.step(table, reader.reread(block, section, extents[index * 3]!))
-        if (step._tag === "EmitAll") {
-          // Drawn now, or lazy ones would keep every version of the state.
-          const outputs = []
-          for (const output of step.outputs) {
-            if ((weight += weightOf(output)) > MOST_WEIGHT) return false
-            outputs.push(output)
-          }
-          if (outputs.length > 0) steps[index] = emitAll(table, outputs)
-        } else if (step._tag !== "Next") {
-          if (step._tag === "Reject" && !this.skip) return false
-          if ((weight += weightOf(step._tag === "Emit" ? step.output : step.reason)) > MOST_WEIGHT) return false
+        if (step._tag === "Reject" && !this.skip) return false
+        const held = heldBy(step)
+        if (held !== nothing) {
+          if ((room -= weightOf(held, room)) < 0) return false
           steps[index] = step
         }
-        if (++stepped % STEPS_PER_HEAP_CHECK === 0 && isHeapTight()) return false
+        if (++stepped % STEPS_PER_CHECK === 0 && (performance.now() > deadline || isHeapTight())) return false
       }
     }
     return true

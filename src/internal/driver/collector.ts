@@ -44,7 +44,7 @@ export class Lines implements Collector<Uint8Array> {
   }
 }
 
-/** For a caller that has written each batch before it asks for the next. */
+/** For a caller that has written each batch by the time that it asks for the one after next. */
 export class LentLines extends Lines {
   override take(): Uint8Array {
     return this.out.lend()
@@ -54,22 +54,17 @@ export class LentLines extends Lines {
 const lengthOf = (value: unknown): number =>
   typeof value === "string" ? value.length : Array.isArray(value) ? value.length * 8 : 0
 
-/** Roughly the bytes that an output holds, counting its strings and arrays, alone or in an object. */
-export const weightOf = (output: any): number => {
-  // At most 8,192 values in a batch, or V8 would put its array straight among the large objects.
-  let weight = 32 + lengthOf(output)
-  if (typeof output === "object" && !Array.isArray(output)) for (const key in output) weight += lengthOf(output[key])
-  return weight
-}
-
-/** Keeps outputs as they are. */
+/** Keeps outputs as they are. Long strings and arrays, alone or in an object, fill it sooner. */
 export class Values<O> implements Collector<Array<O>> {
   private values: Array<O> = []
   private weight = 0
 
   push(output: O): void {
     this.values.push(output)
-    this.weight += weightOf(output)
+    // At most 8,192 values, or V8 would put the array straight among the large objects.
+    this.weight += 32 + lengthOf(output)
+    if (typeof output === "object" && !Array.isArray(output))
+      for (const key in output) this.weight += lengthOf(output[key])
   }
 
   get full(): boolean {

@@ -4,13 +4,12 @@ import type * as Stream from "effect/Stream"
 import { runWhile } from "../driver/stream.ts"
 
 /**
- * As `runWhile`, but an element that `isBulky` is written while the next is being made. Each write still starts after
- * the one before has ended. A small one is waited for, since the next may be long in coming and a failure should not.
+ * As `runWhile`, but each element is written while the next is being made. A write still starts after the one before
+ * has ended. Its failure shows only at the next element, so the stream must be one that never waits for input.
  */
 export const relay = <A, E, R, E2, R2>(
   stream: Stream.Stream<A, E, R>,
-  write: (element: A) => Effect.Effect<boolean, E2, R2>,
-  isBulky: (element: A) => boolean
+  write: (element: A) => Effect.Effect<boolean, E2, R2>
 ): Effect.Effect<void, E | E2, R | R2> =>
   Effect.gen(function* () {
     const scope = yield* Effect.scope
@@ -18,7 +17,6 @@ export const relay = <A, E, R, E2, R2>(
     const pass = (element: A): Effect.Effect<boolean, E2, R2> =>
       Effect.gen(function* () {
         if (!(yield* Fiber.join(writing))) return false
-        if (!isBulky(element)) return yield* write(element)
         writing = yield* Effect.forkIn(write(element), scope)
         // Or the write would start only once the next element had been made.
         return yield* Effect.as(Effect.yieldNow(), true)

@@ -5,7 +5,7 @@ import type { Batch, DriverOptions } from "../driver/Driver.ts"
 import type { Tally } from "./Tally.ts"
 
 /** How a job wants its input driven. Plain data, so that it can be sent to another thread or machine. */
-export interface Setup extends Omit<DriverOptions, "onAction" | "owns"> {
+export interface Setup extends Omit<DriverOptions, "inTurn" | "onAction" | "owns"> {
   /** Otherwise outputs are counted and dropped. */
   readonly prints: boolean
   readonly countActions: boolean

@@ -20,9 +20,6 @@ import type { AnyOptions, Summary } from "./types.ts"
 
 const isPaths = (source: AnyOptions["input"]): source is ReadonlyArray<string> => Array.isArray(source)
 
-const isBulky = ({ diagnostics, output }: Batch<Uint8Array>): boolean =>
-  output.length > 1 << 16 || diagnostics.length > 256
-
 /** From start to end, with output files that appear whole or not at all. */
 const runThrough = (
   pipeline: AnyPipeline,
@@ -48,7 +45,8 @@ const runThrough = (
         tally.outputs = driver.fold.outputs
         return deliver(batch)
       }
-      yield* relay(drive(bytesFor(driver), driver), counted, isBulky)
+      const readsFiles = tally.totalBytes !== undefined
+      yield* (readsFiles ? relay : runWhile)(drive(bytesFor(driver), driver), counted)
     }
     if (!tally.cutShort) yield* complete([outlets.output ?? [], outlets.rejects ?? []].flat())
   })

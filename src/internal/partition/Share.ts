@@ -15,8 +15,10 @@ const MOST_OUTPUTS = 1 << 16
 
 /** What falls to one partition, of all that it reads. */
 interface Claims {
-  /** With `inTurn`, and no actions counted, it is asked once for each, while the reader stands at its record. */
-  readonly action: (key: unknown) => boolean
+  /** Whether a key is its own. It may be asked any number of times. */
+  readonly owns: (key: unknown) => boolean
+  /** Told once of each action's key, while the reader stands at its record. */
+  readonly onRecord?: (key: unknown) => void
   readonly malformed: (line: number) => boolean
 }
 
@@ -41,8 +43,13 @@ export class Share implements Collector<Track> {
     this.claims = claims
     this.printed = setup.prints ? new Lines(outputSyntax(output), false) : undefined
     const { key } = machine.keyed!
-    const onAction = setup.countActions ? (action: any) => claims.action(action[key]) && this.count(action) : undefined
-    this.driver = new Driver(input.document, this.narrowed(machine), this, { ...setup, onAction, owns: claims.action })
+    const { onRecord, owns } = claims
+    const note = (action: any): void => {
+      onRecord?.(action[key])
+      if (setup.countActions && owns(action[key])) this.count(action)
+    }
+    const onAction = onRecord || setup.countActions ? note : undefined
+    this.driver = new Driver(input.document, this.narrowed(machine), this, { ...setup, onAction, owns })
   }
 
   /** Does some of the driver's work. An error that ends the run becomes the last parcel. */
@@ -97,11 +104,11 @@ export class Share implements Collector<Track> {
 
   private narrowed({ initial, keyed, step }: AnyMachine): AnyMachine {
     const { finish, key: name } = keyed!
-    const claims = this.claims.action
+    const { owns } = this.claims
     return overKeys(
       initial,
       name,
-      (state, action) => (claims(action[name]) ? step(state, action) : next(state)),
+      (state, action) => (owns(action[name]) ? step(state, action) : next(state)),
       (state, key) => finish(state, (this.finishing = key))
     )
   }

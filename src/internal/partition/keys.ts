@@ -12,15 +12,17 @@ const hash = (key: unknown): number => {
 export const partitionOf = (key: unknown, count: number): number => hash(key) % count
 
 const MOST_DEALT = 1 << 13
+const LONGEST_DEALT = 256
 
 /**
  * Deals keys out in turn as they first appear, which is even where hashing a few keys would not be. Dealers agree
- * only if they see the same keys in the same order. Later keys are hashed, and so are tuples.
+ * only if they see the same keys in the same order. Later keys are hashed, and so are those that could be large to keep.
  */
 export const dealer = (count: number): ((key: unknown) => number) => {
   const owners = new Map<unknown, number>()
   const deal = (key: unknown): number => {
-    if (typeof key === "object" || owners.size === MOST_DEALT) return partitionOf(key, count)
+    const isSmall = typeof key === "number" || (typeof key === "string" && key.length <= LONGEST_DEALT)
+    if (!isSmall || owners.size === MOST_DEALT) return partitionOf(key, count)
     const owner = owners.size % count
     owners.set(key, owner)
     return owner

@@ -27,7 +27,7 @@ export type Reply = Parcel | null
 export const serve = (pipeline: AnyPipeline, { count, credit, index, setup }: Assignment, port: MessagePort): void => {
   const ownerOf = dealer(count)
   const share = new Share(pipeline, setup, {
-    action: (key) => ownerOf(key) === index,
+    owns: (key) => ownerOf(key) === index,
     malformed: (line) => line % count === index
   })
   const reply = (message: Reply): void => port.postMessage(message)

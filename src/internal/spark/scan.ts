@@ -59,7 +59,7 @@ export const scan = (
     run.lines = []
   }
 
-  const divert = (key: unknown): boolean => {
+  const divert = (key: unknown): void => {
     const { cells, place, position } = reader
     const partition = partitionOf(key, count)
     const run = runs[partition]!
@@ -70,13 +70,12 @@ export const scan = (
     run.start ??= { place: { ...place }, frame: { offset, afterCR: false, discarding: false } }
     run.lines.push(place.line)
     run.bytes.raw(framer.original(position, cells.end + 1))
-    return false
   }
 
   const share = new Share(
     pipeline,
-    { ...setup, prints: false, inTurn: true },
-    { action: divert, malformed: () => true }
+    { ...setup, prints: false },
+    { owns: () => false, onRecord: divert, malformed: () => true }
   )
   const { driver } = share
   const { framer, reader } = driver

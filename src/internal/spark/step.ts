@@ -10,12 +10,9 @@ export function* step(pipeline: AnyPipeline, { inputs, setup }: Plan, runs: Iter
   const document = pipeline.input.document.map(({ syntax }) => ({ syntax, repeat: "any" as const, silent: false }))
   let lines: Float64Array
   let next = 0
-  const renumber = (): boolean => {
-    driver.reader.place.line = lines[next++]!
-    return true
-  }
-  const claims = { action: renumber, malformed: () => true }
-  const share = new Share({ ...pipeline, input: { document } }, { ...setup, inTurn: true }, claims)
+  const renumber = (): void => void (driver.reader.place.line = lines[next++]!)
+  const claims = { owns: () => true, onRecord: renumber, malformed: () => true }
+  const share = new Share({ ...pipeline, input: { document } }, setup, claims)
   const { driver } = share
 
   for (const run of runs) {

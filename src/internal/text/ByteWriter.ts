@@ -75,16 +75,17 @@ export class ByteWriter {
 
   /** Hands over what has been written, and starts again. */
   take(): Buffer {
-    return Buffer.from(this.lend())
+    const taken = Buffer.from(this.bytes.subarray(0, this.length))
+    this.restart(this.bytes)
+    return taken
   }
 
   /** As `take`, without the copy: two buffers take turns, so the bytes are valid until the next are lent. */
   lend(): Buffer {
     const lent = this.bytes.subarray(0, this.length)
-    const next = this.spare ?? Buffer.allocUnsafeSlow(INITIAL_CAPACITY)
-    this.spare = this.bytes.length > LARGEST_KEPT ? undefined : this.bytes
-    this.bytes = next
-    this.length = 0
+    const { spare } = this
+    this.spare = this.bytes
+    this.restart(spare)
     return lent
   }
 
@@ -104,6 +105,11 @@ export class ByteWriter {
     bytes[length + 2] = word >> 16
     bytes[length + 3] = word >> 24
     this.length = length + 4 - (Math.clz32(word) >> 3)
+  }
+
+  private restart(bytes: Buffer | undefined): void {
+    this.bytes = bytes === undefined || bytes.length > LARGEST_KEPT ? Buffer.allocUnsafeSlow(INITIAL_CAPACITY) : bytes
+    this.length = 0
   }
 
   private grow(count: number): void {
