@@ -1,7 +1,7 @@
 import * as Sorted from "../sorted/collection.ts"
 
-/** Keys beyond this many go to the map on every line. */
-const MOST_SLOTS = 1 << 16
+/** At this many, all go back to the map, and the keys that are still busy earn theirs again. */
+const MOST_SLOTS = 1 << 20
 
 /** States with more entries than this in all do not fit a processor's cache. */
 const CACHED_ENTRIES = 1 << 15
@@ -50,7 +50,11 @@ export class KeyTable {
       this.map = Sorted.set(this.map, key, state)
       // A key earns its slot by coming back. Tuples get none: a Map tells them apart by identity.
       const returned = Sorted.size(this.map) === size
-      if (returned && typeof key !== "object" && this.slots.size < MOST_SLOTS) this.slots.set(key, { state })
+      if (returned && typeof key !== "object") this.slots.set(key, { state })
+      if (this.slots.size === MOST_SLOTS) {
+        this.snapshot()
+        this.slots.clear()
+      }
     }
     return this
   }
