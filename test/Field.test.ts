@@ -73,6 +73,17 @@ describe("decimal", () => {
 })
 
 describe("float", () => {
+  it("rounds as JavaScript does, at every length", () => {
+    const texts = Array.from({ length: 20_000 }, (_, index) => {
+      const digits = String(BigInt(index + 1) ** 7n * 7919n).slice(0, 2 + (index % 17))
+      const point = 1 + (index % Math.min(digits.length - 1, 11))
+      return `${index % 2 === 0 ? "-" : ""}${digits.slice(0, point)}.${digits.slice(point)}`
+    })
+    expect(parse(Format.line("All", { all: Field.list(Field.float()) }), texts.join(" "))[0]!.all).toEqual(
+      texts.map(Number)
+    )
+  })
+
   it("takes an exponent, with either mark between semicolons", () => {
     expect(["1.5e3", "-2E-2", "1,5e3", "-0"].map((text) => value(Field.float(), text, ";"))).toEqual([
       1500, -0.02, 1500, 0
@@ -122,6 +133,25 @@ describe("words and text", () => {
     expect(refusal(Field.choice("a"), `a${"\u0301\u0316".repeat(1e6)}`)).toMatch(/^x must be "a"/)
   })
 
+  it.each([0, 1, 57, 99, 100, 199])("counts a run of marks that starts at character %i, in any plane", (at) => {
+    const folded = Field.text({ foldCase: true })
+    for (const mark of ["\u0316", "\u{1d17b}"]) {
+      const text = (marks: number) => `${"x".repeat(at)}${mark.repeat(marks)}y${mark.repeat(100)}`
+      expect(value(folded, text(100))).toBe(text(100))
+      expect(refusal(folded, text(101))).toMatch(/^x must be text/)
+    }
+  })
+
+  it("reads each of hundreds of fields by its own rules, with or without a cache", () => {
+    const folds = Array.from({ length: 300 }, (_, index) => ([true, "upper", false] as const)[index % 3]!)
+    const line = Format.line(
+      "Wide",
+      Object.fromEntries(folds.map((foldCase, index) => [`c${index}`, Field.word({ foldCase })]))
+    )
+    const expected = ["Wide", ...folds.map((_, index) => ["ab", "AB", "aB"][index % 3])]
+    expect(parse(line, `${"aB ".repeat(300)}\n`.repeat(2)).map(Object.values)).toEqual([expected, expected])
+  })
+
   it("tells apart more words than it can remember", () => {
     const words = Array.from({ length: 70_000 }, (_, index) => index.toString(36).padStart(index % 31, "\0"))
     expect(parse(Format.line("Words", { all: Field.list(Field.word()) }), words.join(" "))[0]!.all).toEqual(words)
@@ -129,6 +159,12 @@ describe("words and text", () => {
 })
 
 describe("keywords", () => {
+  it("are listed in a report only up to thirty", () => {
+    const many = Field.choice("k", ...Array.from({ length: 5000 }, (_, index) => `k${index}`))
+    expect(value(many, "K4999")).toBe("k4999")
+    expect(refusal(many, "z")).toMatch(/^x must be "k", "k0", .*, "k28" or one of 4971 more, found "z"$/)
+  })
+
   it("match in any case, and give the declared spelling", () => {
     const side = Field.choice("Buy", "s", "Été")
     expect(["BUY", "S", "e\u0301TÉ"].map((text) => value(side, text))).toEqual(["Buy", "s", "Été"])

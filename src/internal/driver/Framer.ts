@@ -30,9 +30,9 @@ export class Framer {
   private length = 0
   /** The index after the last line break. */
   private whole = 0
-  /** The current block in UTF-8, where that is not `raw`; and a line start known in both. */
+  /** The current block in UTF-8, where that is not `raw`; and a line start, and the end, in both. */
   private converted: Text | undefined
-  private known = { converted: 0, raw: 0 }
+  private known = { converted: 0, raw: 0, end: 0, rawEnd: 0 }
 
   constructor(encoding: Encoding, maxLineBytes: number) {
     this.encoding = encoding
@@ -89,8 +89,8 @@ export class Framer {
         this.converted = new Text(utf8.length * 2 + 1)
       }
       text = this.converted
+      this.known = { converted: 0, raw: 0, end: utf8.length, rawEnd: end }
       end = utf8.copy(text.bytes)
-      this.known = { converted: 0, raw: 0 }
     }
     const { bytes } = text
     if (end > 0 && !isBreak(bytes[end - 1]!)) bytes[end++] = LF
@@ -141,6 +141,7 @@ export class Framer {
   private rawIndex(position: number): number {
     const { converted, encoding, known } = this
     if (converted === undefined) return Math.min(position, this.length)
+    if (position === known.end) return known.rawEnd
     for (; known.converted < position; known.converted++) {
       if (!isBreak(converted.bytes[known.converted]!)) continue
       known.raw = Math.min(encoding.nextBreak(this.raw.bytes, known.raw, this.length) + encoding.unit, this.length)

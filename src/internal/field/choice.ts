@@ -1,6 +1,6 @@
 import { textAt } from "../text/bytes.ts"
 import { listed } from "../text/escape.ts"
-import type { Read } from "../text/Text.ts"
+import { type Read, readString } from "../text/Text.ts"
 import { cached } from "./cached.ts"
 import { impossible, type Scalar, unprintable } from "./shape.ts"
 import { lowerCase } from "./text.ts"
@@ -14,19 +14,39 @@ export const checkKeywords = (keywords: ReadonlyArray<string>): void => {
   }
 }
 
-export const keywordsWording = (keywords: ReadonlyArray<string>): string =>
-  listed(
-    keywords.map((keyword) => `"${keyword}"`),
+/** Every report repeats these words, so a long list is cut short. */
+const MOST_LISTED = 30
+
+export const keywordsWording = (keywords: ReadonlyArray<string>): string => {
+  const shown = keywords.slice(0, MOST_LISTED).map((keyword) => `"${keyword}"`)
+  return listed(
+    keywords.length > MOST_LISTED ? [...shown, `one of ${keywords.length - MOST_LISTED} more`] : shown,
     "or"
   )
+}
+
+/** A table with room to spare for the keywords, in a few spellings. */
+const cacheBitsFor = (keywords: ReadonlyArray<string>): number => Math.min(14, 38 - Math.clz32(keywords.length))
 
 /** Reads a keyword in any letter case, as the value at its index. */
-export const keywordReader = <A>(keywords: ReadonlyArray<string>, values: ReadonlyArray<A>): Read<A> => {
+const keywordReader = <A>(keywords: ReadonlyArray<string>, values: ReadonlyArray<A>): Read<A> => {
   const byKeyword = new Map(keywords.map((keyword, index) => [lowerCase(keyword), values[index]]))
-  const byByte = Array.from({ length: 256 }, (_, byte) =>
-    byte < 0x80 ? byKeyword.get(String.fromCharCode(byte).toLowerCase()) : undefined
+  // Most cells that are tried for an absence marker differ from it at once.
+  const initials = new Set(Array.from(byKeyword.keys(), (keyword) => keyword.normalize("NFD").charCodeAt(0) | 0x20))
+  return ({ bytes }, start, end) => {
+    if (bytes[start]! < 0x80 && !initials.has(bytes[start]! | 0x20)) return undefined
+    const cell = textAt(bytes, start, end)
+    return byKeyword.get(cell) ?? byKeyword.get(lowerCase(cell))
+  }
+}
+
+/** Reads the keyword that every line has, as its index. */
+export const tagReader = (keywords: ReadonlyArray<string>): Read<number> => {
+  const read = keywordReader(keywords, [...keywords.keys()])
+  const byByte = Array.from({ length: 0x100 }, (_, byte) =>
+    byte < 0x80 ? readString(read, String.fromCharCode(byte)) : undefined
   )
-  const long = cached(({ bytes }, start, end) => byKeyword.get(lowerCase(textAt(bytes, start, end))), 10)
+  const long = cached(read, cacheBitsFor(keywords))
   return (text, start, end) => (end - start === 1 ? byByte[text.bytes[start]!] : long(text, start, end))
 }
 
@@ -35,13 +55,15 @@ const oneOf = <A>(type: "token" | "boolean", values: ReadonlyArray<A>): Scalar<A
   if (keywords.length === 0) impossible("a choice needs at least one keyword")
   checkKeywords(keywords)
   const expected = keywordsWording(keywords)
-  const print = (value: A): string => keywords[values.indexOf(value)] ?? unprintable(value, expected)
+  const byValue = new Map(values.map((value) => [value, String(value)]))
+  const print = (value: A): string => byValue.get(value) ?? unprintable(value, expected)
   return {
     kind: "scalar",
     type,
     expected,
     keywords,
     reader: () => keywordReader(keywords, values),
+    cacheBits: cacheBitsFor(keywords),
     print,
     write: (out, value) => out.text(print(value)),
     arbitrary: (fc) => fc.constantFrom(...values)

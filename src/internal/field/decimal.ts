@@ -1,7 +1,7 @@
 import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
 import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
 import { plural } from "../text/escape.ts"
-import { afterSign, type Bounds, boundsWording, safeBounds, signed, whyTooLarge } from "./int.ts"
+import { afterSign, type Bounds, boundsWording, naturalAt, safeBounds, signed, whyTooLarge } from "./int.ts"
 import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
@@ -73,6 +73,8 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
   }
 }
 
+const EXACT_DIGITS = 15
+
 const isExactly = (value: number, digits: string): boolean => Number.isFinite(value) && BigInt(value) === BigInt(digits)
 
 export const float = (bounds: Bounds): Scalar<number> => {
@@ -95,6 +97,13 @@ export const float = (bounds: Bounds): Scalar<number> => {
         const exponent = marked ? fractionEnd : point
         if (exponent - digits <= (marked ? 1 : 0)) return undefined
         if (exponent < end && ((bytes[exponent]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return undefined
+        const places = marked ? fractionEnd - point - 1 : 0
+        if (exponent === end && places <= MOST_PLACES && point - digits + places <= EXACT_DIGITS) {
+          // Both sides are exact, so the quotient is rounded once, as `Number` would round it.
+          const size = naturalAt(bytes, digits, point) * powers[places]! + naturalAt(bytes, end - places, end)
+          const value = signed(bytes, start, size) / powers[places]!
+          return value >= min && value <= max ? value : undefined
+        }
         const text = textAt(bytes, start, end)
         const value = Number(marked && bytes[point] === COMMA ? text.replace(",", ".") : text)
         // A whole number written out in full is exact or an error, as everywhere.

@@ -22,6 +22,8 @@ export interface Scalar<A = any> {
   readonly keywords?: ReadonlyArray<string>
   readonly mayBeEmpty?: boolean
   reader(mark: DecimalMark): Read<A>
+  /** Where cells are likely to repeat, and are dear to read: a cache of 2 to this power is worth having. */
+  readonly cacheBits?: number
   readonly write: Write<A>
   /** The printed text, where it can be had without going through bytes. */
   readonly print?: (value: A) => string

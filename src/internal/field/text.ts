@@ -1,6 +1,5 @@
 import { blankAt, isBreak, textAt } from "../text/bytes.ts"
 import { type Read, readString } from "../text/Text.ts"
-import { cached } from "./cached.ts"
 import { type Scalar, unprintable } from "./shape.ts"
 
 export interface WordOptions {
@@ -31,16 +30,30 @@ const classes = Uint8Array.from({ length: 256 }, (_, byte) => {
 const classesIn = (bytes: Uint8Array, start: number, end: number): number => {
   let seen = 0
   for (let at = start; at < end; at++) seen |= classes[bytes[at]!]!
-  if (seen & NON_ASCII) for (let at = start; at < end; at++) if (blankAt(bytes, at) > 0) return seen | GAP
   return seen
+}
+
+const hasBlank = (bytes: Uint8Array, start: number, end: number): boolean => {
+  for (let at = start; at < end; at++) if (blankAt(bytes, at) > 0) return true
+  return false
 }
 
 /** Normalising a run of combining marks takes quadratic time. No script needs a third of this many. */
 const MOST_MARKS = 100
-const tooManyMarks = new RegExp(`(?<!\\p{M})\\p{M}{${MOST_MARKS + 1}}`, "u")
+/** The marks from a place on, and those just before it. */
+const marksAround = new RegExp(`(?<=(\\p{M}{0,${MOST_MARKS}}))\\p{M}{1,${MOST_MARKS + 1}}`, "uy")
 
-const normalised = (text: string): string | undefined =>
-  text.length > MOST_MARKS && tooManyMarks.test(text) ? undefined : text.normalize("NFC")
+/** A run that is too long covers one of the places tried. */
+const hasTooManyMarks = (text: string): boolean => {
+  for (let at = MOST_MARKS; at < text.length; at += MOST_MARKS) {
+    marksAround.lastIndex = at
+    const [after = "", before = ""] = marksAround.exec(text) ?? []
+    if (Array.from(before + after).length > MOST_MARKS) return true
+  }
+  return false
+}
+
+const normalised = (text: string): string | undefined => (hasTooManyMarks(text) ? undefined : text.normalize("NFC"))
 
 /** The form in which keywords and column names are compared. */
 export const lowerCase = (text: string): string => normalised(text.toLowerCase()) ?? text
@@ -57,7 +70,7 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
   const read: Read<string> = ({ bytes }, start, end) => {
     if (start === end) return allowEmpty ? "" : undefined
     const seen = inspects ? classesIn(bytes, start, end) : 0
-    if (type === "token" && seen & GAP) return undefined
+    if (type === "token" && (seen & GAP || (seen & NON_ASCII && hasBlank(bytes, start, end)))) return undefined
     let value: string | undefined = textAt(bytes, start, end)
     if (foldCase !== false) {
       if (foldCase === true && seen & (UPPER | NON_ASCII)) value = value.toLowerCase()
@@ -82,7 +95,8 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
       return isForMarks ? `which has over ${MOST_MARKS} combining marks in a row` : undefined
     },
     mayBeEmpty: allowEmpty,
-    reader: () => cached(read, 14),
+    reader: () => read,
+    cacheBits: 14,
     print,
     write: (out, value) => out.text(print(value)),
     arbitrary: (fc) =>

@@ -1,7 +1,6 @@
 import { COLON, COMMA, isDigit, MINUS, PLUS, POINT, SPACE } from "../text/bytes.ts"
 import type { ByteWriter, Write } from "../text/ByteWriter.ts"
 import type { Read } from "../text/Text.ts"
-import { cached } from "./cached.ts"
 import { decimal } from "./decimal.ts"
 import { int, naturalAt } from "./int.ts"
 import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
@@ -117,8 +116,9 @@ const calendarStyle = (expected: string, step: number, read: Read<number>, write
   type: "token",
   expected,
   spaces: "sometimes",
+  reader: () => read,
   // In a log, neighbouring lines mostly share their second.
-  reader: () => cached(read, 6),
+  cacheBits: 6,
   write,
   arbitrary: (fc) =>
     int({ min: range.min / step, max: Math.floor(range.max / step) })

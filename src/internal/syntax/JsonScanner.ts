@@ -136,7 +136,8 @@ export class JsonScanner {
 
   private escape(bytes: Uint8Array, at: number): boolean {
     this.escaped = true
-    return bytes[at] === 0x75 ? bytes.subarray(at + 1, at + 5).every(isHex) : escapes.has(bytes[at]!)
+    if (bytes[at] !== 0x75) return escapes.has(bytes[at]!)
+    return isHex(bytes[at + 1]!) && isHex(bytes[at + 2]!) && isHex(bytes[at + 3]!) && isHex(bytes[at + 4]!)
   }
 
   private digits(text: Text, start: number): number {

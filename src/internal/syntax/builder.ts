@@ -4,7 +4,7 @@
  */
 import { extraField, foundAt, invalidField, missingField, problem, quoted } from "../diagnostic/problem.ts"
 import type { Tagged } from "../diagnostic/types.ts"
-import { choice, keywordReader, keywordsWording } from "../field/choice.ts"
+import { choice, keywordsWording, tagReader } from "../field/choice.ts"
 import { int } from "../field/int.ts"
 import {
   type DecimalMark,
@@ -21,6 +21,7 @@ import { skipBlanks, trimBlanks } from "../text/bytes.ts"
 import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 import type { Line, Place } from "./Syntax.ts"
+import { withCaches } from "./withCaches.ts"
 
 export interface Dialect {
   readonly cells: Cells
@@ -112,10 +113,7 @@ class Compiler extends Code {
     const body = (line: Line): string => this.record(line.fields, `_tag: ${quote(line.tag)}, `, "", hint?.(line))
     if (lines[0]!.keyword === undefined || (slot !== undefined && tagName === undefined)) return body(lines[0]!)
     const keywords = lines.map((line) => line.keyword!)
-    const read = this.dialect.reader(
-      { ...choice(keywords), reader: () => keywordReader(keywords, [...keywords.keys()]) },
-      tagName ?? ""
-    )
+    const read = this.dialect.reader({ ...choice(keywords), reader: () => tagReader(keywords) }, tagName ?? "")
     return `i = ${slot?.(tagName!) ?? 0}
       switch (${this.cell(read)}) {
         ${lines.map((line, index) => `case ${index}: { i++\n${body(line)} }`).join("\n")}
@@ -196,7 +194,7 @@ class Compiler extends Code {
 
 export const compileLines = (lines: ReadonlyArray<Line>, dialect: Dialect): Build<Tagged> => {
   const compiler = new Compiler(dialect)
-  return compiler.finish(compiler.choose(lines))
+  return compiler.finish(compiler.choose(withCaches(lines)))
 }
 
 export const compileStruct = (fields: Fields, prefix: string, dialect: Dialect): Build<object> => {

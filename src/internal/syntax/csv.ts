@@ -3,13 +3,13 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { choice } from "../field/choice.ts"
 import { float } from "../field/decimal.ts"
 import { type DecimalMark, impossible, isString, type Scalar } from "../field/shape.ts"
-import { afterBreak, includesByte, lineEnd, QUOTE, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
-import { type Write, writeToString } from "../text/ByteWriter.ts"
+import { afterBreak, includesByte, isPlain, lineEnd, QUOTE, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
+import { type ByteWriter, type Write, writeToString } from "../text/ByteWriter.ts"
 import { type Read, readString } from "../text/Text.ts"
 import { type Build, compileLines } from "./builder.ts"
 import { columnKey, findHeader, noHeader, undoubled } from "./csvHeader.ts"
 import { cellNames, checkKinds } from "./lines.ts"
-import { plainNumber } from "./plainNumber.ts"
+import { exportedReader, plainNumber } from "./plainNumber.ts"
 import { cellWriter, compilePrinter, hasOuterBlank, type Piece } from "./printer.ts"
 import { scanSeparated, type Separation } from "./scanSeparated.ts"
 import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Syntax.ts"
@@ -19,7 +19,7 @@ import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Synt
  * a thousand, nor an integer with an exponent, which is how a spreadsheet rounds a long one.
  */
 const numberReader = (scalar: Scalar, mark: DecimalMark): Read => {
-  const [read, readPlain] = [scalar.reader(mark), scalar.reader("point")]
+  const [read, readPlain] = [exportedReader(scalar, mark), scalar.reader("point")]
   const respelled: Read = ({ bytes }, start, end) => {
     const cell = textAt(bytes, start, end)
     const literal = mark === "point" ? cell : cell.replace(",", ".")
@@ -122,6 +122,18 @@ const isFormula = (cell: string): boolean =>
   (startsFormula[cell.charCodeAt(0)] === 1 || startsFormula[cell.trimStart().charCodeAt(0)] === 1) &&
   readString(readNumber, cell) === undefined
 
+/** Puts what has been written from `start` on in quotes, and doubles its own. It works backwards, in place. */
+const enclose = (out: ByteWriter, start: number): void => {
+  const end = out.length
+  let added = 2
+  for (let at = start, { bytes } = out; at < end; at++) added += Number(bytes[at] === QUOTE)
+  const bytes = out.reserve(added)
+  let to = (out.length += added)
+  bytes[--to] = QUOTE
+  for (let at = end - 1; at >= start; at--) if ((bytes[--to] = bytes[at]!) === QUOTE) bytes[--to] = QUOTE
+  bytes[start] = QUOTE
+}
+
 /** Keywords come from the description rather than from users, so they need no guard, and always read back. */
 const textWriter =
   ({ keywords, write }: Scalar): Write =>
@@ -132,18 +144,13 @@ const textWriter =
     if (end === start) return
     let special = 0
     for (let at = start; at < end; at++) special |= needsQuotes[bytes[at]!]!
-    const inQuotes = special !== 0 || hasOuterBlank(bytes, start, end)
-    if (!inQuotes && !startsFormula[bytes[start]!]) return
-
-    const cell = Buffer.from(bytes.subarray(start, end))
-    out.length = start
-    if (inQuotes) out.byte(QUOTE)
-    if (keywords === undefined && isFormula(cell.toString())) out.byte(APOSTROPHE)
-    for (let at = 0; at < cell.length; at++) {
-      if (cell[at] === QUOTE) out.byte(QUOTE)
-      out.byte(cell[at]!)
+    const mayBeFormula = keywords === undefined && (startsFormula[bytes[start]!] === 1 || !isPlain(bytes[start]!))
+    const guarded = mayBeFormula && isFormula(textAt(bytes, start, end))
+    if (guarded) {
+      out.reserve(1).copyWithin(start + 1, start, out.length++)
+      out.bytes[start] = APOSTROPHE
     }
-    if (inQuotes) out.byte(QUOTE)
+    if (special !== 0 || hasOuterBlank(out.bytes, start + Number(guarded), out.length)) enclose(out, start)
   }
 
 const writer = (scalar: Scalar): Write => (isString(scalar) ? textWriter(scalar) : scalar.write)

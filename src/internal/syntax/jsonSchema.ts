@@ -4,29 +4,37 @@ import type * as Schema from "effect/Schema"
 import { foundAt, invalidField, invalidSyntax, missingField, problem } from "../diagnostic/problem.ts"
 import type { Detail, Tagged } from "../diagnostic/types.ts"
 import { MOST_DIGITS, TOO_LARGE } from "../field/int.ts"
-import { MINUS, textAt } from "../text/bytes.ts"
+import { includesByte, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
 import { writeToString } from "../text/ByteWriter.ts"
 import { clip, escapeControls } from "../text/escape.ts"
 import { writeJson } from "../text/json.ts"
 import { JsonScanner } from "./JsonScanner.ts"
 import type { Syntax } from "./Syntax.ts"
 
+/** No input can start a string with this by chance. */
+const marker = `${Math.random()}${Math.random()}:`
+
+/** Turns each marked string into a bigint, in place. `JSON.parse` is several times slower with a reviver. */
+const revived = (value: any): unknown => {
+  if (typeof value === "string") return value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value
+  if (typeof value === "object" && value !== null)
+    for (const key of Object.keys(value)) value[key] = revived(value[key])
+  return value
+}
+
 /** Parses JSON in which the given number literals, where they are integers that a double would round, are bigints. */
 const parseExactly = (bytes: Buffer, start: number, end: number, long: ReadonlyArray<number>): unknown => {
-  // No input can hold this marker by chance.
-  const marker = long.length === 0 ? "" : `${Math.random()}${Math.random()}:`
   let source = ""
   let from = start
   for (let i = 0; i < long.length; i += 2) {
+    if (bytes[long[i + 1]! - 1] !== ZERO && includesByte(bytes, long[i]!, long[i + 1]!, POINT)) continue
     const whole = /^(-?\d+)(?:\.0+)?$/.exec(textAt(bytes, long[i]!, long[i + 1]!))?.[1]
     if (whole === undefined || Number.isSafeInteger(Number(whole))) continue
     source += `${textAt(bytes, from, long[i]!)}"${marker}${whole}"`
     from = long[i + 1]!
   }
   if (from === start) return JSON.parse(textAt(bytes, start, end))
-  return JSON.parse(source + textAt(bytes, from, end), (_, value) =>
-    typeof value === "string" && value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value
-  )
+  return revived(JSON.parse(source + textAt(bytes, from, end)))
 }
 
 const describeIssue = (issue: ParseResult.ParseIssue, json: unknown): Detail => {

@@ -11,12 +11,12 @@ import { cellFault, cellReader, compileLines, compileStruct, type Dialect } from
 import { Cells } from "./Cells.ts"
 import { JsonScanner, type Members, OPEN_BRACE, OPEN_BRACKET } from "./JsonScanner.ts"
 import { cellNames, checkKinds } from "./lines.ts"
-import { plainNumber } from "./plainNumber.ts"
+import { exportedReader, plainNumber } from "./plainNumber.ts"
 import { compilePieces, compilePrinter, type Piece } from "./printer.ts"
 import type { Line, Syntax } from "./Syntax.ts"
 
 const scalarReader = (scalar: Scalar, scanner: JsonScanner): Read => {
-  const read = scalar.reader("point")
+  const read = exportedReader(scalar, "point")
   const fromString: Read = (text, start, end) => {
     const { bytes } = text
     if (start === end || bytes[start] !== QUOTE) return undefined

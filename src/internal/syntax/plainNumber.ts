@@ -1,4 +1,19 @@
+import type { DecimalMark, Scalar } from "../field/shape.ts"
+import { PLUS, POINT, ZERO } from "../text/bytes.ts"
+import type { Read } from "../text/Text.ts"
+
 const LONGEST_EXPONENT = 400
+
+/** The scalar's reader. An integer may end in `.0`, as whole columns from a data frame do, and needs no respelling. */
+export const exportedReader = (scalar: Scalar, mark: DecimalMark): Read => {
+  const read = scalar.reader(mark)
+  if (scalar.type !== "int") return read
+  return (text, start, end) => {
+    const { bytes } = text
+    const isPadded = end - start > 2 && bytes[end - 2] === POINT && bytes[end - 1] === ZERO && bytes[start] !== PLUS
+    return read(text, start, isPadded ? end - 2 : end)
+  }
+}
 
 /** `1.50e1` as `15`: the same value exactly, in the plain form that fields read. */
 export const plainNumber = (literal: string): string | undefined => {

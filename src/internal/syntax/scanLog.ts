@@ -63,9 +63,13 @@ const afterLiteral = (bytes: Uint8Array, start: number, literal: Uint8Array): nu
 export const bareEnd = (bytes: Uint8Array, start: number, literal: Uint8Array): number => {
   if (literal.length === 0) return trimBlanks(bytes, start, lineEnd(bytes, start))
   const first = literal[0]!
+  const second = literal.length > 1 ? literal[1]! : 0
   for (let at = start; ; at++) {
     const byte = bytes[at]!
     if (isPlain(byte) && byte !== first) continue
+    // A message has many spaces, and few come before the literal's next byte.
+    if (byte === SPACE && first === SPACE && isPlain(second) && isPlain(bytes[at + 1]!) && bytes[at + 1] !== second)
+      continue
     if (isBreak(byte) || afterLiteral(bytes, at, literal) >= 0) return at
     if (first === SPACE && blankAt(bytes, at) > 0) at = skipBlanks(bytes, at, bytes.length) - 1
   }
