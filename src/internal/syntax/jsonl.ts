@@ -49,7 +49,12 @@ const members = (cells: Cells, names: ReadonlyArray<string>): Members => {
   const slots = new Map(names.map((name, slot) => [name, slot]))
   cells.set(names.length, 0, 0)
   cells.count = names.length
-  return { cells, slot: cached(({ bytes }, start, end) => slots.get(JSON.parse(textAt(bytes, start, end))), 10) }
+  const longest = Math.max(0, ...names.map((name) => Buffer.byteLength(name)))
+  const slot: Read<number> = ({ bytes }, start, end) =>
+    end - start - 2 > longest && !includesByte(bytes, start, end, BACKSLASH)
+      ? undefined
+      : slots.get(JSON.parse(textAt(bytes, start, end)))
+  return { cells, slot: cached(slot, 10) }
 }
 
 /** Hands a nested value's problem to the cells of the value around it. */
