@@ -143,6 +143,46 @@ describe("as a Stream", () => {
   )
 })
 
+describe("one element at a time", () => {
+  const singly = (count: number) => Stream.range(1, count).pipe(Stream.mapEffect(Effect.succeed))
+
+  it.effect("answers each action before it asks for the next", () =>
+    Effect.gen(function* () {
+      const log: Array<number> = []
+      yield* singly(3).pipe(
+        Stream.tap((n) => Effect.sync(() => log.push(n))),
+        Machine.transform(Machine.fromStep({ initial: 0, step: (state, n: number) => Machine.emit(state, -n) })),
+        Stream.run(pushTo(log))
+      )
+      expect(log).toEqual([1, -1, 2, -2, 3, -3])
+    })
+  )
+
+  /** The sizes of the writes that `Sink.file` makes. */
+  const writesTo = (path: string, count: number) =>
+    Effect.gen(function* () {
+      const real = yield* FileSystem
+      const sizes: Array<number> = []
+      const open: typeof real.open = (...args) =>
+        Effect.map(real.open(...args), (file) =>
+          Object.assign(Object.create(file), {
+            writeAll: (bytes: Uint8Array) => (sizes.push(bytes.length), file.writeAll(bytes))
+          })
+        )
+      yield* Effect.provideService(Stream.run(singly(count), Sink.file(path)), FileSystem, { ...real, open })
+      return sizes
+    }).pipe(Effect.provide(NodeFileSystem.layer))
+
+  it.effect("saves up a bounded amount for a file, and nothing for a device", () =>
+    Effect.gen(function* () {
+      const path = join(folder(), "out")
+      expect(yield* writesTo(path, 50_000)).toHaveLength(2)
+      expect(readFileSync(path, "utf8")).toBe(Array.from({ length: 50_000 }, (_, i) => `${i + 1}\n`).join(""))
+      expect(yield* writesTo("/dev/null", 3)).toEqual([2, 2, 2])
+    })
+  )
+})
+
 describe("routing", () => {
   const numbers = (count: number) =>
     Stream.range(1, count, 1).pipe(
@@ -175,6 +215,13 @@ describe("routing", () => {
         Stream.run(Sink.routeValues({ even: slow, odd: Sinks.drain }))
       )
       expect(leads).toEqual(Array(10).fill(0))
+    })
+  )
+
+  it.effect("fails with one sink while another is stalled on the same chunk", () =>
+    Effect.gen(function* () {
+      const sinks = { odd: Sinks.forEach(() => Effect.never), even: Sinks.forEach(() => Effect.fail("sink")) }
+      expect(yield* Effect.flip(Stream.run(Stream.rechunk(numbers(4), 4), Sink.route(sinks)))).toBe("sink")
     })
   )
 
@@ -239,6 +286,22 @@ describe("without Effect", () => {
       _tag: "SystemError",
       reason: "NotFound"
     })
+  })
+
+  it("answers each line of a generator in turn, up to its failure", async () => {
+    const log: Array<unknown> = []
+    async function* lines() {
+      for (const line of ["9\n", "1 a\n", "x\n", "1 b\n"]) {
+        log.push(line)
+        yield line
+      }
+      throw new Error("unplugged")
+    }
+    const seats = Pipeline.iterate(sushi, lines(), { onBadLine: ({ _tag }) => log.push(_tag) })
+    await expect(async () => {
+      for await (const seat of seats) log.push(seat)
+    }).rejects.toMatchObject({ _tag: "SystemError", description: "unplugged" })
+    expect(log).toEqual(["9\n", "1 a\n", -1, "x\n", "UnknownAction", "1 b\n", -1])
   })
 
   it("reads only as far as the loop goes, and closes the input when it is left", async () => {

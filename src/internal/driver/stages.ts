@@ -1,5 +1,4 @@
 /** The driver as each public stage, and over whole values for tests. Callers state the exact types. */
-import * as Chunk from "effect/Chunk"
 import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
@@ -13,7 +12,7 @@ import { ActionDriver } from "./ActionDriver.ts"
 import { type Collector, Lines, Values } from "./collector.ts"
 import { type Batches, Driver, type DriverOptions, type ReadOptions } from "./Driver.ts"
 import { Fold } from "./Fold.ts"
-import { deliver, drive, type Skip } from "./stream.ts"
+import { deliver, drive, driveChunks, type Skip } from "./stream.ts"
 
 export interface StageOptions<D, E, R> extends ReadOptions {
   /** Without this, the first bad line fails the stream, after the outputs of the lines before it. */
@@ -68,7 +67,7 @@ export const bytesToBytes = (
 export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip?: Options["skip"]): Output =>
   Stream.suspend(() => {
     const driver = new ActionDriver(machine, skip !== undefined)
-    return deliver(drive(Stream.map(Stream.chunks(input), Chunk.toReadonlyArray), driver), skip, (values) => values)
+    return deliver(driveChunks(input, driver), skip, (values) => values)
   })
 
 export const valuesToLines = (input: Input<unknown>, syntax: Syntax): Output => {

@@ -1,7 +1,7 @@
 /** The driver's edge: where its batches become a Stream. */
+import * as Channel from "effect/Channel"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
@@ -13,21 +13,21 @@ import type { Batch, Batches } from "./Driver.ts"
 export const failure = (error: unknown): Effect.Effect<never, Diagnostic> =>
   isDiagnostic(error) ? Effect.fail(error) : Effect.die(error)
 
-/** Draws one batch for each pull. */
+/** Draws one batch for each pull, and then goes on to `rest`. */
+const writing = <T, In, E, InE>(
+  batches: Batches<T>,
+  rest: Channel.Channel<Chunk.Chunk<Batch<T>>, In, E, InE>
+): Channel.Channel<Chunk.Chunk<Batch<T>>, In, E | Diagnostic, InE> => {
+  try {
+    const { done, value } = batches.next()
+    return done ? rest : Channel.flatMap(Channel.write(Chunk.of(value)), () => writing(batches, rest))
+  } catch (error) {
+    return Channel.fromEffect(failure(error))
+  }
+}
+
 export const batchStream = <T>(batches: () => Batches<T>): Stream.Stream<Batch<T>, Diagnostic> =>
-  Stream.suspend(() => {
-    const iterator = batches()
-    return Stream.repeatEffectOption(
-      Effect.suspend(() => {
-        try {
-          const { done, value } = iterator.next()
-          return done ? Effect.fail(Option.none()) : Effect.succeed(value)
-        } catch (error) {
-          return Effect.mapError(failure(error), Option.some)
-        }
-      })
-    )
-  })
+  Stream.suspend(() => Stream.fromChannel(writing(batches(), Channel.void)))
 
 /** As `Stream.runForEachWhile`, whose sink keeps every element that it has seen until the stream ends. */
 export const runWhile = <A, E, R, E2, R2>(
@@ -44,14 +44,29 @@ interface Drivable<I, T> {
   finish(): Batches<T>
 }
 
+/** Feeds the driver whole chunks. One channel takes them all, since a Stream for each costs more than a line does. */
+export const driveChunks = <I, T, E, R>(
+  input: Stream.Stream<I, E, R>,
+  driver: Drivable<ReadonlyArray<I>, T>
+): Stream.Stream<Batch<T>, E | Diagnostic, R> => {
+  const loop: Channel.Channel<Chunk.Chunk<Batch<T>>, Chunk.Chunk<I>, E | Diagnostic, E> = Channel.readWithCause({
+    onInput: (chunk: Chunk.Chunk<I>) => writing(driver.feed(Chunk.toReadonlyArray(chunk)), loop),
+    onFailure: Channel.failCause<E>,
+    onDone: () => writing(driver.finish(), Channel.void)
+  })
+  return Stream.pipeThroughChannel(input, loop)
+}
+
 export const drive = <I, T, E, R>(
   input: Stream.Stream<I, E, R>,
   driver: Drivable<I, T>
 ): Stream.Stream<Batch<T>, E | Diagnostic, R> =>
-  Stream.concat(
-    Stream.flatMap(input, (chunk) => batchStream(() => driver.feed(chunk))),
-    batchStream(() => driver.finish())
-  )
+  driveChunks(input, {
+    *feed(elements) {
+      for (const element of elements) yield* driver.feed(element)
+    },
+    finish: () => driver.finish()
+  })
 
 /** Carry on after bad lines, sending each one's diagnostic, and optionally its bytes, to a sink. */
 export interface Skip<D, E, R> {
@@ -66,7 +81,7 @@ export const deliver = <T>(
   elements: (output: T) => ReadonlyArray<unknown>
 ): Stream.Stream<any, any, any> => {
   const outputs = (from: typeof batches): Stream.Stream<unknown, unknown, unknown> =>
-    Stream.flattenChunks(Stream.map(from, ({ output }) => Chunk.unsafeFromArray(elements(output))))
+    Stream.mapConcatChunk(from, ({ output }) => Chunk.unsafeFromArray(elements(output)))
   if (skip === undefined) return outputs(batches)
   return Stream.unwrapScoped(
     Effect.gen(function* () {

@@ -114,11 +114,13 @@ export const borrowed = (bytes: Stream.Stream<Uint8Array, unknown, unknown>, len
   return paths ? inputs(paths, { lendTo }) : bytes
 }
 
-/** A Node or web stream, or any other async iterable, of bytes or strings. */
-export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>, name: string): Bytes<never> => {
-  async function* asBytes(): AsyncGenerator<Uint8Array> {
-    // A string may end in the first half of a surrogate pair.
-    let held = ""
+/** A Node or web stream, or any other async iterable, of bytes or strings, as one input. It throws a PlatformError. */
+export async function* asBytes(chunks: AsyncIterable<Uint8Array | string>): AsyncGenerator<Uint8Array> {
+  const name = "<stream>"
+  yield new Start(name)
+  // A string may end in the first half of a surrogate pair.
+  let held = ""
+  try {
     for await (const chunk of chunks) {
       if (typeof chunk !== "string") yield chunk
       else {
@@ -127,13 +129,14 @@ export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>, name: stri
         yield Buffer.from(text.slice(0, text.length - held.length))
       }
     }
-    yield Buffer.from(held)
+  } catch (error) {
+    throw ioError("read", name, error)
   }
-  return named(
-    name,
-    Stream.suspend(() => Stream.fromAsyncIterable(asBytes(), (error) => ioError("read", name, error)))
-  )
+  yield Buffer.from(held)
 }
+
+export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>): Bytes<never> =>
+  Stream.suspend(() => Stream.fromAsyncIterable(asBytes(chunks), (error) => error as PlatformError))
 
 export const fromText = (text: string): Stream.Stream<Uint8Array> =>
   named(

@@ -11,6 +11,8 @@ export interface Outlet {
   readonly seal: Io
   /** Puts the sealed file in its place. */
   readonly commit: Io
+  /** No reader can count on seeing a write before the seal, so small ones may be saved up. */
+  readonly deferred?: boolean
 }
 
 export const direct = (write: Outlet["write"]): Outlet => ({ write, seal: Effect.void, commit: Effect.void })

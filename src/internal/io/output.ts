@@ -40,7 +40,8 @@ export const replacing = (path: string, old: File.Info | undefined, temporaryNam
     return {
       write: writeAll(file, path),
       seal: Effect.mapError(file.sync, naming(path)),
-      commit: Effect.zipRight(Effect.mapError(fs.rename(temporary, target), naming(path)), syncFolder(fs, folder))
+      commit: Effect.zipRight(Effect.mapError(fs.rename(temporary, target), naming(path)), syncFolder(fs, folder)),
+      deferred: true
     }
   }).pipe(Effect.mapError(naming(path)))
 
@@ -64,4 +65,6 @@ const plainOutput = (path: string, regular: OpenRegular): Opening =>
 
 /** The outlet for a path: `-` is stdout, a regular file is by default replaced atomically, and `.gz` is compressed. */
 export const output = (path: string, regular: OpenRegular = replacing): Opening =>
-  Effect.map(plainOutput(path, regular), (outlet) => (isGzip(path) ? gzipped(outlet, path) : outlet))
+  Effect.map(plainOutput(path, regular), (outlet) =>
+    isGzip(path) ? { ...gzipped(outlet, path), deferred: true } : outlet
+  )

@@ -7,7 +7,7 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { Lines } from "../driver/collector.ts"
 import type { Syntax } from "../syntax/Syntax.ts"
 import { isClosedPipe } from "./errors.ts"
-import { feed } from "./feed.ts"
+import { type Feed, feed } from "./feed.ts"
 import { complete, type Outlet } from "./outlet.ts"
 
 /** A sink over `consume`, which gives false to stop early, and then `end`. */
@@ -36,7 +36,8 @@ export const lineSink = <R>(
         } catch (defect) {
           return Effect.zipRight(flush, Effect.die(defect))
         }
-        return at < values.length ? Effect.flatMap(flush, () => print(values, at)) : flush
+        if (lines.full) return Effect.flatMap(flush, () => print(values, at))
+        return outlet.deferred ? Effect.void : flush
       }
       const stillOpen = (writing: Effect.Effect<void, PlatformError>): Effect.Effect<boolean, PlatformError> =>
         Effect.catchIf(Effect.as(writing, true), isClosedPipe, () => Effect.succeed(false))
@@ -55,19 +56,21 @@ export const route = (
 ): Sink.Sink<any, any, never, any, any> =>
   Sink.unwrapScoped(
     Effect.gen(function* () {
-      const tags = Object.keys(sinks)
-      const feeds = yield* Effect.forEach(tags, (tag) => feed<unknown, any, unknown, unknown>(sinks[tag] as any))
+      const feeds = new Map<string, Feed<unknown, unknown, unknown>>()
+      for (const [tag, sink] of Object.entries(sinks)) feeds.set(tag, yield* feed(sink as any))
       const consume = (chunk: Chunk.Chunk<Tagged>): Effect.Effect<boolean, unknown> => {
-        const shares = tags.map((): Array<unknown> => [])
+        const shares = new Map<string, Array<unknown>>()
         for (const output of Chunk.toReadonlyArray(chunk)) {
-          const share = shares[tags.indexOf(output._tag)]
-          if (share === undefined) return Effect.dieMessage(`no sink is routed to ${output._tag}`)
-          share.push(select(output))
+          const share = shares.get(output._tag)
+          if (share !== undefined) share.push(select(output))
+          else if (feeds.has(output._tag)) shares.set(output._tag, [select(output)])
+          else return Effect.dieMessage(`no sink is routed to ${output._tag}`)
         }
-        const writes = feeds.map(({ write }, index) => write(Chunk.unsafeFromArray(shares[index]!)))
-        return Effect.as(Effect.all(writes, { concurrency: "unbounded" }), true)
+        const writes = [...shares].map(([tag, share]) => feeds.get(tag)!.write(Chunk.unsafeFromArray(share)))
+        // Forking a fiber costs far more than a small write.
+        return Effect.as(writes.length === 1 ? writes[0]! : Effect.all(writes, { concurrency: "unbounded" }), true)
       }
-      return consuming(consume, Effect.all(Object.fromEntries(tags.map((tag, index) => [tag, feeds[index]!.close]))))
+      return consuming(consume, Effect.all(Object.fromEntries([...feeds].map(([tag, { close }]) => [tag, close]))))
     })
   )
 

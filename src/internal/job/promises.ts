@@ -7,9 +7,10 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
-import type { ReadOptions } from "../driver/Driver.ts"
+import { Values } from "../driver/collector.ts"
+import { type Batches, Driver, type ReadOptions } from "../driver/Driver.ts"
 import { bytesToValues } from "../driver/stages.ts"
-import { type Bytes, files, fromAsync, fromText } from "../io/input.ts"
+import { asBytes, type Bytes, files, fromAsync, fromText } from "../io/input.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { run } from "./run.ts"
 import type { Options, Summary } from "./types.ts"
@@ -29,32 +30,64 @@ export interface FileOptions<D> extends ScriptOptions<D>, Pick<Options, "checkpo
   readonly rejects?: string | undefined
 }
 
-const open = (source: Input): ReadonlyArray<string> | Bytes<never> => {
+const isStream = (source: Input): source is AsyncIterable<Uint8Array | string> => {
   if (typeof source !== "object") throw new TypeError("an input is { path }, { text } or a stream")
+  return Symbol.asyncIterator in source
+}
+
+const open = (source: Input): ReadonlyArray<string> | Bytes<never> => {
   // A file's read stream has a path too.
-  if (Symbol.asyncIterator in source) return fromAsync(source, "<stream>")
+  if (isStream(source)) return fromAsync(source)
   return "path" in source ? [source.path] : fromText(source.text)
 }
 
-const callEach =
-  (callback: (diagnostic: never) => unknown) =>
-  (diagnostics: Iterable<unknown>): Effect.Effect<void> =>
-    Effect.promise(async () => {
-      for (const diagnostic of diagnostics) {
-        const result = callback(diagnostic as never)
-        if (result instanceof Promise) await result
-      }
-    })
+type Callback = (diagnostic: never) => unknown
 
+const callEach = async (callback: Callback, diagnostics: Iterable<unknown>): Promise<void> => {
+  for (const diagnostic of diagnostics) {
+    const result = callback(diagnostic as never)
+    if (result instanceof Promise) await result
+  }
+}
+
+const calling =
+  (callback: Callback) =>
+  (diagnostics: Iterable<unknown>): Effect.Effect<void> =>
+    Effect.promise(() => callEach(callback, diagnostics))
+
+/** Promises come in and go out, so no Stream lies between: it would cost several times as much for each small chunk. */
+async function* driveAsync(
+  { input, machine }: AnyPipeline,
+  chunks: AsyncIterable<Uint8Array>,
+  { onBadLine, ...reading }: ScriptOptions<never>
+): AsyncGenerator<ReadonlyArray<unknown>> {
+  const driver = new Driver(input.document, machine, new Values(), { ...reading, skip: onBadLine !== undefined })
+  async function* work(): AsyncGenerator<Batches<Array<unknown>>> {
+    for await (const chunk of chunks) yield driver.feed(chunk)
+    yield driver.finish()
+  }
+  for await (const batches of work()) {
+    for (const { diagnostics, output } of batches) {
+      if (diagnostics.length > 0) await callEach(onBadLine!, diagnostics)
+      if (output.length > 0) yield output
+    }
+  }
+}
+
+/** The outputs, a batch at a time. */
 const outputs = (
   pipeline: AnyPipeline,
   source: Input,
   options: ScriptOptions<never>
-): Stream.Stream<any, unknown, FileSystem> => {
-  const opened = open(source)
-  const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(callEach(options.onBadLine)) }
-  const bytes = Array.isArray(opened) ? files(opened) : (opened as Bytes)
-  return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip })
+): AsyncIterable<ReadonlyArray<unknown>> => {
+  if (isStream(source)) return driveAsync(pipeline, asBytes(source), options)
+  const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(calling(options.onBadLine)) }
+  const bytes = "path" in source ? files([source.path]) : fromText(source.text)
+  return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip }).pipe(
+    Stream.mapChunks((chunk) => Chunk.of(Chunk.toReadonlyArray(chunk))),
+    Stream.provideLayer(NodeFileSystem.layer),
+    Stream.toAsyncIterable
+  )
 }
 
 /** Rejects with the error itself, where `runPromise` would wrap it. */
@@ -68,18 +101,22 @@ export const toArray = async (
   pipeline: AnyPipeline,
   source: Input,
   options: ScriptOptions<never>
-): Promise<Array<any>> => Chunk.toArray(await settle(Stream.runCollect(outputs(pipeline, source, options))))
+): Promise<Array<any>> => {
+  let all = Chunk.empty<unknown>()
+  for await (const values of outputs(pipeline, source, options))
+    all = Chunk.appendAll(all, Chunk.unsafeFromArray(values))
+  return Chunk.toArray(all)
+}
 
 export const toFile = async (pipeline: AnyPipeline, source: Input, options: FileOptions<never>): Promise<Summary> =>
   settle(
-    run(pipeline, { ...options, input: open(source), onBadLines: options.onBadLine && callEach(options.onBadLine) })
+    run(pipeline, { ...options, input: open(source), onBadLines: options.onBadLine && calling(options.onBadLine) })
   )
 
 export const iterate = (pipeline: AnyPipeline, source: Input, options: ScriptOptions<never>): AsyncIterable<any> => ({
   // By hand, because an async generator takes three turns of the microtask queue for each value.
   [Symbol.asyncIterator]: () => {
-    const stream = Stream.provideLayer(Stream.chunks(outputs(pipeline, source, options)), NodeFileSystem.layer)
-    const chunks = Stream.toAsyncIterable(stream)[Symbol.asyncIterator]()
+    const chunks = outputs(pipeline, source, options)[Symbol.asyncIterator]()
     let values: ReadonlyArray<unknown> = []
     let index = 0
     let loading: Promise<void> | undefined
@@ -87,7 +124,7 @@ export const iterate = (pipeline: AnyPipeline, source: Input, options: ScriptOpt
     const load = async (): Promise<void> => {
       const result = await chunks.next().finally(() => (loading = undefined))
       done = result.done === true
-      values = result.done ? [] : Chunk.toReadonlyArray(result.value)
+      values = result.done ? [] : result.value
       index = 0
     }
     const next = (): Promise<IteratorResult<unknown>> => {
