@@ -2,6 +2,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as fc from "effect/FastCheck"
+import * as Iterable from "effect/Iterable"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { Field, Format, Machine, Pipeline, SortedMap } from "linemill"
@@ -147,6 +148,35 @@ describe("composition", () => {
       ]
     })
   })
+
+  it("andThen keeps the order of many single, listed and lazy outputs", () => {
+    const mixed = Machine.fromStep({
+      initial: 0,
+      step: (state, n: number) =>
+        n % 5000 === 0
+          ? Machine.emitAll(state, [n].values())
+          : n % 3 === 0
+            ? Machine.emitAll(state, [n])
+            : Machine.emit(state, n)
+    })
+    const actions = [add(12_000)]
+    expect(Machine.run(Machine.andThen(counter, mixed), actions).outputs).toEqual(Machine.run(counter, actions).outputs)
+  })
+
+  it.effect("andThen leaves the second machine's outputs lazy", () =>
+    Effect.gen(function* () {
+      const endless = Machine.fromStep({
+        initial: 0,
+        step: (state, n: number) =>
+          Machine.emitAll(
+            state,
+            Iterable.makeBy(() => n)
+          )
+      })
+      const outputs = Stream.make(add(2)).pipe(Machine.transform(Machine.andThen(counter, endless)), Stream.take(2))
+      expect(Chunk.toArray(yield* Stream.runCollect(outputs))).toEqual([1, 1])
+    })
+  )
 
   it("andThen reports a final output that a later stage rejects", () => {
     expect(Machine.run(Machine.mapOutputs(Machine.andThen(counter, summer), String), [add(2), add(1)])).toMatchObject({

@@ -144,6 +144,32 @@ describe("a user's file", () => {
   })
 })
 
+describe("in a small heap", () => {
+  const env = { ...process.env, NODE_OPTIONS: "--max-old-space-size=64" }
+  const burst = `${imports}
+    function* upTo(n) { for (let i = 0; i < n; i++) yield i }
+    const input = Format.line("Count", { n: Field.int() })
+    const first = Machine.make(input, { initial: 0, on: { Count: (state, { n }) => Machine.emitAll(state, upTo(n)) } })
+    const machine = Machine.andThen(first, Machine.fromStep({ initial: 0, step: Machine.emit }))
+    export default Pipeline.make({ name: "burst", input, machine })`
+  const counted = (n: number) => Array.from({ length: n }, (_, i) => `${i}\n`).join("")
+
+  it("andThen holds a million outputs of one line, and stops with the remedy at too many", () => {
+    const cwd = folder({ "p.mjs": burst })
+    const { code, stderr, stdout } = linemill(["run", "./p.mjs"], { cwd, env, input: "1000000\n1000000000\n" })
+    expect([code, stdout === counted(1_000_000)]).toEqual([4, true])
+    expect(stderr).toMatch(/<stdin>:2.*andThen.*--max-old-space-size=128/)
+  })
+
+  it("test compares millions of lines", () => {
+    const cwd = folder({ "p.mjs": burst, "a.in": "1000\n".repeat(2000), "a.out": `${counted(1000).repeat(2000)}more` })
+    expect(linemill(["test", "./p.mjs", "."], { cwd, env })).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('a.out:2000001\n    expected: "more"\n    actual:   (no more lines)')
+    })
+  })
+})
+
 describe("new and test", () => {
   const started = () => {
     const cwd = folder()

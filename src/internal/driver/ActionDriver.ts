@@ -1,4 +1,4 @@
-import { PipelineThrew, toError } from "../diagnostic/errors.ts"
+import { toError } from "../diagnostic/errors.ts"
 import { diagnostic } from "../diagnostic/locate.ts"
 import { rejected } from "../diagnostic/problem.ts"
 import type { Diagnostic, Tagged } from "../diagnostic/types.ts"
@@ -6,7 +6,7 @@ import type { AnyMachine } from "../machine/types.ts"
 import { Values } from "./collector.ts"
 import type { Batch, Batches } from "./Driver.ts"
 import { Fold } from "./Fold.ts"
-import { checkHeap } from "./heap.ts"
+import { checkHeap, thrownAt } from "./heap.ts"
 
 const ACTIONS = "<actions>"
 const NO_BYTES = new Uint8Array(0)
@@ -33,7 +33,7 @@ export class ActionDriver {
       try {
         reason = fold.apply(actions[index])
       } catch (error) {
-        return yield* this.stop(new PipelineThrew(error, ACTIONS, this.ordinal))
+        return yield* this.stop(thrownAt(error, ACTIONS, this.ordinal))
       }
       if (reason !== undefined) yield* this.refuse(reason)
       if (values.full || fold.pending !== undefined) yield* this.drain(this.ordinal)
@@ -54,7 +54,7 @@ export class ActionDriver {
       try {
         reason = this.fold.drain()
       } catch (error) {
-        return yield* this.stop(new PipelineThrew(error, ACTIONS, line))
+        return yield* this.stop(thrownAt(error, ACTIONS, line))
       }
       if (reason !== undefined) yield* this.refuse(reason)
       yield this.batch()

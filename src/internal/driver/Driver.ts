@@ -3,7 +3,7 @@
  * Its generators yield a batch whenever a buffer is full and at the end of each chunk, and do no work until the
  * caller asks for the next: that is the backpressure. A run that stops yields what it has first, and then throws.
  */
-import { PipelineThrew, toError } from "../diagnostic/errors.ts"
+import { toError } from "../diagnostic/errors.ts"
 import { diagnostic, excerptAt } from "../diagnostic/locate.ts"
 import { rejected } from "../diagnostic/problem.ts"
 import type { Detail, Diagnostic, Tagged } from "../diagnostic/types.ts"
@@ -16,7 +16,7 @@ import { BATCH_BYTES, type Collector } from "./collector.ts"
 import { Encoding } from "./encoding.ts"
 import { Fold } from "./Fold.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
-import { checkHeap } from "./heap.ts"
+import { checkHeap, thrownAt } from "./heap.ts"
 import { Lookahead } from "./Lookahead.ts"
 import { Reader, startPlace } from "./Reader.ts"
 import { Start } from "./Start.ts"
@@ -254,10 +254,10 @@ export class Driver<T> {
     }
   }
 
-  private threw(block: CheckedBlock | undefined, error: unknown): PipelineThrew {
+  private threw(block: CheckedBlock | undefined, error: unknown): Error {
     const { cells, place, position, source } = this.reader
-    if (block === undefined) return new PipelineThrew(error, source)
-    return new PipelineThrew(error, source, place.line, excerptAt(block.text.bytes, position, position, cells.end))
+    if (block === undefined) return thrownAt(error, source)
+    return thrownAt(error, source, place.line, excerptAt(block.text.bytes, position, position, cells.end))
   }
 
   private atCurrentLine(detail: Detail): Diagnostic {

@@ -1,7 +1,8 @@
 import * as v8 from "node:v8"
 import * as vm from "node:vm"
 import * as threads from "node:worker_threads"
-import { StateTooLarge } from "../diagnostic/errors.ts"
+import { PipelineThrew, StateTooLarge } from "../diagnostic/errors.ts"
+import type { Excerpt } from "../diagnostic/types.ts"
 
 const MIB = 1 << 20
 
@@ -43,14 +44,23 @@ const heapLimit = (): number => (limit ??= oldSpaceLimit())
 export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MIB
 
 /** Throws while there is still room to say why, where V8 would abort the process. */
-export const checkHeap = (source: string, line: number): void => {
+export const checkRoom = (complaint: string, remedy: string): void => {
   if (heapUsed() < suspectAt(heapLimit())) return
   collectGarbage()
   const used = heapUsed()
   if (used < suspectAt(heapLimit()) * FULL) return
   const [held, allowed] = [Math.round(used / MIB), Math.round(heapLimit() / MIB)]
   throw new StateTooLarge(
-    `the state has outgrown memory at ${source}:${line}: ${held} MB of a ${allowed} MB heap. ` +
-      `Raise the limit with NODE_OPTIONS=--max-old-space-size=${allowed * 2}, or have the machine keep less`
+    `${complaint}: ${held} MB of a ${allowed} MB heap. ` +
+      `Raise the limit with NODE_OPTIONS=--max-old-space-size=${allowed * 2}, or ${remedy}`
   )
 }
+
+export const checkHeap = (source: string, line: number): void =>
+  checkRoom(`the state has outgrown memory at ${source}:${line}`, "have the machine keep less")
+
+/** What a step threw, with its place. Running out of room there is no bug in the pipeline. */
+export const thrownAt = (error: unknown, source: string, line?: number, excerpt?: Excerpt): Error =>
+  error instanceof StateTooLarge
+    ? new StateTooLarge(`at ${source}:${line ?? "end"}, ${error.message}`)
+    : new PipelineThrew(error, source, line, excerpt)

@@ -1,4 +1,5 @@
 /** Composed machines are machines: one step runs every stage, and its result is kept whole or not at all. */
+import { checkRoom } from "../driver/heap.ts"
 import { overKeys } from "./make.ts"
 import { type AnyMachine, emit, emitAll, keyedOf, next, outputsOf, Refusal, type Step, withState } from "./types.ts"
 
@@ -55,15 +56,34 @@ export const filterActions = (machine: AnyMachine, keep: (action: any) => boolea
   return wrapped(machine, (state, action) => (keep(action) ? step(state, action) : next(state)))
 }
 
-/** The outputs of several steps, in order, staying lazy where they are. */
-const joined = (state: unknown, steps: ReadonlyArray<Exclude<Step<unknown>, { _tag: "Reject" }>>): Step<unknown> => {
-  if (steps.length < 2) return steps.length === 0 ? next(state) : withState(steps[0]!, state)
-  const eager: Array<unknown> = []
-  for (const step of steps) {
-    if (step._tag !== "Emit") return emitAll(state, concat(steps.map(outputsOf)))
-    eager.push(step.output)
+/** One array of every output would grow in leaps, too large for a check of the heap to foresee. */
+const PAGE = 1 << 12
+const HEAP_CHECK_INTERVAL = 1 << 6
+
+/** The outputs of several steps, in order, without their states. Lazy ones stay lazy. */
+class Held {
+  private readonly parts: Array<Iterable<unknown>> = []
+  private readonly page: Array<unknown> = []
+
+  add(step: Exclude<Step<unknown>, { _tag: "Reject" }>): void {
+    const { page, parts } = this
+    if (step._tag === "Emit") page.push(step.output)
+    else if (step._tag !== "Next") {
+      const outputs = outputsOf(step)
+      if (Array.isArray(outputs) && outputs.length < PAGE) page.push(...outputs)
+      else if (page.length === 0) parts.push(outputs)
+      else parts.push(page.splice(0), outputs)
+    }
+    if (page.length >= PAGE) parts.push(page.splice(0))
   }
-  return emitAll(state, eager)
+
+  release(state: unknown): Step<unknown> {
+    const { page, parts } = this
+    if (parts.length === 0)
+      return page.length > 1 ? emitAll(state, page) : page.length === 1 ? emit(state, page[0]) : next(state)
+    if (page.length > 0) parts.push(page)
+    return emitAll(state, parts.length === 1 ? parts[0]! : concat(parts))
+  }
 }
 
 export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine => ({
@@ -77,15 +97,17 @@ export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine => ({
       return step._tag === "Reject" ? step : withState(step, [lead.state, step.state])
     }
     let later = state[1]
-    const steps = []
+    let seen = 0
+    const held = new Held()
     for (const output of outputsOf(lead)) {
       const step = second.step(later, output)
       if (step._tag === "Reject") return step
       later = step.state
-      // Only the outputs are kept: the states between would pin every version.
-      if (step._tag !== "Next") steps.push({ ...step, state: undefined })
+      held.add(step)
+      if (++seen % HEAP_CHECK_INTERVAL === 0)
+        checkRoom("what Machine.andThen holds for one action has outgrown memory", "emit less at once")
     }
-    return joined([lead.state, later], steps)
+    return held.release([lead.state, later])
   },
   *finish(state: [unknown, unknown]) {
     let later = state[1]
@@ -110,14 +132,14 @@ export const all = (machines: Readonly<Record<string, AnyMachine>>): AnyMachine 
     initial: Object.fromEntries(stages.map(([name, stage]) => [name, stage.initial])),
     step: (states: Record<string, unknown>, action) => {
       const after = { ...states }
-      const steps = []
+      const held = new Held()
       for (const [name, stage] of stages) {
         const step = stage.step(states[name], action)
         if (step._tag === "Reject") return step
         after[name] = step.state
-        if (step._tag !== "Next") steps.push(step)
+        held.add(step)
       }
-      return joined(after, steps)
+      return held.release(after)
     },
     *finish(states: Record<string, unknown>) {
       for (const [name, stage] of stages) yield* stage.finish(states[name])
