@@ -214,6 +214,14 @@ describe("keys", () => {
 describe("equality", () => {
   const holding = (value: unknown) => SortedMap.fromIterable([[[1, "a"], value]])
 
+  it("tells large maps of different sizes apart from a few entries", () => {
+    let hashed = 0
+    const value = { [Hash.symbol]: () => (hashed++, 0) }
+    const map = SortedMap.fromIterable(Array.from({ length: 10_000 }, (_, key) => [key, value] as const))
+    expect(Equal.equals(map, SortedMap.remove(map, 0))).toBe(false)
+    expect(hashed).toBeLessThanOrEqual(32)
+  })
+
   it("ignores how a map was built", () => {
     const [a, b] = [SortedMap.fromIterable(squares(500)), SortedMap.fromIterable(squares(500).reverse())]
     expect(Equal.equals(a, b)).toBe(true)
@@ -246,6 +254,13 @@ describe("printing", () => {
   it("shows entries like a native Map", () => {
     expect(inspect(map)).toBe("SortedMap(2) { 'a' => [ 1 ], 'b' => [ 2 ] }")
     expect(inspect([map], { depth: 0 })).toBe("[ [SortedMap] ]")
+  })
+
+  it.each([undefined, 0, 1, 499, 500, null])("counts the entries beyond a maxArrayLength of %s", (maxArrayLength) => {
+    const options = maxArrayLength === undefined ? {} : { maxArrayLength }
+    expect(inspect(SortedMap.fromIterable(squares(500)), options)).toBe(
+      `Sorted${inspect(new Map(squares(500)), options)}`
+    )
   })
 
   it("gives JSON", () => {

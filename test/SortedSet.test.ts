@@ -59,6 +59,7 @@ describe("SortedSet", () => {
   it("prints its members", () => {
     const set = SortedSet.fromIterable([2, 1])
     expect(inspect(set)).toBe("SortedSet(2) { 1, 2 }")
+    expect(inspect(set, { maxArrayLength: 1 })).toBe("SortedSet(2) { 1, ... 1 more item }")
     expect(set.toJSON()).toEqual({ _id: "SortedSet", values: [1, 2] })
   })
 })

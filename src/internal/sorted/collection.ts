@@ -38,7 +38,7 @@ class Collection implements Equal.Equal {
   }
 
   [Hash.symbol](): number {
-    return hashSequence(this)
+    return hashSequence(size(this), (index) => at(this, index))
   }
 
   toJSON(): { readonly _id: string; readonly values: ReadonlyArray<unknown> } {
@@ -55,9 +55,15 @@ class Collection implements Equal.Equal {
     inspect: (value: unknown, options: object) => string
   ): string {
     if (depth < 0) return options.stylize(`[${nameOf(this)}]`, "special")
-    // Node lays out the native collection, which is then given this one's name.
-    const native = this.layout.isSet ? new Set(this) : new Map(range(this, {}))
-    return `Sorted${inspect(native, { ...options, depth: options.depth === null ? null : depth })}`
+    // Node lays out a native collection of the entries that it will show, and counts the rest from its `size`.
+    // An empty one would get no count.
+    const length = Math.min(size(this), Math.max(1, options.maxArrayLength ?? Infinity))
+    const shown = Array.from({ length }, (_, index) => at(this, index))
+    const native = Object.defineProperty(this.layout.isSet ? new Set(shown) : new Map(shown), "size", {
+      value: size(this)
+    })
+    const text = inspect(native, { ...options, depth: options.depth === null ? null : depth })
+    return text.replace(/^\w+\(\d+\)/, `${nameOf(this)}(${size(this)})`)
   }
 }
 

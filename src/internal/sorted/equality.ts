@@ -24,15 +24,19 @@ export function sameContent(a: unknown, b: unknown): boolean {
   )
 }
 
+const SAMPLES = 16
+
 /** A hash that agrees with `sameContent`. */
 function hashContent(value: unknown): number {
   if (!isPlain(value)) return Hash.hash(value)
-  if (Array.isArray(value)) return hashSequence(value)
-  return Object.keys(value).reduce((hash, name) => hash ^ hashSequence([name, value[name]]), 0)
+  if (Array.isArray(value)) return hashSequence(value.length, (index) => value[index])
+  return Object.keys(value).reduce((hash, name) => hash ^ hashContent([name, value[name]]), 0)
 }
 
-export function hashSequence(items: Iterable<unknown>): number {
-  let hash = 1
-  for (const item of items) hash = (Math.imul(hash, 31) + hashContent(item)) | 0
+/** From the length and a few evenly spaced items, since `Equal.equals` hashes both sides before anything else. */
+export function hashSequence(length: number, at: (index: number) => unknown): number {
+  const stride = Math.ceil(length / SAMPLES)
+  let hash = length
+  for (let index = 0; index < length; index += stride) hash = (Math.imul(hash, 31) + hashContent(at(index))) | 0
   return Hash.optimize(hash)
 }
