@@ -33,7 +33,7 @@ const numeral = (text: string, marks: Marks) => {
 
 /** A number without an exponent or needless zeros. */
 export const plain = (literal: string) => {
-  const [, sign, whole, fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(literal) ?? []
+  const [, sign, whole, fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e([+-]?\d+))?$/i.exec(literal) ?? []
   if (whole === undefined || Math.abs(+exponent) > 400) return "?"
   const scaled = String(BigInt(whole + fraction) * 10n ** BigInt(500 - fraction.length + +exponent)).padStart(501, "0")
   return `${sign}${scaled.slice(0, -500)}.${scaled.slice(-500)}`.replace(/0+$/, "").replace(/\.$/, "")
