@@ -5,7 +5,7 @@ const MIB = 1 << 20
 /** With more than this in the old generation, the state is what takes memory. */
 const SMALL = 16 * MIB
 /** With more than this, collecting more often than V8 would costs too much time. */
-const MODEST = 64 * MIB
+const MODEST = 40 * MIB
 const TOLERATED_GARBAGE = 2 * MIB
 const LEAST_INTERVAL_MS = 500
 

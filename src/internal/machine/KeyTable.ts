@@ -6,7 +6,8 @@ const MOST_SLOTS = 1 << 20
 /** States with more entries than this in all do not fit a processor's cache. */
 const CACHED_ENTRIES = 1 << 15
 /** The least that pays for holding actions back: entries in each key's state, and actions for each key. */
-const LEAST_FOR_A_KEY = 8
+const LEAST_ENTRIES = 8
+const LEAST_ACTIONS = 48
 const SAMPLED_KEYS = 64
 
 /** Roughly how many entries the collections at the top of a state have. */
@@ -65,16 +66,16 @@ export class KeyTable {
     return this
   }
 
-  /** Whether the busy keys' states push each other out of the cache, and each key has several of so many actions. */
+  /** Whether the busy keys' states push each other out of the cache, and each key has dozens of so many actions. */
   isCrowded(actions: number): boolean {
     const keys = this.slots.size
-    if (keys < 2 || actions < keys * LEAST_FOR_A_KEY) return false
+    if (keys < 2 || actions < keys * LEAST_ACTIONS) return false
     let [sampled, entries] = [0, 0]
     for (const { state } of this.slots.values()) {
       entries += entriesIn(state)
       if (++sampled === SAMPLED_KEYS) break
     }
-    return entries / sampled >= Math.max(LEAST_FOR_A_KEY, CACHED_ENTRIES / keys)
+    return entries / sampled >= Math.max(LEAST_ENTRIES, CACHED_ENTRIES / keys)
   }
 
   snapshot(): object {
