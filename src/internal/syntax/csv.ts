@@ -130,7 +130,8 @@ const enclose = (out: ByteWriter, start: number): void => {
   const bytes = out.reserve(added)
   let to = (out.length += added)
   bytes[--to] = QUOTE
-  for (let at = end - 1; at >= start; at--) if ((bytes[--to] = bytes[at]!) === QUOTE) bytes[--to] = QUOTE
+  if (added === 2) bytes.copyWithin(start + 1, start, end)
+  else for (let at = end - 1; at >= start; at--) if ((bytes[--to] = bytes[at]!) === QUOTE) bytes[--to] = QUOTE
   bytes[start] = QUOTE
 }
 
@@ -143,7 +144,7 @@ const textWriter =
     const { bytes, length: end } = out
     if (end === start) return
     let special = 0
-    for (let at = start; at < end; at++) special |= needsQuotes[bytes[at]!]!
+    for (let at = start; at < end && special === 0; at++) special = needsQuotes[bytes[at]!]!
     const mayBeFormula = keywords === undefined && (startsFormula[bytes[start]!] === 1 || !isPlain(bytes[start]!))
     const guarded = mayBeFormula && isFormula(textAt(bytes, start, end))
     if (guarded) {

@@ -23,7 +23,7 @@ const scalarReader = (scalar: Scalar, scanner: JsonScanner): Read => {
     if (!scanner.escaped || !includesByte(bytes, start, end, BACKSLASH)) return read(text, start + 1, end - 1)
     const value: string = JSON.parse(textAt(bytes, start, end))
     // Half of a surrogate pair has no UTF-8 form: it would be replaced.
-    return /\p{Surrogate}/u.test(value) ? undefined : readString(read, value)
+    return value.isWellFormed() ? readString(read, value) : undefined
   }
   const fromLiteral: Read = (text, start, end) => {
     const value = read(text, start, end)

@@ -1,14 +1,21 @@
 import { BACKSLASH, COLON, COMMA, QUOTE, SPACE } from "./bytes.ts"
 import type { ByteWriter } from "./ByteWriter.ts"
 
+/** Up to this length, plain ASCII is copied faster than `JSON.stringify` is called. */
+const SHORT = 200
+
+const writeStringified = (out: ByteWriter, text: string, harden?: (json: string) => string): void =>
+  out.text(harden ? harden(JSON.stringify(text)) : JSON.stringify(text))
+
 /** `harden` may escape more of a string that is not plain ASCII. */
 export const writeJsonString = (out: ByteWriter, text: string, harden?: (json: string) => string): void => {
+  if (text.length > SHORT) return writeStringified(out, text, harden)
   const bytes = out.reserve(text.length * 2 + 2)
   let at = out.length
   bytes[at++] = QUOTE
   for (let i = 0; i < text.length; i++) {
     const code = text.charCodeAt(i)
-    if (code < SPACE || code > 0x7e) return out.text(harden ? harden(JSON.stringify(text)) : JSON.stringify(text))
+    if (code < SPACE || code > 0x7e) return writeStringified(out, text, harden)
     if (code === QUOTE || code === BACKSLASH) bytes[at++] = BACKSLASH
     bytes[at++] = code
   }
