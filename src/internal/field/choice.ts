@@ -1,6 +1,6 @@
 import { textAt } from "../text/bytes.ts"
 import { listed } from "../text/escape.ts"
-import { type Read, readString } from "../text/Text.ts"
+import type { Read } from "../text/Text.ts"
 import { cached } from "./cached.ts"
 import { impossible, type Scalar, unprintable } from "./shape.ts"
 import { lowerCase } from "./text.ts"
@@ -28,9 +28,12 @@ export const keywordsWording = (keywords: ReadonlyArray<string>): string => {
 /** A table with room to spare for the keywords, in a few spellings. */
 const cacheBitsFor = (keywords: ReadonlyArray<string>): number => Math.min(14, 38 - Math.clz32(keywords.length))
 
-/** Reads a keyword in any letter case, as the value at its index. */
-const keywordReader = <A>(keywords: ReadonlyArray<string>, values: ReadonlyArray<A>): Read<A> => {
-  const byKeyword = new Map(keywords.map((keyword, index) => [lowerCase(keyword), values[index]]))
+/** The value at each keyword's index, by the form in which keywords are compared. */
+const folded = <A>(keywords: ReadonlyArray<string>, values: ReadonlyArray<A>): Map<string, A> =>
+  new Map(keywords.map((keyword, index) => [lowerCase(keyword), values[index]!]))
+
+/** Reads a keyword in any letter case. */
+const keywordReader = <A>(byKeyword: ReadonlyMap<string, A>): Read<A> => {
   // Most cells that are tried for an absence marker differ from it at once.
   const initials = new Set(Array.from(byKeyword.keys(), (keyword) => keyword.normalize("NFD").charCodeAt(0) | 0x20))
   return ({ bytes }, start, end) => {
@@ -42,11 +45,11 @@ const keywordReader = <A>(keywords: ReadonlyArray<string>, values: ReadonlyArray
 
 /** Reads the keyword that every line has, as its index. */
 export const tagReader = (keywords: ReadonlyArray<string>): Read<number> => {
-  const read = keywordReader(keywords, [...keywords.keys()])
+  const byKeyword = folded(keywords, [...keywords.keys()])
   const byByte = Array.from({ length: 0x100 }, (_, byte) =>
-    byte < 0x80 ? readString(read, String.fromCharCode(byte)) : undefined
+    byte < 0x80 ? byKeyword.get(String.fromCharCode(byte).toLowerCase()) : undefined
   )
-  const long = cached(read, cacheBitsFor(keywords))
+  const long = cached(keywordReader(byKeyword), cacheBitsFor(keywords))
   return (text, start, end) => (end - start === 1 ? byByte[text.bytes[start]!] : long(text, start, end))
 }
 
@@ -62,7 +65,7 @@ const oneOf = <A>(type: "token" | "boolean", values: ReadonlyArray<A>): Scalar<A
     type,
     expected,
     keywords,
-    reader: () => keywordReader(keywords, values),
+    reader: () => keywordReader(folded(keywords, values)),
     cacheBits: cacheBitsFor(keywords),
     print,
     write: (out, value) => out.text(print(value)),
