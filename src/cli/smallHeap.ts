@@ -30,11 +30,15 @@ export const smallHeap = (): ((bytes: number) => void) => {
     if (phase === phases.length - 1 || bytes <= MIB) return
     const used = oldSpaceUsed()
     const reached = used > MODEST ? 2 : used > SMALL ? 1 : 0
-    if (reached > phase) v8.setFlagsFromString(phases[(phase = reached)]!)
-    else if (phase === 0 && used > floor + TOLERATED_GARBAGE && performance.now() > collectedAt + LEAST_INTERVAL_MS)
+    if (reached > phase) {
+      phase = reached
+      v8.setFlagsFromString(phases[phase]!)
+      floor = used
+      collectedAt = performance.now()
+    } else if (phase === 0 && used > floor + TOLERATED_GARBAGE && performance.now() > collectedAt + LEAST_INTERVAL_MS) {
       collectGarbage()
-    else return
-    floor = oldSpaceUsed()
-    collectedAt = performance.now()
+      floor = oldSpaceUsed()
+      collectedAt = performance.now()
+    }
   }
 }

@@ -21,7 +21,7 @@ export class Fold {
   }
 
   get state(): unknown {
-    return this.current instanceof KeyTable ? this.current.snapshot() : this.current
+    return this.table?.snapshot() ?? this.current
   }
 
   set state(state: unknown) {

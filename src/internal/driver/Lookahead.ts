@@ -45,7 +45,6 @@ export class Lookahead {
   bytes = FIRST_BYTES
   /** For each record with an action: its start, its end, and the line breaks inside it. */
   private extents = new Int32Array(0)
-  private count = 0
   private steps: Array<Step<unknown>> = []
   private taken = 0
   /** Keeps V8 from dropping the reads that fetch a group's lines. */
@@ -100,7 +99,7 @@ export class Lookahead {
     return steps[taken]
   }
 
-  /** Lists the records up to the end of the section, or a line that would stop the run. */
+  /** Lists the records, each with an empty step, up to the end of the section or a line that would stop the run. */
   private survey(block: CheckedBlock): Groups {
     if (this.extents.length === 0) this.extents = new Int32Array(MOST_RECORDS * 3)
     const { extents, reader } = this
@@ -123,15 +122,14 @@ export class Lookahead {
       }
       reader.advance(block)
     }
-    this.count = count
+    this.steps = Array(count).fill(next(this.fold.table))
     return groups
   }
 
   private stepAll(block: CheckedBlock, section: number, groups: Groups, deadline: number): boolean {
-    const { extents, machine, reader } = this
+    const { extents, machine, reader, steps } = this
     const { bytes } = block.text
     const { table } = this.fold
-    const steps = (this.steps = Array(this.count).fill(next(table)))
     let room = MOST_WEIGHT
     let stepped = 0
     for (const [key, group] of groups) {
