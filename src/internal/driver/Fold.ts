@@ -1,4 +1,5 @@
 import type { Tagged } from "../diagnostic/types.ts"
+import { mapKeyedParts } from "../machine/keyedParts.ts"
 import { KeyTable } from "../machine/KeyTable.ts"
 import { type AnyMachine, keyedOf, notAStep, Refusal, type Step } from "../machine/types.ts"
 import type { Collector } from "./collector.ts"
@@ -9,6 +10,8 @@ const TURN = 1 << 16
 /** A running machine: its current state, and the lazy outputs that the collector has had no room for yet. */
 export class Fold {
   private current: unknown
+  /** The tables within a composed state. */
+  private stages: Array<KeyTable> = []
   outputs = 0
   pending: Iterator<unknown> | undefined = undefined
   private readonly machine: AnyMachine
@@ -21,21 +24,30 @@ export class Fold {
   }
 
   get state(): unknown {
-    return this.table?.snapshot() ?? this.current
+    return mapKeyedParts(this.machine, this.current, (table: KeyTable) => table.snapshot())
   }
 
   set state(state: unknown) {
-    this.current = keyedOf(this.machine) ? new KeyTable(state as object) : state
+    const isComposed = keyedOf(this.machine) === undefined
+    this.stages = []
+    this.current = mapKeyedParts(this.machine, state, (map: object) => {
+      const table = new KeyTable(map, isComposed)
+      if (isComposed) this.stages.push(table)
+      return table
+    })
   }
 
   /** For a keyed machine. */
   get table(): KeyTable | undefined {
-    return this.current instanceof KeyTable ? this.current : undefined
+    return keyedOf(this.machine) && (this.current as KeyTable)
   }
 
   /** Steps the machine, and gives its reason if it rejects the action. Outputs may be left `pending`. */
   apply(action: unknown): Tagged | undefined {
-    return this.accept(this.machine.step(this.current, action))
+    const { stages } = this
+    const step = this.machine.step(this.current, action)
+    for (let i = 0; i < stages.length; i++) stages[i]!.endLine(step._tag !== "Reject")
+    return this.accept(step)
   }
 
   /** As `apply`, for a step that has been worked out already. */

@@ -6,6 +6,7 @@
  * line is parsed twice, since holding a block's actions costs more in the collector than reading them again.
  */
 import { type AnyMachine, next, type Step } from "../machine/types.ts"
+import { isCrowded } from "./crowding.ts"
 import type { Fold } from "./Fold.ts"
 import type { CheckedBlock } from "./Framer.ts"
 import { isHeapTight } from "./heap.ts"
@@ -61,7 +62,7 @@ export class Lookahead {
   /** Whether it is worth parsing this many bytes twice. */
   pays(bytes: number): boolean {
     const block = Math.min(bytes, this.bytes)
-    return block >= LEAST_BYTES && this.fold.table!.isCrowded(block / USUAL_LINE_BYTES) && !isHeapTight()
+    return block >= LEAST_BYTES && isCrowded(this.fold.table!, block / USUAL_LINE_BYTES) && !isHeapTight()
   }
 
   /**

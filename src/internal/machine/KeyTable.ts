@@ -1,22 +1,31 @@
+import { isHeapTight } from "../driver/heap.ts"
 import * as Sorted from "../sorted/collection.ts"
+import { adopt, compareNatural } from "../sorted/natural.ts"
 
-/** At this many, all go back to the map, and the keys that are still busy earn theirs again. */
+/** At this many, or sooner in a tight heap, all go back to the map, where they take less room. */
 const MOST_SLOTS = 1 << 20
+const MISSES_PER_CHECK = 1 << 14
 
-/** States with more entries than this in all do not fit a processor's cache. */
-const CACHED_ENTRIES = 1 << 15
-/** The least that pays for holding actions back: entries in each key's state, and actions for each key. */
-const LEAST_ENTRIES = 8
-const LEAST_ACTIONS = 48
-const SAMPLED_KEYS = 64
+/** The state of a key that is new or has been dropped, since `undefined` is a state like any other. */
+const none = Symbol("none")
+const unchanged = Symbol("unchanged")
 
-/** Roughly how many entries the collections at the top of a state have. */
-const entriesIn = (state: unknown, depth = 0): number => {
-  if (typeof state !== "object" || state === null) return 0
-  if (Sorted.isMap(state) || Sorted.isSet(state)) return Sorted.size(state)
-  if (Array.isArray(state)) return state.length
-  return depth > 0 ? 0 : Object.values(state).reduce((sum: number, part) => sum + entriesIn(part, depth + 1), 0)
+interface Slot {
+  readonly key: unknown
+  state: unknown
+  /** The state at the start of the line, while a change may yet be undone. */
+  before: unknown
 }
+
+/** A Map tells arrays apart by identity, so a tuple goes by a text that no other tuple has. */
+const spell = (key: unknown): string => {
+  if (!Array.isArray(key)) return typeof key === "string" ? `${key.length}"${key}` : `${typeof key}${String(key)},`
+  let text = "["
+  for (let i = 0; i < key.length; i++) text += spell(key[i])
+  return `${text}]`
+}
+
+const nameOf = (key: unknown): unknown => (typeof key === "object" ? spell(key) : key)
 
 export const stateIn = (map: object, key: unknown, initial: unknown): unknown => {
   const state = Sorted.get(map, key)
@@ -30,56 +39,88 @@ export const stateIn = (map: object, key: unknown, initial: unknown): unknown =>
  */
 export class KeyTable {
   private map: object
-  private readonly slots = new Map<unknown, { state: unknown }>()
-  /** The slot of the key that `get` was last asked for. */
-  private slot: { state: unknown } | undefined = undefined
+  private readonly slots = new Map<unknown, Slot>()
+  /** Present where another stage may reject a line after this one has taken it. Each line then needs an `endLine`. */
+  private readonly changed: Array<Slot> | undefined
+  /** The slot of the key that `get` was last asked for, and its name if it is not among the `slots`. */
+  private slot: Slot = { state: none, key: undefined, before: unchanged }
+  private unlisted: unknown = undefined
+  private misses = 0
 
-  constructor(map: object) {
+  constructor(map: object, isStage: boolean) {
     this.map = map
+    this.changed = isStage ? [] : undefined
+  }
+
+  /** The states of the keys that have been stepped since the last snapshot. */
+  get busy(): ReadonlyMap<unknown, { readonly state: unknown }> {
+    return this.slots
   }
 
   get(key: unknown, initial: unknown): unknown {
-    const slot = (this.slot = this.slots.get(key))
-    return slot === undefined ? stateIn(this.map, key, initial) : slot.state
+    const name = nameOf(key)
+    const found = this.slots.get(name)
+    const { state } = (this.slot = found ?? this.fetch(key))
+    this.unlisted = found === undefined ? name : undefined
+    return state === none ? initial : state
   }
 
-  /** Follows `get` of the same key. */
-  set(key: unknown, state: unknown): this {
-    if (this.slot !== undefined) this.slot.state = state
-    else {
-      const size = Sorted.size(this.map)
-      this.map = Sorted.set(this.map, key, state)
-      // A key earns its slot by coming back. Tuples get none: a Map tells them apart by identity.
-      const returned = Sorted.size(this.map) === size
-      if (returned && typeof key !== "object") this.slots.set(key, { state })
-      if (this.slots.size === MOST_SLOTS) {
-        this.snapshot()
-        this.slots.clear()
-      }
+  /** For the key of the last `get`. */
+  set(state: unknown): this {
+    const { changed, slot } = this
+    const before = slot.state
+    slot.state = state
+    if (this.unlisted !== undefined) this.slots.set(this.unlisted, slot)
+    if (changed === undefined) this.settle(slot, before)
+    else if (slot.before === unchanged) {
+      slot.before = before
+      changed.push(slot)
     }
     return this
   }
 
-  remove(key: unknown): this {
-    this.slots.delete(key)
-    this.map = Sorted.remove(this.map, key)
-    return this
+  remove(): this {
+    return this.set(none)
   }
 
-  /** Whether the busy keys' states push each other out of the cache, and each key has dozens of so many actions. */
-  isCrowded(actions: number): boolean {
-    const keys = this.slots.size
-    if (keys < 2 || actions < keys * LEAST_ACTIONS) return false
-    let [sampled, entries] = [0, 0]
-    for (const { state } of this.slots.values()) {
-      entries += entriesIn(state)
-      if (++sampled === SAMPLED_KEYS) break
+  endLine(isKept: boolean): void {
+    for (let slot; (slot = this.changed!.pop());) {
+      const { before } = slot
+      slot.before = unchanged
+      if (!isKept) slot.state = before
+      this.settle(slot, before)
     }
-    return entries / sampled >= Math.max(LEAST_ENTRIES, CACHED_ENTRIES / keys)
   }
 
   snapshot(): object {
-    for (const [key, { state }] of this.slots) this.map = Sorted.set(this.map, key, state)
+    const slots = [...this.slots.values()].sort((a, b) => compareNatural(a.key, b.key))
+    if (Sorted.size(this.map) === 0) this.map = Sorted.load(false, entriesOf(slots), undefined)
+    else for (const { key, state } of slots) this.map = Sorted.set(this.map, key, state)
+    this.slots.clear()
     return this.map
   }
+
+  private fetch(key: unknown): Slot {
+    const { slots } = this
+    if (++this.misses >= MISSES_PER_CHECK && !this.changed?.length) {
+      this.misses = 0
+      if (slots.size >= MOST_SLOTS || isHeapTight()) this.snapshot()
+    }
+    // A key that cannot be ordered among the others fails at its own line, as it would in the map.
+    if (slots.size > 0 && typeof key !== typeof this.slot.key) compareNatural(key, slots.values().next().value!.key)
+    return { state: stateIn(this.map, key, none), key: adopt(key), before: unchanged }
+  }
+
+  private settle({ key, state }: Slot, before: unknown): void {
+    if (state === none) {
+      this.slots.delete(nameOf(key))
+      this.map = Sorted.remove(this.map, key)
+    }
+    // Only its neighbours can show that a new tuple cannot be ordered.
+    else if (before === none && typeof key === "object") this.map = Sorted.set(this.map, key, state)
+  }
+}
+
+function* entriesOf(slots: ReadonlyArray<Slot>): Generator<[unknown, unknown]> {
+  for (const { key, state } of slots) yield [key, state]
 }

@@ -1,5 +1,7 @@
 /** Composed machines are machines: one step runs every stage, and its result is kept whole or not at all. */
 import { checkRoom } from "../driver/heap.ts"
+import { Code, quote } from "../generate.ts"
+import { mapKeyedParts, withKeyedParts } from "./keyedParts.ts"
 import { overKeys } from "./make.ts"
 import { type AnyMachine, emit, emitAll, keyedOf, next, outputsOf, Refusal, type Step, withState } from "./types.ts"
 
@@ -24,6 +26,10 @@ const mapStep = (step: Step<unknown>, f: (output: any) => unknown): Step<unknown
   return mapped === omitted ? next(step.state) : emit(step.state, mapped)
 }
 
+/** A machine with the same state, which only `inner` looks into. */
+const around = (inner: AnyMachine, step: AnyMachine["step"], finish = inner.finish): AnyMachine =>
+  withKeyedParts({ initial: inner.initial, step, finish }, (state, convert) => mapKeyedParts(inner, state, convert))
+
 /** The machine with another step, and its final outputs passed through `last`. It stays keyed if it was. */
 const wrapped = (
   machine: AnyMachine,
@@ -32,7 +38,7 @@ const wrapped = (
 ): AnyMachine => {
   const { finish, initial } = machine
   const keyed = keyedOf(machine)
-  if (keyed === undefined) return { initial, step, finish: (state) => last(finish(state)) }
+  if (keyed === undefined) return around(machine, step, (state) => last(finish(state)))
   return overKeys(initial, keyed.key, step, (state, key) => last(keyed.finish(state, key)))
 }
 
@@ -45,11 +51,10 @@ export const mapOutputs = (machine: AnyMachine, f: (output: any) => unknown): An
   )
 }
 
-export const mapActions = ({ finish, initial, step }: AnyMachine, f: (action: any) => unknown): AnyMachine => ({
-  initial,
-  step: (state, action) => step(state, f(action)),
-  finish
-})
+export const mapActions = (machine: AnyMachine, f: (action: any) => unknown): AnyMachine => {
+  const { step } = machine
+  return around(machine, (state, action) => step(state, f(action)))
+}
 
 export const filterActions = (machine: AnyMachine, keep: (action: any) => boolean): AnyMachine => {
   const { step } = machine
@@ -86,7 +91,7 @@ class Held {
   }
 }
 
-export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine => ({
+const chained = (first: AnyMachine, second: AnyMachine): AnyMachine => ({
   initial: [first.initial, second.initial],
   step: (state: [unknown, unknown], action) => {
     const lead = first.step(state[0], action)
@@ -124,25 +129,51 @@ export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine => ({
   }
 })
 
-export const all = (machines: Readonly<Record<string, AnyMachine>>): AnyMachine => {
-  const stages = Object.entries(machines).map(
-    ([name, machine]) => [name, mapOutputs(machine, (value) => ({ _tag: name, value }))] as const
+export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine =>
+  withKeyedParts(chained(first, second), (state: [unknown, unknown], convert) => [
+    mapKeyedParts(first, state[0], convert),
+    mapKeyedParts(second, state[1], convert)
+  ])
+
+type Stages = ReadonlyArray<readonly [name: string, machine: AnyMachine]>
+
+const labelled =
+  (name: string) =>
+  (value: unknown): unknown => ({ _tag: name, value })
+
+/** Generated, so that each machine has a call site of its own and the state is one object literal. */
+const stepAll = (stages: Stages): AnyMachine["step"] => {
+  const code = new Code()
+  const steps = stages.map(
+    ([name, { step }], i) => `const step${i} = ${code.bind(step)}(states[${quote(name)}], action)
+    if (step${i}._tag === "Reject") return step${i}
+    if (step${i}._tag !== "Next")
+      (held ??= new ${code.bind(Held)}()).add(${code.bind(mapStep)}(step${i}, ${code.bind(labelled(name))}))`
   )
-  return {
-    initial: Object.fromEntries(stages.map(([name, stage]) => [name, stage.initial])),
-    step: (states: Record<string, unknown>, action) => {
-      const after = { ...states }
-      const held = new Held()
-      for (const [name, stage] of stages) {
-        const step = stage.step(states[name], action)
-        if (step._tag === "Reject") return step
-        after[name] = step.state
-        held.add(step)
+  // In a literal, only a computed `__proto__` is a property.
+  const after = stages.map(([name], i) => `${name === "__proto__" ? `[${quote(name)}]` : quote(name)}: step${i}.state`)
+  return code.build(
+    "states, action",
+    `let held
+    ${steps.join("\n")}
+    const after = { ${after.join(", ")} }
+    return held === undefined ? ${code.bind(next)}(after) : held.release(after)`
+  )
+}
+
+export const all = (machines: Readonly<Record<string, AnyMachine>>): AnyMachine => {
+  const stages: Stages = Object.entries(machines)
+  const byName = (part: (machine: AnyMachine, name: string) => unknown): object =>
+    Object.fromEntries(stages.map(([name, machine]) => [name, part(machine, name)]))
+  return withKeyedParts(
+    {
+      initial: byName(({ initial }) => initial),
+      step: stepAll(stages),
+      *finish(states: Record<string, unknown>) {
+        for (const [name, { finish }] of stages) yield* mapEach(finish(states[name]), labelled(name))
       }
-      return held.release(after)
     },
-    *finish(states: Record<string, unknown>) {
-      for (const [name, stage] of stages) yield* stage.finish(states[name])
-    }
-  }
+    (states: Record<string, unknown>, convert) =>
+      byName((machine, name) => mapKeyedParts(machine, states[name], convert))
+  )
 }

@@ -95,8 +95,8 @@ export const keyed = (
     const own = stepOne(table ? table.get(key, initial) : stateIn(states, key, initial), action)
     if (own?._tag === "Reject") return own
     if (own?._tag === undefined) return notAStep()
-    if (drop?.(own.state)) return withState(own, table ? table.remove(key) : Sorted.remove(states, key))
-    return withState(own, table ? table.set(key, own.state) : Sorted.set(states, key, own.state))
+    if (drop?.(own.state)) return withState(own, table ? table.remove() : Sorted.remove(states, key))
+    return withState(own, table ? table.set(own.state) : Sorted.set(states, key, own.state))
   }
   return overKeys(Sorted.empty(false, undefined), name, step, finish)
 }
