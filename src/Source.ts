@@ -11,7 +11,7 @@ import * as inputs from "./internal/io/input.ts"
 export const file = (...paths: ReadonlyArray<string>): Stream.Stream<Uint8Array, PlatformError, FileSystem> =>
   inputs.files(paths)
 
-export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.named(inputs.STDIN, inputs.stdin)
+export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.standardInput
 
 export const text = (content: string): Stream.Stream<Uint8Array> => inputs.fromText(content)
 

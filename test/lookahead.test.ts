@@ -1,6 +1,7 @@
 // A keyed machine with large states is stepped one key at a time, in chunks that are large enough. Nothing may show it.
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { gzipSync } from "node:zlib"
 import * as Effect from "effect/Effect"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
@@ -115,20 +116,37 @@ describe("the command, on a file of deep order books", () => {
   // By the file's third megabyte the books are large.
   const [head, tail] = [`type,symbol,id,side,price,quantity\n${orders(0, 110_000)}`, orders(110_000, 120_000)]
   const bad = "cancel,S1,none,,,\n"
-  const run = (cwd: string, args: Array<string>, input?: string) => {
+  /** A small heap has no room for working ahead. */
+  const inTurn = { ...process.env, NODE_OPTIONS: "--max-old-space-size=128" }
+  const run = (cwd: string, args: Array<string>, input = "", env = process.env) => {
     const flags = ["--on-error", "skip", "--rejects", "rejects", "--stats", "--error-format", "json"]
-    const { code, stderr, stdout } = linemill(["run", "order-book", ...args, ...flags], { cwd, input: input ?? "" })
-    const reports = stderr.replace(/"seconds".*/, "").replaceAll("<stdin>", "a")
+    const { code, stderr, stdout } = linemill(["run", "order-book", ...args, ...flags], { cwd, input, env })
+    const reports = stderr.replace(/"seconds".*/, "").replaceAll(/<stdin>|a\.gz/g, "a")
     return { code, stdout, reports, rejects: taken(join(cwd, "rejects")) }
   }
 
-  it("gives what a pipe gives, with one job or two", () => {
+  it("gives what a run in line order gives, from a file or a pipe, with one job or two", () => {
     const text = head + sprinkled(tail, 500, [bad, "nonsense"])
-    const cwd = folder({ a: text })
-    const expected = run(cwd, [], text)
+    const cwd = folder({ a: text, "a.gz": gzipSync(text) })
+    const expected = run(cwd, ["a"], "", inTurn)
     expect(expected.code).toBe(3)
     expect(run(cwd, ["a"])).toEqual(expected)
+    expect(run(cwd, ["a.gz"])).toEqual(expected)
+    expect(run(cwd, [], text)).toEqual(expected)
     expect(run(cwd, ["a", "--jobs", "2"])).toEqual(expected)
+  })
+
+  it("does not wait for a large block from a pipe that has paused", async () => {
+    const { child, seen } = start(["run", "order-book"])
+    child.stdin.write(`${head}limit,S1,last,buy,100,1\n`)
+    await until(() => seen.stdout.includes("S1,last,"))
+    expect(child.exitCode).toBeNull()
+  })
+
+  it("gives the lines of a cut-off .gz file before it fails", () => {
+    const cwd = folder({ "a.gz": gzipSync(head + tail).subarray(0, -4) })
+    const { stdout } = linemill(["run", "order-book"], { input: head + tail, env: inTurn })
+    expect(linemill(["run", "order-book", "a.gz"], { cwd })).toMatchObject({ code: 4, stdout })
   })
 
   it.each([bad, "nonsense\n"])("saves the state of the line that it stops at: %j", (line) => {
@@ -137,7 +155,9 @@ describe("the command, on a file of deep order books", () => {
     expect(linemill(args, { cwd }).code).toBe(1)
     writeFileSync(join(cwd, "a"), head + tail)
     expect(linemill(args, { cwd }).code).toBe(0)
-    expect(readFileSync(join(cwd, "out"), "utf8")).toBe(linemill(["run", "order-book"], { input: head + tail }).stdout)
+    expect(readFileSync(join(cwd, "out"), "utf8")).toBe(
+      linemill(["run", "order-book", "a"], { cwd, env: inTurn }).stdout
+    )
   })
 })
 

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Stream from "effect/Stream"
 import { ioError } from "./errors.ts"
-import { chunksOf, muted, owned, writeTo } from "./nodeStreams.ts"
+import { type Borrower, chunksOf, muted, owned, writeTo } from "./nodeStreams.ts"
 import type { Outlet } from "./outlet.ts"
 
 const chunkSize = 256 << 10
@@ -14,7 +14,8 @@ export const isGzip = (path: string): boolean => path.toLowerCase().endsWith(".g
 /** Reads every member. A cut-off file fails after its whole bytes, so the driver never sees the end of the input. */
 export const gunzip = <R>(
   compressed: Stream.Stream<Uint8Array, PlatformError, R>,
-  path: string
+  path: string,
+  borrower?: Borrower
 ): Stream.Stream<Uint8Array, PlatformError, R> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
@@ -33,7 +34,7 @@ export const gunzip = <R>(
         Effect.ensuring(Effect.sync(() => inflater.end())),
         Effect.forkScoped
       )
-      return chunksOf(inflater, path).pipe(
+      return chunksOf(inflater, path, borrower).pipe(
         Stream.mapError((error) => broken(`broken gzip data: ${error.description}`)),
         Stream.concat(Stream.execute(Fiber.join(feeder)))
       )

@@ -9,7 +9,7 @@ import { Start } from "../driver/Start.ts"
 import { isHighSurrogate } from "../text/bytes.ts"
 import { ioError, naming } from "./errors.ts"
 import { gunzip, isGzip } from "./gzip.ts"
-import { chunksOf, muted, openPipe, owned } from "./nodeStreams.ts"
+import { type Borrower, chunksOf, muted, openPipe, owned } from "./nodeStreams.ts"
 
 export type Bytes<R = FileSystem> = Stream.Stream<Uint8Array, PlatformError, R>
 
@@ -18,12 +18,6 @@ const CHUNK_BYTES = 256 << 10
 /** Larger, since these are not garbage, and each read costs a hand-over between threads. */
 const LENT_BYTES = 1 << 20
 
-/** A consumer that is done with each chunk before it asks for the next, so that buffers can be used again. */
-export interface Borrower {
-  /** How many bytes it would like at once, where that is more than usual. */
-  readonly appetite: number
-}
-
 export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
 
 export const named = <E, R>(source: string, bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<Uint8Array, E, R> =>
@@ -31,15 +25,16 @@ export const named = <E, R>(source: string, bytes: Stream.Stream<Uint8Array, E, 
 
 export const isDirectory = (path: string): PlatformError => ioError("read", path, "it is a directory", "BadResource")
 
-export const stdin: Bytes<never> = Stream.unwrapScoped(
-  Effect.gen(function* () {
-    const info = fs.fstatSync(0)
-    // Node would read a directory as empty.
-    if (info.isDirectory()) return yield* isDirectory(STDIN)
-    const file = (): fs.ReadStream => fs.createReadStream("", { fd: 0, autoClose: false, highWaterMark: CHUNK_BYTES })
-    return chunksOf(info.isFile() ? muted(file()) : yield* owned(() => process.stdin, STDIN), STDIN)
-  })
-)
+const stdin = (borrower?: Borrower): Bytes<never> =>
+  Stream.unwrapScoped(
+    Effect.gen(function* () {
+      const info = fs.fstatSync(0)
+      // Node would read a directory as empty.
+      if (info.isDirectory()) return yield* isDirectory(STDIN)
+      const file = (): fs.ReadStream => fs.createReadStream("", { fd: 0, autoClose: false, highWaterMark: CHUNK_BYTES })
+      return chunksOf(info.isFile() ? muted(file()) : yield* owned(() => process.stdin, STDIN), STDIN, borrower)
+    })
+  )
 
 /**
  * An open regular file, from its position to its end. Each chunk is read while the one before is being worked on. With a
@@ -78,7 +73,8 @@ const stored = (path: string, borrower: Borrower | undefined): Bytes =>
       if (type === "File") return remainder(yield* service.open(path), path, borrower)
       return chunksOf(
         yield* type === "FIFO" ? openPipe(path, "read") : owned(() => fs.createReadStream(path), path),
-        path
+        path,
+        borrower
       )
     })
   )
@@ -86,33 +82,35 @@ const stored = (path: string, borrower: Borrower | undefined): Bytes =>
 interface InputOptions {
   /** Told of the bytes read, before any decompression. */
   readonly onRead?: (count: number) => void
-  readonly lendTo?: Borrower
+  readonly lendTo?: Borrower | undefined
 }
 
 /** One input by its path. */
 export const input = (path: string, { lendTo, onRead }: InputOptions = {}): Bytes => {
-  const raw = isStdin(path) ? stdin : stored(path, lendTo)
+  const raw = isStdin(path) ? stdin(lendTo) : stored(path, lendTo)
   const counted = onRead ? Stream.map(raw, (chunk) => (onRead(chunk.length), chunk)) : raw
-  return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path) : counted)
+  return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path, lendTo) : counted)
 }
 
 export const inputs = (paths: ReadonlyArray<string>, options?: InputOptions): Bytes =>
   Stream.flatMap(Stream.fromIterable(paths), (path) => input(path, options))
 
-const pathsOf = new WeakMap<object, ReadonlyArray<string>>()
+const lenders = new WeakMap<object, (borrower: Borrower) => Bytes>()
 
-/** Files as a stream that anyone may consume, so each chunk is a buffer of its own. */
-export const files = (paths: ReadonlyArray<string>): Bytes => {
-  const stream = inputs(paths)
-  pathsOf.set(stream, paths)
+/** A stream that anyone may consume, so each chunk is a buffer of its own. */
+const lendable = <R extends FileSystem>(open: (borrower?: Borrower) => Bytes<R>): Bytes<R> => {
+  const stream = open()
+  lenders.set(stream, open)
   return stream
 }
 
-/** The same bytes, for a consumer that keeps no chunk. Where they come straight from `files`, buffers are reused. */
-export const borrowed = (bytes: Stream.Stream<Uint8Array, unknown, unknown>, lendTo: Borrower): typeof bytes => {
-  const paths = pathsOf.get(bytes)
-  return paths ? inputs(paths, { lendTo }) : bytes
-}
+export const files = (paths: ReadonlyArray<string>): Bytes => lendable((lendTo) => inputs(paths, { lendTo }))
+
+export const standardInput: Bytes<never> = lendable((borrower) => named(STDIN, stdin(borrower)))
+
+/** The same bytes, for a consumer that keeps no chunk. Where they come straight from one of those two, they are lent. */
+export const borrowed = (bytes: Stream.Stream<Uint8Array, unknown, unknown>, lendTo: Borrower): typeof bytes =>
+  lenders.get(bytes)?.(lendTo) ?? bytes
 
 /** A Node or web stream, or any other async iterable, of bytes or strings, as one input. It throws a PlatformError. */
 export async function* asBytes(chunks: AsyncIterable<Uint8Array | string>): AsyncGenerator<Uint8Array> {

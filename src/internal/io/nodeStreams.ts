@@ -23,15 +23,41 @@ export const owned = <S extends Readable | Writable>(
     (stream) => Effect.sync(() => stream.destroy())
   )
 
+/** A consumer that is done with each chunk before it asks for the next, so that buffers can be used again. */
+export interface Borrower {
+  /** How many bytes it would like at once, where that is more than usual. */
+  readonly appetite: number
+}
+
+/** A large chunk is waited for only while it comes this fast. A slower writer does better working alongside. */
+const BYTES_PER_MS = 100 << 10
+
 /** Reads on demand. Unlike the stream's own iterator, it delivers what was buffered before an error. */
-export const chunksOf = (readable: Readable, name: string): Stream.Stream<Uint8Array, PlatformError> =>
+export const chunksOf = (
+  readable: Readable,
+  name: string,
+  borrower?: Borrower
+): Stream.Stream<Uint8Array, PlatformError> =>
   Stream.repeatEffectOption(
     Effect.async<Uint8Array, Option.Option<PlatformError>>((resume) => {
       const events = ["readable", "end", "close", "error"]
-      const stopListening = (): void => events.forEach((event) => readable.off(event, attempt))
+      const asked = performance.now()
+      let wanted = borrower?.appetite || undefined
+      const checkPace = (): void => {
+        if (readable.readableLength > (performance.now() - asked) * BYTES_PER_MS) return
+        wanted = undefined
+        clearInterval(timer)
+        attempt()
+      }
+      const timer = wanted && setInterval(checkPace, 2)
+      const stopListening = (): void => {
+        clearInterval(timer)
+        for (const event of events) readable.off(event, attempt)
+      }
       const attempt = (): void => {
-        const chunk: Uint8Array | null = readable.read()
-        if (chunk === null && !readable.readableEnded && !readable.destroyed && !readable.errored) return
+        const isOver = readable.readableEnded || readable.destroyed || readable.errored !== null
+        const chunk: Uint8Array | null = readable.read(isOver ? undefined : wanted)
+        if (chunk === null && !isOver) return
         stopListening()
         const failure = Option.map(Option.fromNullable(readable.errored), (error) => ioError("read", name, error))
         resume(chunk === null ? Effect.fail(failure) : Effect.succeed(chunk))
