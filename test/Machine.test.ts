@@ -73,7 +73,7 @@ describe("a handler that changes the initial state", () => {
   it.each([0, 50_000])("fails when it first does so late, with %i actions to follow", (following) => {
     const machine = changing({ n: 0 }, (state, n) => (state.n += n))
     const actions = Array.from({ length: 10_001 + following }, (_, index) => add(Number(index === 10_000)))
-    expect(() => Machine.run(machine, actions)).toThrow("changed the initial state")
+    expect(() => Machine.run(machine, actions)).toThrow("changed its state in place")
   })
 
   it("is not suspected for NaN, a cycle or a getter", () => {
@@ -87,6 +87,33 @@ describe("a handler that changes the initial state", () => {
     initial.all.push(initial)
     const machine = changing(initial, () => {})
     expect([...Machine.run(machine, [add(1), add(2)]).state]).toEqual([["k", initial]])
+  })
+})
+
+describe("a handler that changes a later state", () => {
+  const listing = (after: number) =>
+    Machine.keyed(input, {
+      key: "key",
+      initial: SortedMap.empty<string, Array<number>>(),
+      on: {
+        Add: (lists, { n }) => {
+          const list = SortedMap.get(lists, "all")
+          if (list === undefined || n < after) return Machine.next(SortedMap.set(lists, "all", [n]))
+          list.push(n)
+          return Machine.next(lists)
+        }
+      }
+    })
+
+  it("fails at its line", async () => {
+    const pipeline = Pipeline.make({ name: "listing", input, machine: listing(0) })
+    const failure = { name: "PipelineThrew", line: 3, message: expect.stringContaining("Return a new value") }
+    await expect(Pipeline.run(pipeline, { text: "a 1\nb 1\na 2" })).rejects.toMatchObject(failure)
+  })
+
+  it("fails when it only starts to do so late", () => {
+    const actions = Array.from({ length: 100_000 }, (_, n) => add(n))
+    expect(() => Machine.run(listing(10_000), actions)).toThrow("changed its state in place")
   })
 })
 

@@ -122,7 +122,7 @@ describe("a user's file", () => {
     expect(run({ [name]: source })).toEqual({
       code: 70,
       stdout: "",
-      stderr: expect.stringMatching(/<stdin>:1: a handler has changed the initial state.*Return a new value/)
+      stderr: expect.stringMatching(/<stdin>:1: a handler has changed its state in place.*Return a new value/)
     })
   })
 

@@ -41,12 +41,11 @@ const dispatch = (input: Actions<unknown>, on: object): AnyMachine["step"] => {
 }
 
 const watched = (step: AnyMachine["step"], watch: Watch): AnyMachine["step"] => {
-  if (watch.isNeedless) return step
   const code = new Code()
   const [inner, own] = [code.bind(step), code.bind(watch)]
   return code.build(
     "s, action",
-    `const step = ${inner}(s, action)\nif (--${own}.stepsLeft === 0) ${own}.check()\nreturn step`
+    `return --${own}.stepsLeft > 0 ? ${inner}(s, action) : ${own}.checkedStep(${inner}, s, action)`
   )
 }
 
