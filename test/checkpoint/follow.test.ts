@@ -1,35 +1,11 @@
-import { appendFileSync, renameSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { gzipSync } from "node:zlib"
 import { describe, expect, it } from "vitest"
-import { folder, linemill, shell, start, until } from "../support.ts"
+import { folder, linemill, shell, until } from "../support.ts"
+import { append, following, logIn, move, SEVERAL_POLLS } from "./following.ts"
 import { HEADER, read, savedState, saving, snapshot, summing, TRADES } from "./support.ts"
-
-/** Starts following app.log. `sees` waits for as much output as it is given, and compares. */
-const following = (cwd: string, args: Array<string> = ["p.ts", "app.log"]) => {
-  const run = start(["run", ...args, "--follow"], cwd)
-  const target = args.includes("-o") ? args[args.indexOf("-o") + 1] : undefined
-  const output = () => {
-    try {
-      return target === undefined ? run.seen.stdout : (read(cwd, target) ?? "")
-    } catch {
-      // A gzip member is still being written.
-      return ""
-    }
-  }
-  const sees = async (expected: string) => {
-    await until(() => output().length >= expected.length || run.child.exitCode !== null)
-    expect(output(), run.seen.stderr).toBe(expected)
-  }
-  const stop = (signal: NodeJS.Signals = "SIGTERM") => (run.child.kill(signal), run.exited)
-  return { ...run, output, sees, stop }
-}
-
-const logIn = (text: string) => folder({ "app.log": text, "p.ts": summing() })
-const append = (cwd: string, text: string, name = "app.log") => appendFileSync(join(cwd, name), text)
-const move = (cwd: string, to: string) => renameSync(join(cwd, "app.log"), join(cwd, to))
-const SEVERAL_POLLS = 350
 
 describe("--follow", () => {
   it.each([[[]], [["-o", "out"]], [["-o", "out.gz"]]])(
@@ -62,7 +38,7 @@ describe("--follow", () => {
     move(cwd, "app.log.1")
     append(cwd, "")
     await sleep(SEVERAL_POLLS * 2)
-    append(cwd, "2\n3", "app.log.1")
+    append(cwd, "2\n3\n", "app.log.1")
     append(cwd, "4\nx\n")
     expect(await run.exited).toBe(1)
     expect(run.seen).toEqual({ stdout: "1:1\n2:3\n3:6\n4:10\n", stderr: expect.stringContaining("app.log:2:1") })
@@ -108,12 +84,11 @@ describe("--follow", () => {
     await run.sees(`${TRADES}A,b,s,1.00,5\n`)
   })
 
-  it("holds each generation to its count", async () => {
+  it("holds a truncated generation to its count", async () => {
     const cwd = logIn("2\n1 toro\n")
     const run = following(cwd, ["sushi", "app.log"])
     await run.sees("-1\n")
-    move(cwd, "app.log.1")
-    append(cwd, "1\n1 toro\n")
+    writeFileSync(join(cwd, "app.log"), "1\n1 toro\n")
     expect([await run.exited, run.seen.stderr]).toEqual([1, expect.stringContaining("ends after 1")])
   })
 

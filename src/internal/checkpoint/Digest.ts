@@ -34,6 +34,11 @@ export class Digest {
     this.borrowing = false
   }
 
+  /** What has been offered and not yet reached. */
+  get held(): Uint8Array {
+    return Buffer.concat(this.ahead)
+  }
+
   get prefix(): Prefix {
     return { bytes: this.bytes, sha256: this.hash.copy().digest("hex") }
   }

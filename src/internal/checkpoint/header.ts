@@ -34,18 +34,37 @@ const Terms = Schema.Struct({
 })
 export type Terms = typeof Terms.Type
 
+/** How far one file has been read. */
+const Input = Schema.Struct({
+  consumed: Prefix,
+  afterCR: Schema.Boolean,
+  discarding: Schema.Boolean,
+  place: Place,
+  /** Of a followed file, to find it again after a rotation. */
+  inode: Schema.NullOr(Schema.String)
+})
+export type Input = typeof Input.Type
+
+/** Every generation starts alike up to its first record, so until then the content tells nothing. */
+export const isBlank = ({ place }: Input): boolean => place.line <= (place.header?.line ?? 0) + 1
+
+/** A generation of a followed file that has a successor, and may yet grow. */
+const Earlier = Schema.Struct({
+  ...Input.fields,
+  /** Bytes were seen beyond those consumed, such as half a line. */
+  hasMore: Schema.Boolean,
+  activeAt: natural
+})
+export type Earlier = typeof Earlier.Type
+
 export const Header = Schema.Struct({
   terms: Terms,
   /** The inputs that have been read to their end, and the one being read. */
   finished: Schema.Array(Prefix),
-  input: Schema.Struct({
-    consumed: Prefix,
-    afterCR: Schema.Boolean,
-    discarding: Schema.Boolean,
-    place: Place,
-    /** Of a followed file, to find it again after a rotation. */
-    inode: Schema.NullOr(Schema.String)
-  }),
+  input: Input,
+  earlier: Schema.optionalWith(Schema.Array(Earlier), { default: () => [] }),
+  /** Any generation after `input` was written after this time. */
+  newestAt: Schema.optional(natural),
   output: Prefix,
   rejects: Schema.NullOr(Prefix),
   totals: Schema.Struct({

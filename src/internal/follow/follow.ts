@@ -1,52 +1,31 @@
-/** Reads a path as `tail -F` does. It polls, since file events are not delivered on every kind of file system. */
-import type { PlatformError } from "@effect/platform/Error"
+/**
+ * Reads a path as `tail -F` does, and also the files that were there before, since their writers may not have moved on.
+ * It polls, since file events are not delivered on every kind of file system.
+ */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { isNotFound } from "../io/errors.ts"
+import type { Reading } from "../checkpoint/Reading.ts"
 import { isGzip } from "../io/gzip.ts"
-import { statIfPresent } from "../io/paths.ts"
-import { drain, type Opening, type Tape } from "../io/Tape.ts"
-import { type Followed, siblings } from "./siblings.ts"
-import { inodeOf, type Mark, type Tail, tail } from "./tail.ts"
+import { drain, type Opening } from "../io/Tape.ts"
+import type { Session } from "../job/session.ts"
+import { CLOCK_SLACK_MS, type Followed, siblings } from "./siblings.ts"
+import { type Mark, type Tail, tail } from "./tail.ts"
+import { nothingYet, tailOrWait, watch } from "./watch.ts"
 
 const POLL_MS = 100
-/** A rotated file is left once it has been quiet for this many polls, as its writers do not all move at once. */
-const QUIET_POLLS = 3
-/** File times come from a coarser clock than ours. */
-const CLOCK_SLACK_MS = 1000
+/** Nothing tells whether a file still has a writer, so an earlier generation is kept until it has been this quiet. */
+const QUIET_MS = 60 * 60_000
+/** Shorter, because holding a deleted file holds its space on the disk. */
+const DELETED_QUIET_MS = 5 * 60_000
+const MOST_EARLIER = 32
 
-interface Follower<E, R> {
-  readonly take: (chunk: Uint8Array) => Effect.Effect<void, E, R>
-  /** The file that was being read has ended, and this one starts. */
-  readonly turnTo: (tape: Tape) => Effect.Effect<void, E, R>
-  /** Runs at each poll that finds nothing. */
-  readonly idle: Effect.Effect<void, E, R>
+type Work<A = void> = Effect.Effect<A, unknown, FileSystem | Scope>
+
+interface Manner {
+  readonly until: "caught up" | "stopped"
+  readonly onRead: (bytes: number) => void
 }
-
-const nothingYet = (path: string): Tail => ({ path, read: Effect.succeed(undefined), close: Effect.void })
-
-/** The file at a path, from its top; or an empty stand-in, which is left like a rotated file once there is one. */
-export const tailOrWait = (path: string): Opening<Tail> =>
-  Effect.catchIf(tail(path), isNotFound, () => Effect.succeed(nothingYet(path)))
-
-/** The file at the path, unless it is known or empty. While it is empty, its writer may still be at the old one. */
-export const successor = (path: string, known: ReadonlyArray<Pick<Tail, "inode">>): Opening<Tail | undefined> =>
-  Effect.gen(function* () {
-    const isNew = (inode: string | undefined): boolean => known.every((own) => own.inode !== inode)
-    const info = yield* statIfPresent(path)
-    if (info?.type !== "File" || Number(info.size) === 0 || !isNew(inodeOf(info))) return undefined
-    const opened = yield* tailOrWait(path)
-    return opened.inode !== undefined && isNew(opened.inode) ? opened : yield* Effect.as(opened.close, undefined)
-  })
-
-/** Opens each new file at once, however far behind the reading is, so that a second rotation loses nothing. */
-const watch = (path: string, queue: Array<Tail>): Opening<never> =>
-  Effect.gen(function* () {
-    const opened = yield* successor(path, queue)
-    if (opened) queue.push(opened)
-    yield* Effect.sleep(POLL_MS)
-  }).pipe(Effect.forever)
 
 /** If a copy was made just before the truncation, this reads on in it; otherwise the tail gives nothing. */
 const restOfCopy = (followed: Followed, mark: Mark, since: number): Opening<Tail> =>
@@ -56,37 +35,86 @@ const restOfCopy = (followed: Followed, mark: Mark, since: number): Opening<Tail
     return isRecent ? yield* tail(newest.path, mark) : nothingYet(followed.path)
   }).pipe(Effect.orElseSucceed(() => nothingYet(followed.path)))
 
-/** Reads these files in turn, the first of which the follower has open, and then whatever comes to be at the path. */
-export const follow = <E, R>(
+const isStale = ({ activeAt }: Reading, earlier: ReadonlyArray<Reading>, now: number, isDeleted: boolean): boolean =>
+  now - activeAt >= (isDeleted ? DELETED_QUIET_MS : QUIET_MS) ||
+  (earlier.length > MOST_EARLIER && activeAt < now && earlier.every((own) => own.activeAt >= activeAt))
+
+/** Reads on in the session's files, then in the later ones, and then in whatever comes to be at the path. */
+export const follow = (
   followed: Followed,
-  files: ReadonlyArray<Tail>,
-  { idle, take, turnTo }: Follower<E, R>
-): Effect.Effect<void, PlatformError | E, FileSystem | Scope | R> => {
-  const queue = [...files]
-  const reading = Effect.gen(function* () {
-    let quietPolls = 0
-    let caughtUpAt = 0
+  session: Session,
+  later: ReadonlyArray<Tail>,
+  { onRead, until }: Manner
+): Work => {
+  const waiting = [...later]
+  const lookAtPath = watch(followed.path, waiting, () => [...session.earlier, session.newest].map(({ tape }) => tape))
+  let caughtUpAt = 0
+
+  const look = Effect.gen(function* () {
+    const now = Date.now()
+    yield* lookAtPath
+    if (waiting.length === 0) session.newestAt = now
+  })
+
+  /** It stops once past the size that it found, so that a busy file does not hold up the others. */
+  const readOn = (reading: Reading): Work<"open" | "deleted" | "complete"> =>
+    Effect.gen(function* () {
+      const { tape } = reading
+      const take = (chunk: Uint8Array): Work => (onRead(chunk.length), session.take(reading, chunk))
+      const status = tape.status && (yield* tape.status)
+      for (let chunk = yield* tape.read; chunk !== undefined; chunk = yield* tape.read) {
+        yield* take(chunk)
+        if (status && reading.taken > status.size) break
+      }
+      const cut = tape.cutAt?.()
+      if (cut === undefined) return status === undefined ? "complete" : status.isDeleted ? "deleted" : "open"
+      const copy = yield* restOfCopy(followed, cut, caughtUpAt)
+      yield* drain(copy, take)
+      return yield* Effect.as(copy.close, "complete" as const)
+    })
+
+  const readEarlier = (reading: Reading): Work =>
+    Effect.gen(function* () {
+      const now = Date.now()
+      const state = yield* readOn(reading)
+      const ends = state === "complete" || isStale(reading, session.earlier, now, state === "deleted")
+      if (ends) yield* session.end(reading)
+      // What came from a deleted file cannot be read again after a crash.
+      if (ends || (state === "deleted" && reading.isUnsaved)) yield* session.settle
+    })
+
+  const startAgain = ({ inode }: Tail): Work =>
+    Effect.gen(function* () {
+      const again = yield* tailOrWait(followed.path)
+      // Any other file is the watch's to find.
+      if (again.inode === inode) return void waiting.unshift(again)
+      yield* again.close
+      waiting.unshift(nothingYet(followed.path))
+    })
+
+  const rounds = Effect.gen(function* () {
     for (;;) {
-      const current = queue[0]!
-      const hadSuccessor = queue.length > 1
-      yield* drain(current, (chunk) => ((quietPolls = 0), take(chunk)))
-      const cut = current.cutAt?.()
-      if (cut !== undefined) {
-        const copy = yield* restOfCopy(followed, cut, caughtUpAt)
-        yield* Effect.zipRight(drain(copy, take), copy.close)
-        const again = yield* tailOrWait(followed.path)
-        if (queue.length === 1) queue.push(again)
-        else yield* again.close
-      } else if (!hadSuccessor || (current.inode !== undefined && queue.length === 2 && quietPolls < QUIET_POLLS)) {
+      // Asked first, so that what a writer put in one file before it moved on comes before what it put in the next.
+      const hadSuccessor = waiting.length > 0
+      for (const own of session.earlier) yield* readEarlier(own)
+      const { newest } = session
+      const state = yield* readOn(newest)
+      if (newest.tape.cutAt?.()) yield* startAgain(newest.tape)
+      else if (!hadSuccessor) {
+        if (until === "caught up") return
         caughtUpAt = Date.now()
-        if (hadSuccessor) quietPolls++
-        yield* Effect.zipRight(idle, Effect.sleep(POLL_MS))
+        yield* Effect.zipRight(session.idle, Effect.sleep(POLL_MS))
         continue
       }
-      queue.shift()
-      quietPolls = 0
-      yield* Effect.zipRight(current.close, turnTo(queue[0]!))
+      yield* session.turnTo(waiting[0]!, "generation")
+      waiting.shift()
+      if (state === "complete") yield* session.end(newest)
+      // The old generation may soon be gone, so no checkpoint is left that needs it to find the new one.
+      yield* session.settle
     }
   })
-  return Effect.raceFirst(reading, watch(followed.path, queue))
+
+  // The watch runs however far behind the reading is, so that a second rotation loses nothing.
+  const watching = Effect.forever(Effect.zipRight(Effect.sleep(POLL_MS), look))
+  return Effect.zipRight(look, until === "caught up" ? rounds : Effect.raceFirst(rounds, watching))
 }

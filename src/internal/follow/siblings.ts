@@ -7,6 +7,9 @@ import * as Option from "effect/Option"
 import { destination } from "../io/paths.ts"
 import { inodeOf } from "./tail.ts"
 
+/** File times come from a coarser clock than ours. */
+export const CLOCK_SLACK_MS = 1000
+
 export interface Followed {
   readonly path: string
   /** The job's other files, which are never taken for a generation of this one. */
@@ -23,6 +26,8 @@ export interface Sibling {
   /** Present if its name is one that rotation gives, and higher where that name is a later generation's. */
   readonly rank: number | undefined
 }
+
+export const isGeneration = ({ isEmpty, rank }: Sibling): boolean => rank !== undefined && !isEmpty
 
 /** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log, each also with .gz. */
 const rankOf = (name: string, { base, ext, name: stem }: Path.ParsedPath): number | undefined => {

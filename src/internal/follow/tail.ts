@@ -1,3 +1,4 @@
+import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -16,6 +17,8 @@ export interface Mark {
 const top: Mark = { position: 0, recent: new Uint8Array(0) }
 
 export interface Tail extends Tape {
+  /** Absent where nothing can be added, as to a compressed file. */
+  readonly status?: Effect.Effect<{ readonly size: number; readonly isDeleted: boolean }, PlatformError> | undefined
   /** Where reading stood when the file was found to have been truncated. It gives nothing after that. */
   readonly cutAt?: (() => Mark | undefined) | undefined
 }
@@ -49,6 +52,10 @@ export const tail = (path: string, from: Mark = top): Opening<Tail> =>
       read,
       close,
       inode: inodeOf(yield* file.stat),
+      status: Effect.mapBoth(file.stat, {
+        onSuccess: ({ nlink, size }) => ({ size: Number(size), isDeleted: Option.contains(nlink, 0) }),
+        onFailure: naming(path)
+      }),
       cutAt: () => (isCut ? mark : undefined)
     }
     // Read at once, so that a truncation shows even if it comes while the file waits its turn.

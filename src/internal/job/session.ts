@@ -3,12 +3,10 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import type { Scope } from "effect/Scope"
-import { Digest } from "../checkpoint/Digest.ts"
 import type { Growing } from "../checkpoint/growing.ts"
 import type { Prefix } from "../checkpoint/header.ts"
-import { storePlace } from "../checkpoint/place.ts"
+import { Reading } from "../checkpoint/Reading.ts"
 import type { Saver } from "../checkpoint/saver.ts"
-import type { Wound } from "../checkpoint/wind.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Batch, Batches, Driver } from "../driver/Driver.ts"
 import { failure } from "../driver/stream.ts"
@@ -33,28 +31,42 @@ interface Parts {
   readonly follows: boolean
 }
 
-export interface Session {
+/** Where a run stands in its inputs. */
+export interface Standing {
+  readonly finished: ReadonlyArray<Prefix>
+  /** The generations of the current input that may yet grow, oldest first, and the one that came after them. */
+  readonly earlier: ReadonlyArray<Reading>
+  readonly newest: Reading
+  /** Any generation after the newest was written after this time. */
+  newestAt: number
+}
+
+export interface Session extends Standing {
   /** Runs `work`, which uses the other members. However that ends, a place of rest is saved. */
   readonly run: (work: Work<Scope>) => Work<Scope>
-  readonly take: (chunk: Uint8Array) => Work
-  /** Ends the input being read, and starts on the next; or on the next generation of a followed one. */
+  readonly take: (reading: Reading, chunk: Uint8Array) => Work
+  /** Starts on the next input, which ends this one; or on this one's next generation, which ends nothing. */
   readonly turnTo: (tape: Tape, as: "input" | "generation") => Work
+  /** Ends an earlier generation, and closes it. */
+  readonly end: (reading: Reading) => Work
   readonly idle: Work
   readonly finish: Work
+  /** Takes a checkpoint, if anything has changed. */
+  readonly settle: Work
   /** Takes a checkpoint, whether or not anything has changed. */
   readonly save: Work
 }
 
-/** The driver has the tape open, at the place that the digest has reached. */
-export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>, start: Wound): Session => {
+export const startSession = (parts: Parts, start: Standing): Session => {
   const { deliver, driver, follows, output, rejects, saver, tally } = parts
   const outlets = [output ?? [], rejects ?? []].flat()
-  const finished = [...finishedBefore]
-  const earlierLines = tally.lines - driver.lines
+  const at = { ...start }
+  /** The file that the driver has open, and the lines that are not in the driver's count. */
+  let current: Reading | undefined
+  let otherLines = 0
   const busy = Effect.unsafeMakeSemaphore(1)
   let stopping = false
   const exclusively = (work: Work): Work => Effect.suspend(() => (stopping ? Effect.never : busy.withPermits(1)(work)))
-  let current = { inode: start.tape.inode, digest: start.digest, isEmpty: start.digest.bytes === 0 }
   /** The driver stands between two records, and all that came before has been delivered. */
   let atRest = true
   let unsaved = false
@@ -71,18 +83,19 @@ export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>
     yield* flush
     if (saver) {
       for (const outlet of outlets) yield* outlet.sync
-      const { afterCR, discarding } = driver.framer.frame
-      const place = storePlace(driver.reader.place)
       const { badLines, lines, outputs } = tally.summary
       yield* saver.save({
-        finished,
-        input: { consumed: current.digest.prefix, afterCR, discarding, place, inode: current.inode ?? null },
+        finished: at.finished,
+        input: at.newest.asInput,
+        earlier: at.earlier.map((own) => own.asEarlier),
+        newestAt: at.newestAt,
         output: output!.digest.prefix,
         rejects: rejects?.digest.prefix ?? null,
         totals: { lines, outputs, badLines: Object.entries(badLines) },
         savedAt: Date.now()
       })
     }
+    for (const own of at.earlier) own.isUnsaved = false
     atRest = true
   }).pipe(Effect.uninterruptible)
 
@@ -97,7 +110,7 @@ export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>
     Effect.gen(function* () {
       atRest = false
       for (const batch of batches()) {
-        tally.lines = earlierLines + driver.lines
+        tally.lines = otherLines + driver.lines
         tally.outputs = driver.fold.outputs
         if (!(yield* deliver(batch))) return yield* Effect.fail("the reader of the output has gone away")
       }
@@ -105,34 +118,69 @@ export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>
       Effect.catchAllDefect((thrown) => Effect.zipRight(isDiagnostic(thrown) ? flush : Effect.void, failure(thrown)))
     )
 
-  const comeToRest = (): void => {
-    current.digest.reach(driver.framer.frame.offset)
+  /** Puts the driver where it last stood in a file, and gives it again the bytes that it had not consumed. */
+  function* enter(reading: Reading): Batches<Uint8Array> {
+    if (reading === current) return
+    current = reading
+    driver.open(reading.tape.path, reading.place, reading.frame)
+    otherLines = tally.lines - driver.lines
+    yield* driver.feed(reading.digest.held)
+  }
+
+  const comeToRest = (reading: Reading): void => {
+    reading.restAt(driver.reader.place, driver.framer.frame)
     atRest = unsaved = true
   }
 
-  function* feed(chunk: Uint8Array): Batches<Uint8Array> {
-    current.isEmpty = false
-    current.digest.offer(chunk)
+  function* feed(reading: Reading, chunk: Uint8Array): Batches<Uint8Array> {
     try {
+      yield* enter(reading)
+      reading.take(chunk)
       yield* driver.feed(chunk)
     } catch (error) {
-      if (isDiagnostic(error)) comeToRest()
+      if (isDiagnostic(error)) comeToRest(reading)
       throw error
     }
-    comeToRest()
+    comeToRest(reading)
   }
 
-  const turnTo = (tape: Tape, as: "input" | "generation"): Work =>
-    Effect.gen(function* () {
-      // A log that was rotated before anything was written to it lacks no header.
-      if (as === "input" || !current.isEmpty) yield* drive(() => driver.close())
-      comeToRest()
-      if (as === "input") finished.push(current.digest.prefix)
-      driver.open(tape.path)
-      current = { inode: tape.inode, digest: new Digest(), isEmpty: true }
-      // The old generation may soon be gone, so no checkpoint is left depending on it.
-      if (as === "generation") yield* save
-    })
+  function* close(reading: Reading): Batches<Uint8Array> {
+    yield* enter(reading)
+    yield* driver.close()
+  }
+
+  function* closeEarlier(readings: ReadonlyArray<Reading>): Batches<Uint8Array> {
+    // A log that was rotated before anything was written to it lacks no header.
+    for (const reading of readings) if (reading.taken > 0) yield* close(reading)
+    at.earlier = at.earlier.filter((own) => !readings.includes(own))
+  }
+
+  function* turnToInput(tape: Tape): Batches<Uint8Array> {
+    yield* closeEarlier(at.earlier)
+    yield* close(at.newest)
+    comeToRest(at.newest)
+    at.finished = [...at.finished, at.newest.digest.prefix]
+    at.newest = new Reading(tape)
+    at.newestAt = Date.now()
+  }
+
+  const turnToGeneration = (tape: Tape): void => {
+    at.newest.activeAt = Date.now()
+    at.earlier = [...at.earlier, at.newest]
+    at.newest = new Reading(tape)
+    unsaved = true
+  }
+
+  function* end(reading: Reading): Batches<Uint8Array> {
+    yield* closeEarlier([reading])
+    atRest = unsaved = true
+  }
+
+  function* finish(): Batches<Uint8Array> {
+    yield* closeEarlier(at.earlier)
+    yield* enter(at.newest)
+    yield* driver.finish()
+  }
 
   const run = (work: Work<Scope>): Work<Scope> =>
     Effect.uninterruptibleMask((restore) =>
@@ -148,15 +196,17 @@ export const startSession = (parts: Parts, finishedBefore: ReadonlyArray<Prefix>
       })
     )
 
-  // The last checkpoint comes before the unfinished line and the final outputs, which a longer input would change.
-  const finish = Effect.all([exclusively(settle), drive(() => driver.finish()), complete(outlets)], { discard: true })
-
-  return {
+  const members: Omit<Session, keyof Standing> = {
     run,
-    take: (chunk) => drive(() => feed(chunk)).pipe(Effect.andThen(upkeep), exclusively),
-    turnTo: (tape, as) => exclusively(turnTo(tape, as)),
+    take: (reading, chunk) => drive(() => feed(reading, chunk)).pipe(Effect.andThen(upkeep), exclusively),
+    turnTo: (tape, as) =>
+      exclusively(as === "input" ? drive(() => turnToInput(tape)) : Effect.sync(() => turnToGeneration(tape))),
+    end: (reading) => drive(() => end(reading)).pipe(Effect.andThen(reading.tape.close), exclusively),
     idle: exclusively(upkeep),
-    finish,
+    // The last checkpoint comes before the unfinished lines and the final outputs, which a longer input would change.
+    finish: Effect.all([exclusively(settle), drive(finish), complete(outlets)], { discard: true }),
+    settle: exclusively(settle),
     save
   }
+  return Object.assign(at, members)
 }

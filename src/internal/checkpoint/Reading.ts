@@ -1,0 +1,60 @@
+import type { Frame } from "../driver/Framer.ts"
+import { startPlace } from "../driver/Reader.ts"
+import type { Tail } from "../follow/tail.ts"
+import type { Place } from "../syntax/Syntax.ts"
+import { Digest } from "./Digest.ts"
+import type { Earlier, Input } from "./header.ts"
+import { storePlace } from "./place.ts"
+import type { Wound } from "./wind.ts"
+
+/** One file, and where the driver last came to rest in it: all that is needed to leave it and come back. */
+export class Reading {
+  readonly tape: Tail
+  /** It has reached the frame's offset, and holds the bytes that were taken beyond that. */
+  readonly digest: Digest
+  place: Place = startPlace()
+  frame: Frame = { offset: 0, afterCR: false, discarding: false }
+  /** Bytes that the tape has given. */
+  taken: number
+  /** When it last grew or was succeeded, in milliseconds since the epoch. */
+  activeAt = Date.now()
+  isUnsaved = false
+
+  constructor(tape: Tail, digest = new Digest()) {
+    this.tape = tape
+    this.digest = digest
+    this.taken = digest.bytes
+  }
+
+  static resumed({ digest, tape }: Wound<Tail>, saved: Input | Earlier, place: Place): Reading {
+    const reading = new Reading(tape, digest)
+    reading.place = place
+    reading.frame = { offset: digest.bytes, afterCR: saved.afterCR, discarding: saved.discarding }
+    if ("activeAt" in saved) reading.activeAt = saved.activeAt
+    return reading
+  }
+
+  /** The chunk need only last until the next `restAt`. */
+  take(chunk: Uint8Array): void {
+    this.digest.offer(chunk)
+    this.taken += chunk.length
+    this.activeAt = Date.now()
+  }
+
+  restAt(place: Place, frame: Frame): void {
+    this.place = { ...place }
+    this.frame = { ...frame }
+    this.digest.reach(frame.offset)
+    this.isUnsaved = true
+  }
+
+  get asInput(): Input {
+    const { afterCR, discarding } = this.frame
+    const inode = this.tape.inode ?? null
+    return { consumed: this.digest.prefix, afterCR, discarding, place: storePlace(this.place), inode }
+  }
+
+  get asEarlier(): Earlier {
+    return { ...this.asInput, hasMore: this.taken > this.digest.bytes, activeAt: this.activeAt }
+  }
+}
