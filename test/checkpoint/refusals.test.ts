@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { folder, linemill, shell, start, until } from "../support.ts"
 import { read, saving, snapshot, summing } from "./support.ts"
@@ -58,6 +59,24 @@ it("refuses a second run while the first lives, and no longer", async () => {
   first.child.kill("SIGKILL")
   await first.exited
   expect([linemill(["run", "p.ts", "in", ...saving], { cwd }).code, read(cwd, "out")]).toEqual([0, "1:1\nsum 1\n"])
+})
+
+const hasNamespaces = shell("unshare --map-root-user --net true").code === 0
+
+it.runIf(hasNamespaces)("refuses a run in another network namespace, and clears up after a killed one", async () => {
+  const deep = "folder-".repeat(30)
+  const cwd = join(folder({ [`${deep}/in`]: "1\n", [`${deep}/p.ts`]: summing() }), deep)
+  const elsewhere = () => shell(`unshare --map-root-user --net "$0" "$BIN" run p.ts in ${saving.join(" ")}`, { cwd })
+  const first = start(["run", "p.ts", "in", ...saving, "--follow"], cwd)
+  await until(() => read(cwd, "out") === "1:1\n")
+  const refusal = { code: 2, stderr: "error: the checkpoint saved is in use by another run\n" }
+  expect(elsewhere()).toMatchObject(refusal)
+  first.child.kill("SIGSTOP")
+  expect(elsewhere()).toMatchObject(refusal)
+  first.child.kill("SIGKILL")
+  await first.exited
+  expect([elsewhere().code, read(cwd, "out")]).toEqual([0, "1:1\nsum 1\n"])
+  expect(readdirSync(cwd)).toEqual(["in", "out", "p.ts", "saved"])
 })
 
 it.each([
