@@ -12,6 +12,8 @@ import sushi from "linemill/pipelines/sushi"
 import { folder } from "./support.ts"
 
 const day = "3\n0 7 1 toro\n1 toro\n1 toro\n"
+/** A file is held open only if it is too large to read at once. */
+const padded = (text: string) => text + "\n".repeat(1 << 20)
 const collect = <A, E, R>(stream: Stream.Stream<A, E, R>) => Effect.map(Stream.runCollect(stream), Chunk.toArray)
 const pushTo = <A>(seen: Array<A>) => Sinks.forEach((value: A) => Effect.sync(() => seen.push(value)))
 
@@ -37,7 +39,7 @@ const watchingFiles = <A, E>(test: (open: () => number) => Effect.Effect<A, E, F
 
 describe("as a Stream", () => {
   it.effect("runs twice, each time from the initial state", () => {
-    const seats = Source.file(join(folder({ day }), "day")).pipe(Pipeline.transform(sushi))
+    const seats = Source.file(join(folder({ day: padded(day) }), "day")).pipe(Pipeline.transform(sushi))
     return watchingFiles((open) =>
       Effect.gen(function* () {
         expect([yield* collect(seats), yield* collect(seats), open()]).toEqual([[7, -1], [7, -1], 0])
@@ -63,7 +65,7 @@ describe("as a Stream", () => {
   )
 
   it.effect("fails with a tagged error after the earlier outputs, and closes its file", () => {
-    const path = join(folder({ day: "3\n1 a\n2 21\n1 a\n" }), "day")
+    const path = join(folder({ day: padded("3\n1 a\n2 21\n1 a\n") }), "day")
     return watchingFiles((open) =>
       Effect.gen(function* () {
         const caught = Source.file(path).pipe(
@@ -78,7 +80,7 @@ describe("as a Stream", () => {
   })
 
   it.effect("closes its files and keeps the old output when interrupted", () => {
-    const cwd = folder({ day, out: "old" })
+    const cwd = folder({ day: padded(day), out: "old" })
     return watchingFiles((open) =>
       Effect.gen(function* () {
         const reached = yield* Deferred.make<void>()

@@ -49,6 +49,20 @@ describe("input", () => {
     expect(jsonLines(stderr)).toMatchObject([{ _tag: "MissingField", source: "c", line: 3, column: 2 }])
   })
 
+  it("reads many small files in order, among others that are large or gzipped", () => {
+    const plates = (seat: number, count = 1) => `${count * 3}\n${`0 ${seat} 1 toro\n1 toro\n2 ${seat}\n`.repeat(count)}`
+    const seats = Array.from({ length: 70 }, (_, i) => 1 + (i % 19))
+    const files: Record<string, string | Uint8Array> = Object.fromEntries(
+      seats.map((seat, i) => [`f${i}`, plates(seat)])
+    )
+    const names = Object.keys(files).with(20, "f20.gz")
+    Object.assign(files, { "f20.gz": gzipSync(plates(seats[20]!)), f40: plates(seats[40]!, 60_000), f68: "1\n9" })
+    const { code, stderr, stdout } = linemill(sushi(...names, "--error-format", "json"), { cwd: folder(files) })
+    const served = seats.slice(0, 68).map((seat, i) => `${seat}\n`.repeat(i === 40 ? 60_000 : 1))
+    expect([code, stdout]).toEqual([1, served.join("")])
+    expect(jsonLines(stderr)).toMatchObject([{ _tag: "UnknownAction", source: "f68", line: 2 }])
+  })
+
   it("reads pipes, named or not, and redirected files", () => {
     const script = `mkfifo pipe; cat a > pipe & linemill run sushi <(cat a) pipe /dev/stdin < a; cat a | linemill run sushi`
     expect(shell(script, { cwd: folder({ a: "1\n1 toro\n" }) })).toEqual({

@@ -1,6 +1,7 @@
 import * as fs from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
+import * as Arrays from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
@@ -17,6 +18,8 @@ export const STDIN = "<stdin>"
 const CHUNK_BYTES = 256 << 10
 /** Larger, since these are not garbage, and each read costs a hand-over between threads. */
 const LENT_BYTES = 1 << 20
+/** Waiting for the file system takes longer than a small file's lines do, so this many are asked for at once. */
+export const FILES_AT_ONCE = 16
 
 export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
 
@@ -63,12 +66,17 @@ export const remainder = (file: File, path: string, borrower?: Borrower): Bytes<
     })
   )
 
+/** Buffers and a fiber of its own would cost far more than such a file's lines. Those of /proc give no size. */
+const isSmall = ({ size, type }: File.Info): boolean => type === "File" && size > 0 && size <= LENT_BYTES
+
 /** The bytes as they are stored. The FileSystem service reads by position, which only a regular file has. */
 const stored = (path: string, borrower: Borrower | undefined): Bytes =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const service = yield* FileSystem
-      const { type } = yield* service.stat(path)
+      const info = yield* service.stat(path)
+      const { type } = info
+      if (isSmall(info)) return Stream.succeed(yield* service.readFile(path))
       if (type === "Directory") return yield* isDirectory(path)
       if (type === "File") return remainder(yield* service.open(path), path, borrower)
       return chunksOf(
@@ -85,15 +93,38 @@ interface InputOptions {
   readonly lendTo?: Borrower | undefined
 }
 
+const counted = (bytes: Bytes, { onRead }: InputOptions): Bytes =>
+  onRead ? Stream.map(bytes, (chunk) => (onRead(chunk.length), chunk)) : bytes
+
 /** One input by its path. */
-export const input = (path: string, { lendTo, onRead }: InputOptions = {}): Bytes => {
-  const raw = isStdin(path) ? stdin(lendTo) : stored(path, lendTo)
-  const counted = onRead ? Stream.map(raw, (chunk) => (onRead(chunk.length), chunk)) : raw
-  return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(counted, path, lendTo) : counted)
+export const input = (path: string, options: InputOptions = {}): Bytes => {
+  const { lendTo } = options
+  const raw = counted(isStdin(path) ? stdin(lendTo) : stored(path, lendTo), options)
+  return named(isStdin(path) ? STDIN : path, isGzip(path) ? gunzip(raw, path, lendTo) : raw)
 }
 
-export const inputs = (paths: ReadonlyArray<string>, options?: InputOptions): Bytes =>
-  Stream.flatMap(Stream.fromIterable(paths), (path) => input(path, options))
+/** Several inputs as one chunk, if they are all small, plain files that can be read. */
+const together = (paths: ReadonlyArray<string>): Effect.Effect<Array<Uint8Array> | undefined, never, FileSystem> =>
+  Effect.gen(function* () {
+    if (paths.length === 1 || paths.some((path) => isStdin(path) || isGzip(path))) return undefined
+    const service = yield* FileSystem
+    const concurrency = "unbounded"
+    const infos = yield* Effect.forEach(paths, service.stat, { concurrency })
+    if (!infos.every(isSmall)) return undefined
+    const contents = yield* Effect.forEach(paths, service.readFile, { concurrency })
+    return paths.flatMap((path, index) => [new Start(path), contents[index]!])
+  }).pipe(Effect.orElseSucceed(() => undefined))
+
+export const inputs = (paths: ReadonlyArray<string>, options: InputOptions = {}): Bytes =>
+  Stream.flatMap(Stream.fromIterable(Arrays.chunksOf(paths, FILES_AT_ONCE)), (group) =>
+    Stream.unwrap(
+      Effect.map(together(group), (all) =>
+        all
+          ? counted(Stream.fromIterable(all), options)
+          : Stream.flatMap(Stream.fromIterable(group), (path) => input(path, options))
+      )
+    )
+  )
 
 const lenders = new WeakMap<object, (borrower: Borrower) => Bytes>()
 

@@ -2,8 +2,9 @@ import * as fs from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Option from "effect/Option"
-import { isDirectory, isStdin, STDIN } from "../io/input.ts"
+import { FILES_AT_ONCE, isDirectory, isStdin, STDIN } from "../io/input.ts"
 import { isStdout } from "../io/output.ts"
 import { destination, statIfPresent } from "../io/paths.ts"
 import { Refused } from "../Refused.ts"
@@ -45,7 +46,8 @@ export const preflight = (
   outputs: Readonly<Record<string, string | undefined>>
 ): Effect.Effect<number | undefined, PlatformError | Refused, FileSystem> =>
   Effect.gen(function* () {
-    const identities = yield* Effect.forEach(inputs, ofInput)
+    const found = yield* Effect.forEach(inputs, (path) => Effect.either(ofInput(path)), { concurrency: FILES_AT_ONCE })
+    const identities = yield* Either.all(found)
     const uses = new Map(
       identities.map((own, index) => [own?.key, `the input ${isStdin(inputs[index]!) ? STDIN : inputs[index]}`])
     )
