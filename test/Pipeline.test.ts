@@ -321,3 +321,35 @@ describe("without Effect", () => {
     expect([closed, chunks < 8]).toEqual([true, true])
   })
 })
+
+describe("runs of one pipeline", () => {
+  const header = "type,symbol,id,side,price,quantity\n"
+  const trade = (id: string) => [{ _tag: "Trade", symbol: "A", buy_id: id, sell_id: "s", price: 100, quantity: 1 }]
+  const orders = (id: string) => `limit,a,s,sell,1,1\nlimit,a,${id},buy,1,1\n`
+
+  it("owe nothing to the run before, wherever that stopped", async () => {
+    const reordered = "id;quantity;price;side;symbol;type\ns;1;1;sell;a;limit\nb;1;1;buy;a;limit"
+    for (const text of [`${header}limit,a,"open\n`, `${header}\n\nlimit`, "no,header\n", ""]) {
+      await expect(Pipeline.run(orderBook, { text })).rejects.toHaveProperty("source", "<text>")
+      expect(await Pipeline.run(orderBook, { text: reordered })).toEqual(trade("b"))
+    }
+    await expect(Pipeline.run(orderBook, { text: `${header}x` })).rejects.toMatchObject({ line: 2 })
+  })
+
+  it("keep their own limits", async () => {
+    const id = "line\n".repeat(30).trim()
+    const text = header + orders(`"${id}"`)
+    expect(await Pipeline.run(orderBook, { text })).toEqual(trade(id))
+    await expect(Pipeline.run(orderBook, { text }, { maxLineBytes: 64 })).rejects.toMatchObject({ line: 3 })
+    expect(await Pipeline.run(orderBook, { text })).toEqual(trade(id))
+  })
+
+  it("can be under way at once", async () => {
+    await Pipeline.run(orderBook, { text: header })
+    async function* slowly(id: string) {
+      yield* header + orders(id)
+    }
+    const ids = ["x", "yy", "zzz"]
+    expect(await Promise.all(ids.map((id) => Pipeline.run(orderBook, slowly(id))))).toEqual(ids.map(trade))
+  })
+})

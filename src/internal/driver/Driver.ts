@@ -18,7 +18,8 @@ import { Fold } from "./Fold.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
 import { checkHeap, thrownAt } from "./heap.ts"
 import { Lookahead } from "./Lookahead.ts"
-import { Reader, startPlace } from "./Reader.ts"
+import { type Reader, startPlace } from "./Reader.ts"
+import { leaveReader, takeReader } from "./spareReader.ts"
 import { Start } from "./Start.ts"
 
 const DEFAULT_MAX_LINE_BYTES = 64 << 20
@@ -85,7 +86,7 @@ export class Driver<T> {
     this.framer = new Framer(new Encoding(encoding), maxLineBytes)
     // Text that is converted to UTF-8 can grow threefold.
     const growth = this.framer.encoding.name === "utf-8" ? 1 : 3
-    this.reader = new Reader(document, this.framer.encoding.name, maxLineBytes * growth)
+    this.reader = takeReader(document, this.framer.encoding.name, maxLineBytes * growth)
     const { inTurn, owns, skip = false } = options
     this.lookahead = this.fold.table && !inTurn ? new Lookahead(this.reader, this.fold, machine, skip, owns) : undefined
   }
@@ -133,6 +134,11 @@ export class Driver<T> {
     if (this.reader.source === "") this.open("<input>")
     yield* this.close()
     yield* this.delivering(this.finishMachine())
+  }
+
+  /** Lets a later run have the compiled reader. Nothing may be asked of this driver afterwards. */
+  retire(): void {
+    leaveReader(this.reader)
   }
 
   private *delivering(work: Batches<T>): Batches<T> {

@@ -30,8 +30,9 @@ export class Reader {
   readonly place: Place = startPlace()
   source = ""
   position = 0
-  private readonly document: Document
-  private readonly encoding: string
+  readonly document: Document
+  readonly encoding: string
+  readonly maxRecordBytes: number
   private readonly readers: ReadonlyArray<ReadRecord>
   private readRecord: ReadRecord
   private countsGiven: ReadonlyArray<string> = []
@@ -45,6 +46,7 @@ export class Reader {
     const { cells, place } = this
     this.document = document
     this.encoding = encoding
+    this.maxRecordBytes = maxRecordBytes
     this.readers = document.map(({ syntax }) => syntax.reader({ cells, place, maxRecordBytes }))
     this.readRecord = this.readers[0]!
   }

@@ -1,6 +1,7 @@
 import { LF } from "../text/bytes.ts"
 import { ByteWriter, type Write } from "../text/ByteWriter.ts"
 import { writePlain } from "../text/json.ts"
+import { printerOf } from "../syntax/printerOf.ts"
 import type { Syntax } from "../syntax/Syntax.ts"
 
 /** Gathers outputs until it is `full`. The driver then stops, even within a line, until they have been taken. */
@@ -19,7 +20,7 @@ export class Lines implements Collector<Uint8Array> {
 
   /** The header row comes first, unless the output carries on from an earlier one. */
   constructor(syntax: Syntax | undefined, withHeader = true) {
-    this.write = syntax?.printer() ?? writePlain
+    this.write = syntax ? printerOf(syntax) : writePlain
     if (withHeader && syntax?.header) this.out.text(`${syntax.header.row}\n`)
   }
 

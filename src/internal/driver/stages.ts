@@ -1,4 +1,5 @@
 /** The driver as each public stage, and over whole values for tests. Callers state the exact types. */
+import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
@@ -6,6 +7,7 @@ import type { Tagged } from "../diagnostic/types.ts"
 import type { Document } from "../format/document.ts"
 import { borrowed } from "../io/input.ts"
 import { type AnyMachine, emit } from "../machine/types.ts"
+import { printerOf } from "../syntax/printerOf.ts"
 import type { Syntax } from "../syntax/Syntax.ts"
 import { writeToString } from "../text/ByteWriter.ts"
 import { ActionDriver } from "./ActionDriver.ts"
@@ -34,7 +36,8 @@ const fromBytes = <T>(
 ): Output =>
   Stream.suspend(() => {
     const driver = start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
-    return deliver(drive(borrowed(input, driver), driver), skip, elements)
+    const retire = Effect.sync(() => driver.retire())
+    return deliver(Stream.ensuring(drive(borrowed(input, driver), driver), retire), skip, elements)
   })
 
 export const bytesToValues = (
@@ -71,7 +74,7 @@ export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip
   })
 
 export const valuesToLines = (input: Input<unknown>, syntax: Syntax): Output => {
-  const write = syntax.printer()
+  const write = printerOf(syntax)
   const lines = actionsToValues(input, {
     ...identity,
     step: (state, value) => emit(state, writeToString(write, value))
@@ -89,6 +92,8 @@ export const textToValues = (text: string, document: Document): Either.Either<Ar
   } catch (error) {
     if (isDiagnostic(error)) return Either.left(error)
     throw error
+  } finally {
+    driver.retire()
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import { unprintable } from "../field/shape.ts"
-import { type Write, writeToString } from "../text/ByteWriter.ts"
+import { printerOf } from "../syntax/printerOf.ts"
+import { writeToString } from "../text/ByteWriter.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
 
 const holds = ({ syntax }: Section, action: Tagged | undefined): boolean =>
@@ -40,7 +41,7 @@ export const printDocument = (document: Document, actions: ReadonlyArray<Tagged>
   return sections
     .flatMap(({ counts, records, syntax }) => {
       for (const name of counts) records[0][name] ??= 0
-      const write: Write = syntax.printer()
+      const write = printerOf(syntax)
       return [...(syntax.header ? [syntax.header.row] : []), ...records.map((record) => writeToString(write, record))]
     })
     .map((line) => `${line}\n`)

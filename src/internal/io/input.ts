@@ -167,8 +167,7 @@ export async function* asBytes(chunks: AsyncIterable<Uint8Array | string>): Asyn
 export const fromAsync = (chunks: AsyncIterable<Uint8Array | string>): Bytes<never> =>
   Stream.suspend(() => Stream.fromAsyncIterable(asBytes(chunks), (error) => error as PlatformError))
 
+export const textChunks = (text: string): Array<Uint8Array> => [new Start("<text>"), Buffer.from(text)]
+
 export const fromText = (text: string): Stream.Stream<Uint8Array> =>
-  named(
-    "<text>",
-    Stream.sync(() => Buffer.from(text))
-  )
+  Stream.suspend(() => Stream.fromIterable(textChunks(text)))

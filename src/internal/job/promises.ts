@@ -10,7 +10,7 @@ import * as Stream from "effect/Stream"
 import { Values } from "../driver/collector.ts"
 import { type Batches, Driver, type ReadOptions } from "../driver/Driver.ts"
 import { bytesToValues } from "../driver/stages.ts"
-import { asBytes, type Bytes, files, fromAsync, fromText } from "../io/input.ts"
+import { asBytes, type Bytes, files, fromAsync, fromText, textChunks } from "../io/input.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { run } from "./run.ts"
 import type { Options, Summary } from "./types.ts"
@@ -58,7 +58,7 @@ const calling =
 /** Promises come in and go out, so no Stream lies between: it would cost several times as much for each small chunk. */
 async function* driveAsync(
   { input, machine }: AnyPipeline,
-  chunks: AsyncIterable<Uint8Array>,
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   { onBadLine, ...reading }: ScriptOptions<never>
 ): AsyncGenerator<ReadonlyArray<unknown>> {
   const driver = new Driver(input.document, machine, new Values(), { ...reading, skip: onBadLine !== undefined })
@@ -66,11 +66,15 @@ async function* driveAsync(
     for await (const chunk of chunks) yield driver.feed(chunk)
     yield driver.finish()
   }
-  for await (const batches of work()) {
-    for (const { diagnostics, output } of batches) {
-      if (diagnostics.length > 0) await callEach(onBadLine!, diagnostics)
-      if (output.length > 0) yield output
+  try {
+    for await (const batches of work()) {
+      for (const { diagnostics, output } of batches) {
+        if (diagnostics.length > 0) await callEach(onBadLine!, diagnostics)
+        if (output.length > 0) yield output
+      }
     }
+  } finally {
+    driver.retire()
   }
 }
 
@@ -81,9 +85,9 @@ const outputs = (
   options: ScriptOptions<never>
 ): AsyncIterable<ReadonlyArray<unknown>> => {
   if (isStream(source)) return driveAsync(pipeline, asBytes(source), options)
+  if (!("path" in source)) return driveAsync(pipeline, textChunks(source.text), options)
   const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(calling(options.onBadLine)) }
-  const bytes = "path" in source ? files([source.path]) : fromText(source.text)
-  return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip }).pipe(
+  return bytesToValues(files([source.path]), pipeline.input.document, pipeline.machine, { ...options, skip }).pipe(
     Stream.mapChunks((chunk) => Chunk.of(Chunk.toReadonlyArray(chunk))),
     Stream.provideLayer(NodeFileSystem.layer),
     Stream.toAsyncIterable

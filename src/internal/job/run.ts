@@ -41,6 +41,7 @@ const runThrough = (
     if (engine) yield* runWhile(engine(bytesFor({ appetite: LOOKAHEAD_BYTES }), setupOf(options), tally), deliver)
     else {
       const driver = driverFor(pipeline, options, tally)
+      yield* Effect.addFinalizer(() => Effect.sync(() => driver.retire()))
       const counted = (batch: Batch<Uint8Array>): Effect.Effect<boolean, unknown> => {
         tally.lines = driver.lines
         tally.outputs = driver.fold.outputs

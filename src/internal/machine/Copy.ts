@@ -26,7 +26,7 @@ export class Copy {
   private readonly parts: Array<readonly [object, ArrayLike<unknown>]> = []
 
   /** It takes the objects nearest the top, and looks at no more than `most` values for them. */
-  constructor(state: unknown, most = Infinity) {
+  constructor(state: unknown, most: number) {
     const found = new Set<object>()
     const note = (inner: Iterable<unknown>): void => {
       for (const value of inner) {

@@ -5,12 +5,14 @@ import type { AnyMachine, Step } from "./types.ts"
 const EAGER_VALUES = 4096
 /** After that there are this many steps for each value compared. */
 const STEPS_PER_VALUE = 1024
+/** How far it looks into the initial state, which may hold a large table. */
+const INITIAL_VALUES = 1 << 14
 /** How far a check looks into a later state. Each is charged for that many values. */
 const SAMPLED_VALUES = 32
 
 /**
- * Notices a handler that changes a state in place. Every key and every run shares the initial state, so all of that is
- * watched all the time. Later states are sampled: a rejection or a rollback relies on them being as they were.
+ * Notices a handler that changes a state in place. Every key and every run shares the initial state, so that is watched
+ * all the time. Later states are sampled: a rejection or a rollback relies on them being as they were.
  */
 export class Watch {
   /** The machine counts this down, and at zero takes a `checkedStep`. */
@@ -21,7 +23,7 @@ export class Watch {
   private readonly initial: Copy
 
   constructor(initial: unknown) {
-    this.initial = new Copy(initial)
+    this.initial = new Copy(initial, INITIAL_VALUES)
   }
 
   checkedStep(step: AnyMachine["step"], state: unknown, action: unknown): Step<unknown> {
