@@ -1,7 +1,8 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import { unprintable } from "../field/shape.ts"
 import { printerOf } from "../syntax/printerOf.ts"
-import { writeToString } from "../text/ByteWriter.ts"
+import { LF } from "../text/bytes.ts"
+import { ByteWriter } from "../text/ByteWriter.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
 
 const holds = ({ syntax }: Section, action: Tagged | undefined): boolean =>
@@ -38,12 +39,15 @@ export const printDocument = (document: Document, actions: ReadonlyArray<Tagged>
   })
   if (next < actions.length) unprintable(actions[next], "an action that the format has room for here")
 
-  return sections
-    .flatMap(({ counts, records, syntax }) => {
-      for (const name of counts) records[0][name] ??= 0
-      const write = printerOf(syntax)
-      return [...(syntax.header ? [syntax.header.row] : []), ...records.map((record) => writeToString(write, record))]
-    })
-    .map((line) => `${line}\n`)
-    .join("")
+  const out = new ByteWriter()
+  for (const { counts, records, syntax } of sections) {
+    for (const name of counts) records[0][name] ??= 0
+    if (syntax.header) out.text(`${syntax.header.row}\n`)
+    const write = printerOf(syntax)
+    for (const record of records) {
+      write(out, record)
+      out.byte(LF)
+    }
+  }
+  return out.bytes.toString(undefined, 0, out.length)
 }
