@@ -70,7 +70,8 @@ export const groups = {
 
   interfaces: [
     ...CORE.map((pipeline) => interfaces({ pipeline, lines: 10 * M }, row(by.iterableApi, time()))),
-    interfaces(orderBookJsonl)
+    interfaces(orderBookJsonl, row(by.piped, time())),
+    compare({ pipeline: "station-stats", lines: 10 * M }, row(by.linemill), row(by.composed, time()))
   ],
 
   "start-up": [

@@ -57,6 +57,16 @@ export const ownFile = {
   }
 }
 
+export const composed = {
+  name: "in a composed machine",
+  command: ({ file }) => [...cli, "run", join(import.meta.dirname, "interfaces", "composed.mjs"), file]
+}
+
+export const piped = {
+  name: "from a pipe",
+  command: ({ pipeline, file }) => ["sh", "-c", 'cat "$0" | "$@"', file, ...cli, "run", pipeline]
+}
+
 const api = (name, script) => ({
   name,
   command: ({ pipeline, file }) => [node, join(import.meta.dirname, "interfaces", script), pipeline, file]
