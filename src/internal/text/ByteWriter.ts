@@ -10,6 +10,8 @@ const spelled = new Int32Array(10_000 - LEAST_SPELLED)
 /** A growing buffer that outputs are printed into, without a string in between. */
 export class ByteWriter {
   bytes: Buffer = Buffer.allocUnsafeSlow(INITIAL_CAPACITY)
+  /** The same bytes, for searching what has been written. */
+  view: DataView = new DataView(this.bytes.buffer)
   length = 0
   private spare: Buffer | undefined = undefined
 
@@ -40,9 +42,9 @@ export class ByteWriter {
     const { bytes, length } = this
     // For short ASCII this beats the call into Node's encoder.
     if (count <= 40) {
-      let seen = 0
-      for (let i = 0; i < count; i++) seen |= bytes[length + i] = text.charCodeAt(i)
-      if (seen < 0x80) {
+      let i = 0
+      while (i < count && (bytes[length + i] = text.charCodeAt(i)) < 0x80) i++
+      if (i === count) {
         this.length = length + count
         return
       }
@@ -108,14 +110,19 @@ export class ByteWriter {
   }
 
   private restart(bytes: Buffer | undefined): void {
-    this.bytes = bytes === undefined || bytes.length > LARGEST_KEPT ? Buffer.allocUnsafeSlow(INITIAL_CAPACITY) : bytes
+    this.use(bytes === undefined || bytes.length > LARGEST_KEPT ? Buffer.allocUnsafeSlow(INITIAL_CAPACITY) : bytes)
     this.length = 0
   }
 
   private grow(count: number): void {
     const larger = Buffer.allocUnsafeSlow(Math.max(this.length + count, this.bytes.length * 2))
     this.bytes.copy(larger, 0, 0, this.length)
-    this.bytes = larger
+    this.use(larger)
+  }
+
+  private use(bytes: Buffer): void {
+    this.bytes = bytes
+    this.view = new DataView(bytes.buffer)
   }
 }
 

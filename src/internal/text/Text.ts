@@ -14,11 +14,14 @@ export class Text {
 /** Converts the bytes from `start` to `end`, or gives `undefined` where they are not a valid value. */
 export type Read<A = unknown> = (text: Text, start: number, end: number) => A | undefined
 
-const scratch = new Text(4096)
+const SCRATCH = 1 << 16
+const scratch = new Text(SCRATCH)
 
-/** Applies `read` to a string, for cells that had to be unescaped or rewritten first. */
+/** Room for a cell that is being unescaped or rewritten. A nested call may reuse it, once its caller has finished. */
+export const scratchFor = (length: number): Text => (length <= SCRATCH ? scratch : new Text(length))
+
+/** Applies `read` to a string. */
 export const readString = <A>(read: Read<A>, value: string): A | undefined => {
-  const text = value.length * 3 <= 4096 ? scratch : new Text(Buffer.byteLength(value))
-  // A nested call may reuse the scratch space: by then its caller has finished with these bytes.
+  const text = value.length * 3 <= SCRATCH ? scratch : scratchFor(Buffer.byteLength(value))
   return read(text, 0, text.bytes.write(value))
 }

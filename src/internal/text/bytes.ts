@@ -1,3 +1,5 @@
+import { Code } from "../generate.ts"
+
 export const TAB = 9
 export const LF = 10
 export const CR = 13
@@ -9,7 +11,11 @@ export const MINUS = 45
 export const POINT = 46
 export const ZERO = 48
 export const COLON = 58
+export const OPEN_BRACKET = 91
 export const BACKSLASH = 92
+export const CLOSE_BRACKET = 93
+export const OPEN_BRACE = 123
+export const CLOSE_BRACE = 125
 
 /** Bytes that may be read past the end of any text, so that words can be loaded four bytes at a time. */
 export const SLACK = 32
@@ -23,6 +29,10 @@ export const isContinuation = (byte: number): boolean => (byte & 0xc0) === 0x80
 export const isHighSurrogate = (unit: number): boolean => (unit & 0xfc00) === 0xd800
 
 export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9
+
+/** A table of 1 for each of these ASCII characters, and 0 for any other byte. */
+export const byteSet = (characters: string): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))))
 
 /** Whether a byte is surely no line break, and starts no blank. */
 export const isPlain = (byte: number): boolean => byte > SPACE && byte < 0xc2
@@ -69,22 +79,43 @@ export const startsWith = (bytes: Uint8Array, at: number, prefix: Uint8Array): b
   return true
 }
 
-export const includesByte = (bytes: Uint8Array, start: number, end: number, byte: number): boolean => {
-  for (let at = start; at < end; at++) if (bytes[at] === byte) return true
-  return false
+/** The index of the first `byte` from `start` on, or `end`. */
+export const indexWithin = (bytes: Buffer, start: number, end: number, byte: number): number => {
+  if (end - start < 16 || end >= bytes.length) {
+    let at = start
+    while (at < end && bytes[at] !== byte) at++
+    return at
+  }
+  // Node's search is many times faster, but takes no end. So one is planted.
+  const displaced = bytes[end]!
+  bytes[end] = byte
+  const at = bytes.indexOf(byte, start)
+  bytes[end] = displaced
+  return at
 }
 
-const codesByLength = Array.from({ length: 25 }, (_, length) => Array.from({ length }, () => 0))
+export const includesByte = (bytes: Buffer, start: number, end: number, byte: number): boolean =>
+  indexWithin(bytes, start, end, byte) < end
+
+type AsciiAt = (bytes: Uint8Array, start: number) => string | undefined
+
+/** Generated for each length, since V8 builds the string in place when it knows how many arguments there are. */
+const asciiOfLength = (length: number): AsciiAt => {
+  const codes = Array.from({ length }, (_, index) => `c${index}`)
+  return new Code().build(
+    "bytes, start",
+    `${codes.map((code, index) => `const ${code} = bytes[start + ${index}]`).join("\n")}
+    return (${[0, ...codes].join(" | ")}) < 0x80 ? String.fromCharCode(${codes.join()}) : undefined`
+  )
+}
+
+const asciiByLength: Array<AsciiAt | undefined> = Array.from({ length: 25 })
 
 /** A fresh string, never a slice of a larger one: a kept word pins no input. */
 export const textAt = (bytes: Buffer, start: number, end: number): string => {
   const length = end - start
   // For short ASCII this beats the call into Node's decoder.
-  if (length < codesByLength.length) {
-    const codes = codesByLength[length]!
-    let seen = 0
-    for (let i = 0; i < length; i++) seen |= codes[i] = bytes[start + i]!
-    if (seen < 0x80) return String.fromCharCode.apply(null, codes)
-  }
-  return bytes.toString(undefined, start, end)
+  const ascii =
+    length < asciiByLength.length ? (asciiByLength[length] ??= asciiOfLength(length))(bytes, start) : undefined
+  return ascii ?? bytes.toString(undefined, start, end)
 }

@@ -1,5 +1,5 @@
-import { BACKSLASH, COLON, COMMA, QUOTE, SPACE } from "./bytes.ts"
-import type { ByteWriter } from "./ByteWriter.ts"
+import { BACKSLASH, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE, SPACE } from "./bytes.ts"
+import type { ByteWriter, Write } from "./ByteWriter.ts"
 
 /** Up to this length, plain ASCII is copied faster than `JSON.stringify` is called. */
 const SHORT = 200
@@ -31,25 +31,24 @@ export const writeJson = (out: ByteWriter, value: any): void => {
   // Written out in full, it would pass for an exact integer.
   else if (Number.isInteger(value)) out.text(value.toExponential())
   else if (typeof value !== "object" || value === null) out.text(JSON.stringify(value) ?? "null")
-  else if (Symbol.iterator in value) writeItems(out, value)
+  else if (Array.isArray(value)) writeItems(out, value, writeJson)
+  else if (Symbol.iterator in value) writeItems(out, Array.from(value), writeJson)
   else if (typeof value.toJSON === "function") writeJson(out, value.toJSON())
   else writeProperties(out, value)
 }
 
-const writeItems = (out: ByteWriter, items: Iterable<unknown>): void => {
-  let first = true
-  out.text("[")
-  for (const item of items) {
-    if (!first) out.byte(COMMA)
-    first = false
-    writeJson(out, item)
+export const writeItems = (out: ByteWriter, items: ReadonlyArray<unknown>, write: Write): void => {
+  out.byte(OPEN_BRACKET)
+  for (let index = 0; index < items.length; index++) {
+    if (index > 0) out.byte(COMMA)
+    write(out, items[index])
   }
-  out.text("]")
+  out.byte(CLOSE_BRACKET)
 }
 
 const writeProperties = (out: ByteWriter, object: Record<string, unknown>): void => {
   let first = true
-  out.text("{")
+  out.byte(OPEN_BRACE)
   for (const name of Object.keys(object)) {
     const value = object[name]
     if (value === undefined) continue
@@ -59,7 +58,7 @@ const writeProperties = (out: ByteWriter, object: Record<string, unknown>): void
     out.byte(COLON)
     writeJson(out, value)
   }
-  out.text("}")
+  out.byte(CLOSE_BRACE)
 }
 
 /** How an output prints without a format: strings and numbers as they are, anything else as JSON. */

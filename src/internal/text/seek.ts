@@ -1,4 +1,5 @@
 /** Searches text four bytes at a time. Every text ends in a line break, so a search always ends. */
+import { isBreak } from "./bytes.ts"
 
 /** The byte in each quarter of a word. */
 export const spread = (byte: number): number => Math.imul(byte, 0x01010101)
@@ -14,6 +15,22 @@ export const seek = (view: DataView, start: number, one: number, other: number):
     const word = view.getInt32(at, true)
     const marks =
       (below(word, 0x20202020) | below(word ^ one, 0x01010101) | below(word ^ other, 0x01010101)) & 0x80808080
+    if (marks !== 0) return firstMarked(at, marks)
+  }
+}
+
+/** The index of the first line break. */
+export const seekBreak = (view: DataView, start: number): number => {
+  for (let at = start; ; at++) if (isBreak(view.getUint8((at = seek(view, at, 0, 0))))) return at
+}
+
+/** The index of the first control character, or byte that may start a blank. */
+export const seekBlank = (view: DataView, start: number): number => {
+  for (let at = start; ; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true)
+    const marks =
+      (below(word, 0x21212121) | below(word ^ 0xc2c2c2c2, 0x01010101) | below(word ^ 0xe3e3e3e3, 0x01010101)) &
+      0x80808080
     if (marks !== 0) return firstMarked(at, marks)
   }
 }
