@@ -1,5 +1,6 @@
 import { Field, Format } from "linemill"
 import { afterEach, describe, expect, it, vi } from "vitest"
+import { mayCompose } from "../src/internal/field/text.ts"
 import { fault, parse } from "./formats/read.ts"
 
 const alone = <A>(field: Field.Field<A>, separator = "|") =>
@@ -105,6 +106,14 @@ describe("words and text", () => {
     expect(value(Field.word({ foldCase: true }), "E\u0301COLE")).toBe("école")
     expect(value(Field.word({ foldCase: "upper" }), "straße")).toBe("STRASSE")
     expect(value(Field.word(), "E\u0301cole")).toBe("E\u0301cole")
+  })
+
+  it("passes over normalising only for characters that it cannot change", () => {
+    const all = Array.from({ length: 0x110000 }, (_, code) => String.fromCodePoint(code))
+    const joiners = new Set(all.flatMap((character) => Array.from(character.normalize("NFD")).slice(1)))
+    const changes = (character: string) =>
+      joiners.has(character) || /\p{M}/u.test(character) || character.normalize("NFC") !== character
+    expect(all.filter((character) => !mayCompose.test(character) && changes(character))).toEqual([])
   })
 
   it("matches a pattern against the whole folded value, whatever its flags", () => {

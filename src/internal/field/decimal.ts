@@ -1,17 +1,11 @@
 import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
 import { type ByteWriter, writeToString } from "../text/ByteWriter.ts"
 import { plural } from "../text/escape.ts"
-import { afterSign, type Bounds, boundsWording, naturalAt, safeBounds, signed, whyTooLarge } from "./int.ts"
+import { afterSign, type Bounds, boundsWording, safeBounds, signed, whyTooLarge } from "./int.ts"
 import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
 const powers = Int32Array.from({ length: MOST_PLACES + 1 }, (_, exponent) => 10 ** exponent)
-
-const digitsEnd = (bytes: Uint8Array, start: number, end: number): number => {
-  let at = start
-  while (at < end && isDigit(bytes[at]!)) at++
-  return at
-}
 
 /** Whether the byte at `at` is a decimal mark. The file's second choice is not, in `1,234`: that may be a thousand. */
 const isMark = (mark: DecimalMark, bytes: Uint8Array, start: number, at: number, end: number): boolean => {
@@ -73,7 +67,8 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
   }
 }
 
-const EXACT_DIGITS = 15
+/** The powers of ten that a double holds exactly. */
+const exactPowers = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`))
 
 const isExactly = (value: number, digits: string): boolean => Number.isFinite(value) && BigInt(value) === BigInt(digits)
 
@@ -91,21 +86,25 @@ export const float = (bounds: Bounds): Scalar<number> => {
       (mark) =>
       ({ bytes }, start, end) => {
         const digits = afterSign(bytes, start)
-        const point = digitsEnd(bytes, digits, end)
-        const fractionEnd = digitsEnd(bytes, point + 1, end)
-        const marked = point < end && isMark(mark, bytes, digits, point, fractionEnd)
-        const exponent = marked ? fractionEnd : point
-        if (exponent - digits <= (marked ? 1 : 0)) return undefined
-        if (exponent < end && ((bytes[exponent]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return undefined
-        const places = marked ? fractionEnd - point - 1 : 0
-        if (exponent === end && places <= MOST_PLACES && point - digits + places <= EXACT_DIGITS) {
+        // Past 2^53 this may be rounded, but never back into the safe range.
+        let size = 0
+        let at = digits
+        for (; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
+        const point = at
+        if (at < end && (bytes[at] === POINT || bytes[at] === COMMA)) {
+          for (at++; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
+          if (!isMark(mark, bytes, digits, point, at)) return undefined
+        }
+        const places = at > point ? at - point - 1 : 0
+        if (point - digits + places <= 0) return undefined
+        if (at === end && places < exactPowers.length && size <= Number.MAX_SAFE_INTEGER) {
           // Both sides are exact, so the quotient is rounded once, as `Number` would round it.
-          const size = naturalAt(bytes, digits, point) * powers[places]! + naturalAt(bytes, end - places, end)
-          const value = signed(bytes, start, size) / powers[places]!
+          const value = signed(bytes, start, size) / exactPowers[places]!
           return value >= min && value <= max ? value : undefined
         }
+        if (at < end && ((bytes[at]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return undefined
         const text = textAt(bytes, start, end)
-        const value = Number(marked && bytes[point] === COMMA ? text.replace(",", ".") : text)
+        const value = Number(at > point && bytes[point] === COMMA ? text.replace(",", ".") : text)
         // A whole number written out in full is exact or an error, as everywhere.
         if (point === end && !Number.isSafeInteger(value) && !isExactly(value, text)) return undefined
         return value >= min && value <= max ? value + 0 : undefined

@@ -97,7 +97,8 @@ export const bigint = (bounds: Bounds<bigint>): Scalar<bigint> => {
       () =>
       ({ bytes }, start, end) => {
         const digits = afterSign(bytes, start)
-        if (digits >= end || end - digits > MOST_DIGITS || naturalAt(bytes, digits, end) < 0) return undefined
+        if (digits >= end || end - digits > MOST_DIGITS) return undefined
+        for (let at = digits; at < end; at++) if (!isDigit(bytes[at]!)) return undefined
         const value = BigInt(textAt(bytes, start, end))
         return fits(value) ? value : undefined
       },

@@ -22,8 +22,12 @@ export interface Scalar<A = any> {
   readonly keywords?: ReadonlyArray<string>
   readonly mayBeEmpty?: boolean
   reader(mark: DecimalMark): Read<A>
+  /** Reads a cell that is a string already, where that can be done without going through bytes. */
+  readonly parse?: (cell: string) => A | undefined
   /** Where cells are likely to repeat, and are dear to read: a cache of 2 to this power is worth having. */
   readonly cacheBits?: number
+  /** Fields with the same key read every cell alike, and so can share a cache. */
+  readonly cacheKey?: string
   readonly write: Write<A>
   /** The printed text, where it can be had without going through bytes. */
   readonly print?: (value: A) => string

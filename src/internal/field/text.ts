@@ -1,5 +1,5 @@
-import { blankAt, isBreak, textAt } from "../text/bytes.ts"
-import { type Read, readString } from "../text/Text.ts"
+import { textAt } from "../text/bytes.ts"
+import type { Read } from "../text/Text.ts"
 import { type Scalar, unprintable } from "./shape.ts"
 
 export interface WordOptions {
@@ -15,28 +15,8 @@ export interface TextOptions extends WordOptions {
   readonly allowEmpty?: boolean
 }
 
-const UPPER = 1
-const LOWER = 2
-const NON_ASCII = 4
-const GAP = 8
-
-const classes = Uint8Array.from({ length: 256 }, (_, byte) => {
-  if (byte >= 0x80) return NON_ASCII
-  if (byte >= 0x41 && byte <= 0x5a) return UPPER
-  if (byte >= 0x61 && byte <= 0x7a) return LOWER
-  return isBreak(byte) || blankAt(Uint8Array.of(byte), 0) > 0 ? GAP : 0
-})
-
-const classesIn = (bytes: Uint8Array, start: number, end: number): number => {
-  let seen = 0
-  for (let at = start; at < end; at++) seen |= classes[bytes[at]!]!
-  return seen
-}
-
-const hasBlank = (bytes: Uint8Array, start: number, end: number): boolean => {
-  for (let at = start; at < end; at++) if (blankAt(bytes, at) > 0) return true
-  return false
-}
+/** A line break, or what `blankAt` takes for a blank. */
+const gap = /[ \t\r\n\xa0\u3000]/
 
 /** Normalising a run of combining marks takes quadratic time. No script needs a third of this many. */
 const MOST_MARKS = 100
@@ -53,7 +33,11 @@ const hasTooManyMarks = (text: string): boolean => {
   return false
 }
 
-const normalised = (text: string): string | undefined => (hasTooManyMarks(text) ? undefined : text.normalize("NFC"))
+/** Latin, Cyrillic, kana and the common ideographs have no marks among them, and are in NFC in any order. */
+export const mayCompose = /[^\0-\u02ff\u0400-\u0482\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff]/
+
+const normalised = (text: string): string | undefined =>
+  !mayCompose.test(text) ? text : hasTooManyMarks(text) ? undefined : text.normalize("NFC")
 
 /** The form in which keywords and column names are compared. */
 export const lowerCase = (text: string): string => normalised(text.toLowerCase()) ?? text
@@ -65,20 +49,21 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
   const whole = pattern && new RegExp(`^(?:${pattern.source})$`, pattern.flags.replace(/[gmy]/g, ""))
   const noun = type === "token" ? "a word" : "text"
   const expected = options.expected ?? (pattern ? `${noun} matching ${pattern}` : noun)
-  const inspects = type === "token" || foldCase !== false
 
-  const read: Read<string> = ({ bytes }, start, end) => {
-    if (start === end) return allowEmpty ? "" : undefined
-    const seen = inspects ? classesIn(bytes, start, end) : 0
-    if (type === "token" && (seen & GAP || (seen & NON_ASCII && hasBlank(bytes, start, end)))) return undefined
-    let value: string | undefined = textAt(bytes, start, end)
+  const parse = (cell: string, isAscii = false): string | undefined => {
+    if (cell.length === 0) return allowEmpty ? "" : undefined
+    if (type === "token" && gap.test(cell)) return undefined
+    let value: string | undefined = cell
     if (foldCase !== false) {
-      if (foldCase === true && seen & (UPPER | NON_ASCII)) value = value.toLowerCase()
-      if (foldCase === "upper" && seen & (LOWER | NON_ASCII)) value = value.toUpperCase()
-      if (seen & NON_ASCII) value = normalised(value)
-      if (value === undefined) return undefined
+      value = foldCase === true ? cell.toLowerCase() : cell.toUpperCase()
+      if (!isAscii && (value = normalised(value)) === undefined) return undefined
     }
     return whole === undefined || whole.test(value) ? value : undefined
+  }
+
+  const read: Read<string> = ({ bytes }, start, end) => {
+    const cell = textAt(bytes, start, end)
+    return parse(cell, cell.length === end - start)
   }
 
   const print = (value: string): string =>
@@ -96,7 +81,9 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
     },
     mayBeEmpty: allowEmpty,
     reader: () => read,
+    parse,
     cacheBits: 14,
+    cacheKey: [type, allowEmpty, foldCase, whole].join(),
     print,
     write: (out, value) => out.text(print(value)),
     arbitrary: (fc) =>
@@ -107,7 +94,7 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
             // CSV would print what a spreadsheet runs as a formula differently.
             .filter((sample) => !/^\s*[-=+@]|^[\t\r]/.test(sample))
       )
-        .map((sample) => readString(read, sample))
-        .filter((value): value is string => value !== undefined && readString(read, value) === value)
+        .map((sample) => parse(sample.toWellFormed()))
+        .filter((value): value is string => value !== undefined && parse(value) === value)
   }
 }

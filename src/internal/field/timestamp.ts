@@ -9,6 +9,7 @@ export type TimestampStyle = "iso" | "apache" | "epoch" | "epochMillis"
 
 const MINUTE = 60_000
 const DAY = 86_400_000
+const FOUR_CENTURIES = 146_097 * DAY
 /** The years 0000 to 9999, which four digits can spell. */
 const range = { min: -62_167_219_200_000, max: 253_402_300_799_999 }
 const SLASH = 0x2f
@@ -27,10 +28,11 @@ const latest = { date: -1, midnight: 0 }
 const midnight = (year: number, month: number, day: number): number => {
   const date = year * 10_000 + month * 100 + day
   if (date !== latest.date) {
-    const calendar = new Date(0)
-    calendar.setUTCFullYear(year, month - 1, day)
+    // `Date.UTC` takes the years below 100 for 19xx, so it is given one that has the same calendar.
+    const time = Date.UTC(year + 400, month - 1, day)
+    const exists = month > 0 && day > 0 && (day <= 28 || time < Date.UTC(year + 400, month))
     latest.date = date
-    latest.midnight = calendar.getUTCMonth() === month - 1 && calendar.getUTCDate() === day ? calendar.getTime() : NaN
+    latest.midnight = exists ? time - FOUR_CENTURIES : NaN
   }
   return latest.midnight
 }
@@ -58,7 +60,7 @@ const offset = (bytes: Uint8Array, at: number, end: number): number => {
 /** The milliseconds that the digits after a decimal mark stand for. Finer digits are dropped. */
 const milliseconds = (bytes: Uint8Array, start: number, end: number): number => {
   const count = Math.min(end - start, 3)
-  return count === 0 ? NaN : naturalAt(bytes, start, start + count) * 10 ** (3 - count)
+  return count === 0 ? NaN : naturalAt(bytes, start, start + count) * (count === 3 ? 1 : count === 2 ? 10 : 100)
 }
 
 const inRange = (time: number): number | undefined => (time >= range.min && time <= range.max ? time : undefined)

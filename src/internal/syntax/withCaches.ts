@@ -1,21 +1,27 @@
 import { cached } from "../field/cached.ts"
 import type { Fields, Scalar, Shape } from "../field/shape.ts"
+import type { Read } from "../text/Text.ts"
 import type { Line } from "./Syntax.ts"
 
 /** Each cache has its own table, and its own code for V8 to optimise. Hundreds would cost far more than they save. */
 const MOST_CACHES = 16
 
-/** The same lines, with a cache before the first few fields that ask for one. A field that is used twice has one. */
+/**
+ * The same lines, with a cache before the first few fields that ask for one. A field that is used twice has one, and
+ * later fields share the last that was made for their like.
+ */
 export const withCaches = (lines: ReadonlyArray<Line>): Array<Line> => {
-  const given = new Map<Scalar, Scalar>()
+  const own = new Map<Scalar, Read>()
+  const alike = new Map<string | undefined, Read>()
   const inScalar = (scalar: Scalar): Scalar => {
-    const { cacheBits } = scalar
-    if (cacheBits !== undefined && !given.has(scalar) && given.size < MOST_CACHES) {
+    const { cacheBits, cacheKey } = scalar
+    if (cacheBits !== undefined && !own.has(scalar) && own.size < MOST_CACHES) {
       // No field that asks for a cache reads a decimal mark.
-      const read = cached(scalar.reader("point"), cacheBits)
-      given.set(scalar, { ...scalar, reader: () => read })
+      own.set(scalar, cached(scalar.reader("point"), cacheBits))
+      if (cacheKey !== undefined) alike.set(cacheKey, own.get(scalar)!)
     }
-    return given.get(scalar) ?? scalar
+    const read = own.get(scalar) ?? alike.get(cacheKey)
+    return read === undefined ? scalar : { ...scalar, reader: () => read }
   }
   const inShape = (shape: Shape): Shape => {
     if (shape.kind === "scalar") return inScalar(shape)
