@@ -3,11 +3,22 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { choice } from "../field/choice.ts"
 import { float } from "../field/decimal.ts"
 import { type DecimalMark, impossible, isString, type Scalar } from "../field/shape.ts"
-import { afterBreak, includesByte, isPlain, lineEnd, QUOTE, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
+import {
+  afterBreak,
+  byteSet,
+  includesByte,
+  indexWithin,
+  isDigit,
+  lineEnd,
+  QUOTE,
+  skipBlanks,
+  textAt,
+  trimBlanks
+} from "../text/bytes.ts"
 import { type ByteWriter, type Write, writeToString } from "../text/ByteWriter.ts"
 import { type Read, readString } from "../text/Text.ts"
 import { type Build, compileLines } from "./builder.ts"
-import { columnKey, findHeader, noHeader, undoubled } from "./csvHeader.ts"
+import { columnKey, findHeader, noHeader, readUndoubled } from "./csvHeader.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import { exportedReader, plainNumber } from "./plainNumber.ts"
 import { cellWriter, compilePrinter, hasOuterBlank, type Piece } from "./printer.ts"
@@ -38,7 +49,7 @@ const quotedReader = (scalar: Scalar, mark: DecimalMark): Read => {
     const { bytes } = text
     const from = keepsBlanks ? start + 1 : skipBlanks(bytes, start + 1, end - 1)
     const to = keepsBlanks ? end - 1 : trimBlanks(bytes, from, end - 1)
-    return includesByte(bytes, from, to, QUOTE) ? readString(read, undoubled(bytes, from, to)) : read(text, from, to)
+    return includesByte(bytes, from, to, QUOTE) ? readUndoubled(read, bytes, from, to) : read(text, from, to)
   }
   return (text, start, end) =>
     text.bytes[start] === QUOTE && end > start ? readQuoted(text, start, end) : read(text, start, end)
@@ -107,56 +118,61 @@ const reader = (lines: ReadonlyArray<Line>, tagName: string | undefined, context
   }
 }
 
-const byteSet = (characters: string): Uint8Array =>
-  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))))
-
 // Semicolons and tabs are quoted too, for spreadsheets that split at them.
-const needsQuotes = byteSet('",;\t\r\n')
-const startsFormula = byteSet("=+-@\t\r")
+const QUOTED = '",;\t\r\n'
+const [isQuoted, hasQuoted] = [byteSet(QUOTED), new RegExp(`[${QUOTED}]`)]
+
+/** `text` has just been written from `start` on. Looking at a few bytes is quicker than calling on a RegExp. */
+const needsQuotes = ({ bytes, length: end }: ByteWriter, start: number, text: string): boolean => {
+  if (end - start > 16) return hasQuoted.test(text) || hasOuterBlank(bytes, start, end)
+  for (let at = start; at < end; at++) if (isQuoted[bytes[at]!] === 1) return true
+  return hasOuterBlank(bytes, start, end)
+}
+
 const readNumber = float({}).reader("point")
 
 const APOSTROPHE = 0x27
 
+const startsAlphanumeric = (cell: string): boolean => {
+  const code = cell.charCodeAt(0)
+  return isDigit(code) || ((code | 0x20) - 0x61) >>> 0 < 26
+}
+
 /** Whether a spreadsheet would run the cell, which it trims first. */
 const isFormula = (cell: string): boolean =>
-  (startsFormula[cell.charCodeAt(0)] === 1 || startsFormula[cell.trimStart().charCodeAt(0)] === 1) &&
-  readString(readNumber, cell) === undefined
+  !startsAlphanumeric(cell) && /^(?:[\t\r]|\s*[-=+@])/.test(cell) && readString(readNumber, cell) === undefined
 
 /** Puts what has been written from `start` on in quotes, and doubles its own. It works backwards, in place. */
 const enclose = (out: ByteWriter, start: number): void => {
   const end = out.length
+  const first = indexWithin(out.bytes, start, end, QUOTE)
   let added = 2
-  for (let at = start, { bytes } = out; at < end; at++) added += Number(bytes[at] === QUOTE)
+  for (let at = first, { bytes } = out; at < end; at++) added += Number(bytes[at] === QUOTE)
   const bytes = out.reserve(added)
   let to = (out.length += added)
   bytes[--to] = QUOTE
-  if (added === 2) bytes.copyWithin(start + 1, start, end)
-  else for (let at = end - 1; at >= start; at--) if ((bytes[--to] = bytes[at]!) === QUOTE) bytes[--to] = QUOTE
+  for (let at = end - 1; at >= first; at--) if ((bytes[--to] = bytes[at]!) === QUOTE) bytes[--to] = QUOTE
+  bytes.copyWithin(start + 1, start, first)
   bytes[start] = QUOTE
 }
 
 /** Keywords come from the description rather than from users, so they need no guard, and always read back. */
-const textWriter =
-  ({ keywords, write }: Scalar): Write =>
-  (out, value) => {
+const writer = (scalar: Scalar): Write => {
+  const { keywords, print } = scalar
+  // Numbers and times have nothing in them to quote or guard.
+  if (print === undefined) return scalar.write
+  return (out, value) => {
+    const text = print(value)
+    if (text === "") return
+    const cell = out.length
+    if (keywords === undefined && isFormula(text)) out.byte(APOSTROPHE)
     const start = out.length
-    write(out, value)
-    const { bytes, length: end } = out
-    if (end === start) return
-    let special = 0
-    for (let at = start; at < end && special === 0; at++) special = needsQuotes[bytes[at]!]!
-    const mayBeFormula = keywords === undefined && (startsFormula[bytes[start]!] === 1 || !isPlain(bytes[start]!))
-    const guarded = mayBeFormula && isFormula(textAt(bytes, start, end))
-    if (guarded) {
-      out.reserve(1).copyWithin(start + 1, start, out.length++)
-      out.bytes[start] = APOSTROPHE
-    }
-    if (special !== 0 || hasOuterBlank(out.bytes, start + Number(guarded), out.length)) enclose(out, start)
+    out.text(text)
+    if (needsQuotes(out, start, text)) enclose(out, cell)
   }
+}
 
-const writer = (scalar: Scalar): Write => (isString(scalar) ? textWriter(scalar) : scalar.write)
-
-const literal = (text: string): string => writeToString(textWriter(choice([text])), text)
+const literal = (text: string): string => writeToString(writer(choice([text])), text)
 
 /** One row under the printed header, with `cell` for each column that the line has. */
 const row = <P extends Piece>(

@@ -3,6 +3,7 @@ import type { Detail } from "../diagnostic/types.ts"
 import { lowerCase } from "../field/text.ts"
 import { afterBreak, lineEnd, QUOTE, skipBlanks, textAt } from "../text/bytes.ts"
 import { listed } from "../text/escape.ts"
+import { type Read, scratchFor } from "../text/Text.ts"
 import { Cells } from "./Cells.ts"
 import { scanSeparated } from "./scanSeparated.ts"
 import type { Block, Context, CsvHeader } from "./Syntax.ts"
@@ -12,17 +13,21 @@ const MOST_COLUMNS = 1 << 16
 /** Title rows are held until the header is found, so together they are limited like one long record. */
 const LEAST_HELD = 1 << 20
 
-/** The text between a cell's quotes, with each pair of quotes as one. */
-export const undoubled = (bytes: Buffer, start: number, end: number): string => {
+/** Reads the text between a cell's quotes, with each pair of quotes as one. */
+export const readUndoubled = <A>(read: Read<A>, bytes: Buffer, start: number, end: number): A | undefined => {
   // Byte by byte: replacing within a string holds every match at once.
-  const plain = Buffer.allocUnsafe(end - start)
+  const plain = scratchFor(end - start)
   let length = 0
-  for (let at = start; at < end; at += bytes[at] === QUOTE ? 2 : 1) plain[length++] = bytes[at]!
-  return textAt(plain, 0, length)
+  for (let at = start, to = plain.bytes; at < end; at++) if ((to[length++] = bytes[at]!) === QUOTE) at++
+  return read(plain, 0, length)
 }
 
+const readText: Read<string> = ({ bytes }, start, end) => textAt(bytes, start, end)
+
 const unquoted = (bytes: Buffer, start: number, end: number): string =>
-  end > start && bytes[start] === QUOTE ? undoubled(bytes, start + 1, end - 1) : textAt(bytes, start, end)
+  end > start && bytes[start] === QUOTE
+    ? readUndoubled(readText, bytes, start + 1, end - 1)!
+    : textAt(bytes, start, end)
 
 export const columnKey = (name: string): string => lowerCase(name.trim())
 

@@ -1,6 +1,7 @@
 import { foundAt, invalidSyntax, problem, unclosedQuote } from "../diagnostic/problem.ts"
 import { blankAt, CR, isBreak, isPlain, LF, lineEnd, QUOTE, SPACE, startsWith, trimBlanks } from "../text/bytes.ts"
 import { seek, spread } from "../text/seek.ts"
+import type { Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 import type { Block } from "./Syntax.ts"
 
@@ -19,8 +20,8 @@ const skipPadding = (bytes: Uint8Array, start: number, separator: Uint8Array): n
 }
 
 /** The index of the quote that closes the one at `open`, or `limit`. Counts the line breaks that it passes. */
-const closingQuote = (cells: Cells, bytes: Uint8Array, open: number, limit: number): number => {
-  for (let at = open + 1; at < limit; at++) {
+const closingQuote = (cells: Cells, { bytes, view }: Text, open: number, limit: number): number => {
+  for (let at = open + 1; at < limit && (at = seek(view, at, spread(QUOTE), spread(QUOTE))) < limit; at++) {
     const byte = bytes[at]!
     if (byte === QUOTE) {
       if (bytes[at + 1] !== QUOTE) return at
@@ -57,7 +58,7 @@ export const scanSeparated = (cells: Cells, block: Block, start: number, rules: 
     if (bytes[from] === QUOTE && quoteLimit > 0) {
       const breaksBefore = cells.breaks
       const limit = Math.min(block.end, start + quoteLimit)
-      const close = closingQuote(cells, bytes, from, limit)
+      const close = closingQuote(cells, block.text, from, limit)
       if (close === limit) {
         cells.incomplete = !block.final && block.end < start + quoteLimit
         return cells.incomplete ? 0 : unclosed(cells, bytes, from, breaksBefore)
