@@ -32,6 +32,16 @@ describe("literal text", () => {
   })
 })
 
+it.each([
+  ["a=b took xtook=1 =", " took=", "  \u3000took="],
+  ["a b →c", " → ", "\t→ "],
+  ["a:b :c", "::", "::"]
+])("ends the bare value %j only where %j stands", (said, literal, written) => {
+  const format = Format.log(`{said}${literal}{n}`, Format.line("Say", { said: text, n: Field.int() }))
+  expect(parse(format, `${said}${written}7`)).toEqual([{ _tag: "Say", said, n: 7 }])
+  expect(fault(format, said)).toMatchObject({ _tag: "InvalidSyntax", column: said.length + 1 })
+})
+
 it("picks a line by a placeholder", () => {
   const lines = Format.oneOf(Format.line("Warn", "warn", { why: text }), Format.line("Tick", "tick", {}))
   const format = Format.log("{level}: {why}", lines, { tag: "level" })

@@ -1,4 +1,18 @@
-import type { Problem } from "../diagnostic/problem.ts"
+import { foundAt, invalidSyntax, type Problem, problem } from "../diagnostic/problem.ts"
+import { lineEnd } from "../text/bytes.ts"
+
+/** How many values a line of JSON, or one with a list, may hold. Each takes many times its bytes in memory. */
+export const MOST_VALUES = 1 << 24
+
+/**
+ * A longer array is made at its full size, since growing it would take three times its memory. Any other is grown: one
+ * made at its full size is holey to V8, and users' `toSpliced` on it many times slower.
+ */
+export const MOST_GROWN = 1 << 20
+
+/** `at` is where the first value too many starts. */
+export const tooManyValues = (bytes: Buffer, at: number, most: number): Problem =>
+  problem(invalidSyntax(`no more than ${most} values in a line`, foundAt(bytes, at, lineEnd(bytes, at))), at, at)
 
 /** Where a scanner leaves the cells of one record. Reused, so that a line allocates nothing but its action. */
 export class Cells {
@@ -36,7 +50,8 @@ export class Cells {
   }
 
   private grow(index: number): void {
-    const larger = new Int32Array(index * 4)
+    // Untouched pages cost nothing, so a huge table is made only once.
+    const larger = new Int32Array(index > MOST_GROWN ? (MOST_VALUES + 1) * 2 : index * 4)
     larger.set(this.bounds)
     this.bounds = larger
   }

@@ -19,7 +19,7 @@ import {
 import { Code, quote } from "../generate.ts"
 import { skipBlanks, trimBlanks } from "../text/bytes.ts"
 import type { Read, Text } from "../text/Text.ts"
-import type { Cells } from "./Cells.ts"
+import { type Cells, MOST_GROWN, MOST_VALUES, tooManyValues } from "./Cells.ts"
 import type { Line, Place } from "./Syntax.ts"
 import { withCaches } from "./withCaches.ts"
 
@@ -85,6 +85,14 @@ const toLineEnd =
     return read(text, from, trimBlanks(text.bytes, from, cells.end))
   }
 
+/** From this many fields on, a line is read in a loop: V8 is slow to optimise it unrolled, and in the end refuses. */
+const WIDE = 100
+/** An object of this many properties is a hash table to V8, and is quicker to copy and fill in than to spell out. */
+const HASHED = 1000
+
+const literal = (fields: Fields, head: string, value: (index: number) => string): string =>
+  `{ ${head}${fields.map(([name], index) => `${quote(name)}: ${value(index)}`).join(", ")} }`
+
 class Compiler extends Code {
   private readonly dialect: Dialect
 
@@ -95,16 +103,10 @@ class Compiler extends Code {
 
   /** Statements that read `fields` from cell `i` on, and return them as an object that starts with `head`. */
   record(fields: Fields, head: string, prefix: string, hint?: string): string {
-    const steps = fields.map(([name, shape], index) =>
-      shape.kind === "list"
-        ? this.list(`v${index}`, name, shape, hint)
-        : this.single(`v${index}`, name, prefix + name, shape, hint)
-    )
-    if (this.dialect.slot === undefined) steps.push(`if (i < n) return ${this.bind(this.extra(hint))}(text, i)`)
-    const properties = fields.map(
-      ([name, shape], index) => `${quote(name)}: v${index}${shape.kind === "optional" ? " ?? undefined" : ""}`
-    )
-    return `${steps.join("\n")}\nreturn { ${head}${properties.join(", ")} }`
+    const isWide = fields.length >= WIDE && fields.every(([, shape]) => shape.kind !== "list")
+    const [steps, record] = isWide ? this.looped(fields, head, prefix, hint) : this.unrolled(fields, head, prefix, hint)
+    const checkEnd = this.dialect.slot === undefined ? `if (i < n) return ${this.bind(this.extra(hint))}(text, i)` : ""
+    return `${steps}\n${checkEnd}\nreturn ${record}`
   }
 
   /** Statements that choose a line by its keyword and read it. */
@@ -126,6 +128,45 @@ class Compiler extends Code {
     return this.build("text", `const b = ${cells}.bounds, n = ${cells}.count\nlet i = 0\n${body}`)
   }
 
+  private unrolled(fields: Fields, head: string, prefix: string, hint?: string): [steps: string, record: string] {
+    const steps = fields.map(([name, shape], index) =>
+      shape.kind === "list"
+        ? this.list(`v${index}`, name, shape, hint)
+        : this.single(`v${index}`, name, prefix + name, shape, hint)
+    )
+    const value = (index: number): string => `v${index}${fields[index]![1].kind === "optional" ? " ?? undefined" : ""}`
+    return [steps.join("\n"), literal(fields, head, value)]
+  }
+
+  private looped(fields: Fields, head: string, prefix: string, hint?: string): [steps: string, record: string] {
+    const { dialect } = this
+    const columns = fields.map(([name, shape]) => ({
+      name,
+      slot: dialect.slot?.(name),
+      ...this.readers(shape, prefix + name),
+      fault: cellFault(dialect, prefix + name, shape, hint)
+    }))
+    const loop = (target: string): string => `for (let k = 0; k < ${fields.length}; k++) {
+        const column = ${this.bind(columns)}[k]
+        ${dialect.slot === undefined ? "" : "i = column.slot"}
+        const value = i < n ? column.readPresent(text, b[2 * i], b[2 * i + 1]) : column.read(text, 0, 0)
+        if (value === undefined) return column.fault(text, i)
+        ${target} = value ?? undefined
+        i = column.takesRest ? n : i + 1
+      }`
+    if (fields.length >= HASHED)
+      return [`const v = ${literal(fields, head, () => "null")}\n${loop("v[column.name]")}`, "v"]
+    const make = new Code().build("v", `return ${literal(fields, head, (index) => `v[${index}]`)}`)
+    return [`const v = new Array(${fields.length})\n${loop("v[k]")}`, `${this.bind(make)}(v)`]
+  }
+
+  private readers(shape: Shape, path: string): { read: Read; readPresent: Read; takesRest: boolean } {
+    const read = cellReader(this.dialect, shape, path)
+    const item = withoutOptional(shape)
+    const takesRest = this.dialect.slot === undefined && item.kind === "scalar" && item.type === "rest"
+    return { read, readPresent: takesRest ? toLineEnd(read, this.dialect.cells) : read, takesRest }
+  }
+
   private cell(read: Read, readPresent = read): string {
     return `(i < n ? ${this.bind(readPresent)}(text, b[2 * i], b[2 * i + 1]) : ${this.bind(read)}(text, 0, 0))`
   }
@@ -136,11 +177,9 @@ class Compiler extends Code {
   }
 
   private single(variable: string, name: string, path: string, shape: Shape, hint?: string): string {
-    const { cells, slot } = this.dialect
-    const read = cellReader(this.dialect, shape, path)
-    const item = withoutOptional(shape)
-    const takesRest = slot === undefined && item.kind === "scalar" && item.type === "rest"
-    const value = this.checked(variable, this.cell(read, takesRest ? toLineEnd(read, cells) : read), path, shape, hint)
+    const { slot } = this.dialect
+    const { read, readPresent, takesRest } = this.readers(shape, path)
+    const value = this.checked(variable, this.cell(read, readPresent), path, shape, hint)
     return slot === undefined ? `${value}\n${takesRest ? "i = n" : "i++"}` : `i = ${slot(name)}\n${value}`
   }
 
@@ -158,13 +197,15 @@ class Compiler extends Code {
       const message = `${name} should have ${declared} values, found ${Math.max(0, actual)}`
       return cells.fail(problem({ ...missingField(name, item.expected), message }, cells.end, cells.end, hint))
     }
-    // Grown by pushing: an array made at its full size is holey to V8, and users' `toSpliced` on it many times slower.
-    return `${sizing}
+    const tooLong = ({ bytes }: Text): undefined =>
+      cells.fail(tooManyValues(bytes, cells.start(MOST_VALUES), MOST_VALUES))
+    return `if (n > ${MOST_VALUES}) return ${this.bind(tooLong)}(text)
+      ${sizing}
       if (${size} > 0 && ${size} > n - i) return ${this.bind(tooShort)}(${size}, n - i)
-      const ${variable} = []
+      const ${variable} = ${size} > ${MOST_GROWN} ? new Array(${size}) : []
       for (let k = 0; k < ${size}; k++, i++) {
         ${this.checked("item", this.cell(this.dialect.reader(item, name)), name, item, hint)}
-        ${variable}.push(item)
+        ${variable}[k] = item
       }`
   }
 

@@ -2,11 +2,11 @@ import { choice } from "../field/choice.ts"
 import { canVanish, impossible, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
 import { BACKSLASH, includesByte, SPACE } from "../text/bytes.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
-import { type Read, readString } from "../text/Text.ts"
+import type { Read } from "../text/Text.ts"
 import { compileLines } from "./builder.ts"
 import type { Cells } from "./Cells.ts"
 import { cellNames, checkKinds } from "./lines.ts"
-import { escape, unescape } from "./logEscapes.ts"
+import { escape, readUnescaped } from "./logEscapes.ts"
 import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
 import { bareEnd, parseTemplate, scanLog, type Slot } from "./scanLog.ts"
 import type { Line, Syntax } from "./Syntax.ts"
@@ -15,12 +15,13 @@ const unescaping =
   (read: Read, cells: Cells): Read =>
   (text, start, end) =>
     cells.escaped && includesByte(text.bytes, start, end, BACKSLASH)
-      ? readString(read, unescape(text.bytes, start, end))
+      ? readUnescaped(read, text.bytes, start, end)
       : read(text, start, end)
 
 const slotWriter =
-  ({ closer, literal }: Slot) =>
+  (slot: Slot) =>
   (scalar: Scalar): Write => {
+    const { closer, literal } = slot
     if (closer !== 0) {
       return (out, value) => {
         const start = out.length
@@ -29,7 +30,7 @@ const slotWriter =
       }
     }
     if (scalar.spaces !== undefined && literal[0] === SPACE) return scalar.write
-    return bareWriter(scalar, literal.toString(), (bytes, start) => bareEnd(bytes, start, literal))
+    return bareWriter(scalar, literal.toString(), (text, start) => bareEnd(text, start, slot))
   }
 
 export const log = (source: string, lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {

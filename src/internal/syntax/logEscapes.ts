@@ -3,8 +3,9 @@
  * within a string holds every match at once.
  */
 import { isUtf8 } from "node:buffer"
-import { BACKSLASH, isDigit, SPACE, textAt, ZERO } from "../text/bytes.ts"
+import { BACKSLASH, isDigit, SPACE, ZERO } from "../text/bytes.ts"
 import type { ByteWriter } from "../text/ByteWriter.ts"
+import { type Read, scratchFor } from "../text/Text.ts"
 
 const X = 0x78
 const DELETE = 0x7f
@@ -25,8 +26,9 @@ const escapedByte = (bytes: Buffer, at: number, end: number): number =>
     : NaN
 
 /** Escaped bytes that are not text, such as a TLS greeting sent to a web server, stay escaped. */
-export const unescape = (bytes: Buffer, start: number, end: number): string => {
-  const plain = Buffer.allocUnsafe(end - start)
+export const readUnescaped = (read: Read, bytes: Buffer, start: number, end: number): unknown => {
+  const text = scratchFor(end - start)
+  const plain = text.bytes
   let length = 0
   for (let at = start; at < end;) {
     const [runStart, lengthBefore] = [at, length]
@@ -40,23 +42,30 @@ export const unescape = (bytes: Buffer, start: number, end: number): string => {
       length = lengthBefore + bytes.copy(plain, lengthBefore, runStart, at)
     }
   }
-  return textAt(plain, 0, length)
+  return read(text, 0, length)
 }
 
-const needsEscape = (byte: number, closer: number): boolean =>
-  byte < SPACE || byte === DELETE || byte === BACKSLASH || byte === closer
+const isControl = (byte: number): boolean => byte < SPACE || byte === DELETE
 
-/** Escapes what has been written from `start` on. */
+const hexDigits = Buffer.from("0123456789abcdef")
+
+/** Escapes what has been written from `start` on. It works backwards, in place. */
 export const escape = (out: ByteWriter, start: number, closer: number): void => {
-  let first = start
-  while (first < out.length && !needsEscape(out.bytes[first]!, closer)) first++
-  if (first === out.length) return
-  const plain = Buffer.from(out.bytes.subarray(first, out.length))
-  out.length = first
-  for (let at = 0; at < plain.length; at++) {
-    const byte = plain[at]!
-    if (needsEscape(byte, closer)) out.byte(BACKSLASH)
-    if (byte < SPACE || byte === DELETE) out.text(`x${byte.toString(16).padStart(2, "0")}`)
-    else out.byte(byte)
+  let at = out.length
+  let added = 0
+  for (let i = start, { bytes } = out; i < at; i++) {
+    const byte = bytes[i]!
+    if (isControl(byte)) added += 3
+    else if (byte === BACKSLASH || byte === closer) added++
+  }
+  const bytes = out.reserve(added)
+  for (let to = (out.length += added); to > at;) {
+    const byte = bytes[--at]!
+    if (isControl(byte)) {
+      bytes[--to] = hexDigits[byte & 15]!
+      bytes[--to] = hexDigits[byte >> 4]!
+    }
+    bytes[--to] = isControl(byte) ? X : byte
+    if (isControl(byte) || byte === BACKSLASH || byte === closer) bytes[--to] = BACKSLASH
   }
 }

@@ -8,9 +8,12 @@ import {
   type Shape,
   withoutOptional
 } from "../field/shape.ts"
-import { blankAt, isBreak, lineEnd, SPACE, startsWith } from "../text/bytes.ts"
+import { blankAt, isBreak, SPACE, startsWith } from "../text/bytes.ts"
 import type { ByteWriter, Write } from "../text/ByteWriter.ts"
+import { seek, seekBlank, seekBreak, spread } from "../text/seek.ts"
+import type { Text } from "../text/Text.ts"
 import { compileLines } from "./builder.ts"
+import { MOST_VALUES } from "./Cells.ts"
 import { checkKinds, keywordsOf } from "./lines.ts"
 import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
 import { scanSeparated } from "./scanSeparated.ts"
@@ -28,7 +31,7 @@ const usage = ({ fields, keyword }: Line, separator: string): string =>
 /** No more cells than this are kept, so that a huge line of separators costs no memory. */
 const mostCells = (lines: ReadonlyArray<Line>): number =>
   lines.some(({ fields }) => fields.some(([, shape]) => shape.kind === "list"))
-    ? 2 ** 30 - 1
+    ? MOST_VALUES
     : Math.max(...lines.map(({ fields, keyword }) => fields.length + (keyword === undefined ? 0 : 1)))
 
 /** The length of the separator at `at`, or 0. */
@@ -36,16 +39,18 @@ type Gap = (bytes: Uint8Array, at: number) => number
 
 const printer = (lines: ReadonlyArray<Line>, separator: string, gapAt: Gap): Write => {
   const gap = Buffer.from(separator)
-  const cellEnd = (bytes: Uint8Array, start: number): number => {
-    let at = start
-    while (!isBreak(bytes[at]!) && gapAt(bytes, at) === 0) at++
-    return at
+  const firsts = spread(gap[0]!)
+  const cellEnd = ({ bytes, view }: Text, start: number): number => {
+    for (let at = start; ; at++) {
+      at = gapAt === blankAt ? seekBlank(view, at) : seek(view, at, firsts, firsts)
+      if (isBreak(bytes[at]!) || gapAt(bytes, at) > 0) return at
+    }
   }
   // Separators alone are empty cells, and so no text at all.
-  const restEnd = (bytes: Uint8Array, start: number): number => {
+  const restEnd = ({ bytes, view }: Text, start: number): number => {
     let at = start
     for (let width = 0; (width = gapAt(bytes, at) || blankAt(bytes, at)) > 0;) at += width
-    return isBreak(bytes[at]!) ? start : lineEnd(bytes, at)
+    return isBreak(bytes[at]!) ? start : seekBreak(view, at)
   }
   const writer = (scalar: Scalar): Write => {
     if (scalar.type === "rest") return bareWriter(scalar, "", restEnd)

@@ -1,9 +1,10 @@
 import { choice } from "../field/choice.ts"
 import { type Scalar, type Shape, Unprintable, unprintable } from "../field/shape.ts"
 import { Code, quote } from "../generate.ts"
-import { LF, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { LF, skipBlanks, SLACK, trimBlanks } from "../text/bytes.ts"
 import type { Write } from "../text/ByteWriter.ts"
 import { listed } from "../text/escape.ts"
+import type { Text } from "../text/Text.ts"
 import type { Line } from "./Syntax.ts"
 
 /** Literal text, or a field of the record with the function that writes it. */
@@ -56,7 +57,7 @@ export const hasOuterBlank = (bytes: Uint8Array, start: number, end: number): bo
 export const bareWriter = (
   scalar: Scalar,
   separator: string,
-  cellEnd: (bytes: Uint8Array, start: number) => number
+  cellEnd: (text: Text, start: number) => number
 ): Write => {
   const after = Buffer.from([...Buffer.from(separator), LF])
   const expected = `free of line breaks and outer spaces${separator && `, and apart from ${JSON.stringify(separator)}`}`
@@ -65,7 +66,8 @@ export const bareWriter = (
     scalar.write(out, value)
     const end = out.length
     out.raw(after)
+    out.reserve(SLACK)
     out.length = end
-    if (cellEnd(out.bytes, start) !== end || hasOuterBlank(out.bytes, start, end)) unprintable(value, expected)
+    if (cellEnd(out, start) !== end || hasOuterBlank(out.bytes, start, end)) unprintable(value, expected)
   }
 }

@@ -2,7 +2,7 @@ import { foundAt, invalidSyntax, problem, quoted, unclosedQuote } from "../diagn
 import { impossible } from "../field/shape.ts"
 import { BACKSLASH, blankAt, isBreak, isPlain, lineEnd, QUOTE, skipBlanks, SPACE, trimBlanks } from "../text/bytes.ts"
 import { escapeControls } from "../text/escape.ts"
-import { seek, spread } from "../text/seek.ts"
+import { seek, seekBlank, seekBreak, spread } from "../text/seek.ts"
 import type { Read, Text } from "../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 
@@ -13,6 +13,8 @@ export interface Slot {
   /** The quote or bracket that ends the value, or 0 where it is bare. */
   readonly closer: number
   readonly literal: Buffer
+  /** The printable ASCII that follows the literal's leading spaces. Empty if it has none. */
+  readonly word: Buffer
   /** Reads a value that may have spaces of its own, such as a time. */
   readonly spanning: Read | undefined
 }
@@ -38,7 +40,8 @@ export const parseTemplate = (template: string, spanning: (name: string) => Read
     const pair = `${literals[index]!.at(-1)}${after[0]}`
     const closer = pair === '""' || pair === "[]" ? after.charCodeAt(0) : 0
     const endsAtSpace = closer === 0 && after.startsWith(" ")
-    return { name, closer, literal: Buffer.from(after), spanning: endsAtSpace ? spanning(name) : undefined }
+    const word = Buffer.from(/^ +([!-~]+)/.exec(after)?.[1] ?? "")
+    return { name, closer, literal: Buffer.from(after), word, spanning: endsAtSpace ? spanning(name) : undefined }
   })
   return { opening: Buffer.from(literals[0]!), slots }
 }
@@ -59,18 +62,28 @@ const afterLiteral = (bytes: Uint8Array, start: number, literal: Uint8Array): nu
   return at
 }
 
-/** Where a bare value ends: at the first place that the literal stands, or else at the end of the line. */
-export const bareEnd = (bytes: Uint8Array, start: number, literal: Uint8Array): number => {
-  if (literal.length === 0) return trimBlanks(bytes, start, lineEnd(bytes, start))
-  const first = literal[0]!
-  const second = literal.length > 1 ? literal[1]! : 0
+/** A message has many spaces, so a literal such as ` took=` is found by the last byte of its word. */
+const endBeforeWord = ({ bytes, view }: Text, start: number, { literal, word }: Slot): number => {
+  const lasts = spread(word[word.length - 1]!)
   for (let at = start; ; at++) {
-    const byte = bytes[at]!
-    if (isPlain(byte) && byte !== first) continue
-    // A message has many spaces, and few come before the literal's next byte.
-    if (byte === SPACE && first === SPACE && isPlain(second) && isPlain(bytes[at + 1]!) && bytes[at + 1] !== second)
-      continue
-    if (isBreak(byte) || afterLiteral(bytes, at, literal) >= 0) return at
+    if (isBreak(bytes[(at = seek(view, at, lasts, lasts))]!)) return at
+    const wordStart = at + 1 - word.length
+    if (wordStart <= start || bytes[wordStart] !== word[0]) continue
+    const end = trimBlanks(bytes, start, wordStart)
+    if (end < wordStart && afterLiteral(bytes, end, literal) >= 0) return end
+  }
+}
+
+/** Where a bare value ends: at the first place that the literal stands, or else at the end of the line. */
+export const bareEnd = (text: Text, start: number, slot: Slot): number => {
+  const { bytes, view } = text
+  const { literal, word } = slot
+  if (literal.length === 0) return trimBlanks(bytes, start, seekBreak(view, start))
+  if (word.length > 0) return endBeforeWord(text, start, slot)
+  const first = literal[0]!
+  for (let at = start; ; at++) {
+    at = first === SPACE ? seekBlank(view, at) : seek(view, at, spread(first), spread(first))
+    if (isBreak(bytes[at]!) || afterLiteral(bytes, at, literal) >= 0) return at
     if (first === SPACE && blankAt(bytes, at) > 0) at = skipBlanks(bytes, at, bytes.length) - 1
   }
 }
@@ -79,10 +92,10 @@ export const bareEnd = (bytes: Uint8Array, start: number, literal: Uint8Array): 
 const SHORTEST_PART = 5
 
 /** Takes in the words after `firstEnd` while they belong to the value: a date's time of day, and then its offset. */
-const spannedEnd = (text: Text, start: number, firstEnd: number, literal: Buffer, read: Read): number => {
+const spannedEnd = (text: Text, start: number, firstEnd: number, slot: Slot, read: Read): number => {
   for (let end = firstEnd; ;) {
     if (text.bytes[end] !== SPACE) return end
-    const further = bareEnd(text.bytes, end + 1, literal)
+    const further = bareEnd(text, end + 1, slot)
     if (further - end <= SHORTEST_PART || read(text, start, further) === undefined) return end
     end = further
   }
@@ -124,9 +137,10 @@ export const scanLog = (
   let at = afterLiteral(bytes, first, opening)
   if (at < 0) return mismatch(cells, bytes, first, wording(opening), hint)
   for (let index = 0; index < slots.length; index++) {
-    const { closer, literal, spanning } = slots[index]!
-    let end = closer === 0 ? bareEnd(bytes, at, literal) : enclosedEnd(cells, text, at, closer)
-    if (spanning !== undefined) end = spannedEnd(text, at, end, literal, spanning)
+    const slot = slots[index]!
+    const { closer, literal, spanning } = slot
+    let end = closer === 0 ? bareEnd(text, at, slot) : enclosedEnd(cells, text, at, closer)
+    if (spanning !== undefined) end = spannedEnd(text, at, end, slot, spanning)
     if (closer === QUOTE && bytes[end] !== QUOTE) {
       cells.end = end
       cells.problem = problem(unclosedQuote, at - 1, at, hint)
