@@ -18,6 +18,22 @@ describe("fields", () => {
     expect(parse(events, text)).toEqual([{ _tag: "Add", n: 1 }, { _tag: "Clear" }])
   })
 
+  it("are found when their order changes, and told from names that start alike", () => {
+    const format = Format.jsonl(Format.line("Two", { abc: Field.int(), abcdefg: Field.int() }))
+    const lines = ['{"abc":1,"abcdefg":2}', '{"abcd":0,"abc":1,"abcdefh":0,"abcdefg":2}', '{"abcdefg":2,"abc":1}']
+    expect(parse(format, lines.join("\n"))).toEqual(lines.map(() => ({ _tag: "Two", abc: 1, abcdefg: 2 })))
+    expect(fault(format, `${lines[0]}\n{"abcdefg":2,"abc":1,"abcdefg":2}`).message).toContain("only once")
+  })
+
+  it("are read from thousands of nested values, line after line", () => {
+    const field = Field.array(Field.struct({ a: Field.array(Field.array(Field.int())) }))
+    const rows = [2, 3, 4].map((step) =>
+      Array.from({ length: 2000 }, (_, n) => ({ a: [[n], Array(n % step).fill(n)] }))
+    )
+    const text = rows.map((x) => JSON.stringify({ x })).join("\n")
+    expect(parse(one(field), text).map(({ x }) => x)).toEqual(rows)
+  })
+
   it("have each fault placed", () => {
     const lines = [
       '{"op":"sub"}',
@@ -113,6 +129,14 @@ describe("a Schema", () => {
       { _tag: "Named", id: -9007199254740993n }
     ])
     expect(fault(events, '{"_tag":"Sized","size":9007199254740993}').message).toContain("too large to hold exactly")
+  })
+
+  it("is given each of several bigints, however they nest", () => {
+    const any = Format.jsonlSchema(Schema.Struct({ x: Schema.Unknown }), "One")
+    const big = 2n ** 60n + 1n
+    expect(parse(any, `{"x":[{"a":1,"a":${big}},[0.5,{"b":${big}.0,"c":${big},"c":2}],-${big}]}`)).toEqual([
+      { _tag: "One", x: [{ a: big }, [0.5, { b: big, c: 2 }], -big] }
+    ])
   })
 
   it("is given no more than 10,000 digits", () => {

@@ -4,7 +4,7 @@ import type * as Schema from "effect/Schema"
 import { foundAt, invalidField, invalidSyntax, missingField, problem } from "../diagnostic/problem.ts"
 import type { Detail, Tagged } from "../diagnostic/types.ts"
 import { MOST_DIGITS, TOO_LARGE } from "../field/int.ts"
-import { includesByte, MINUS, POINT, textAt, ZERO } from "../text/bytes.ts"
+import { MINUS, skipBlanks, textAt, trimBlanks } from "../text/bytes.ts"
 import { writeToString } from "../text/ByteWriter.ts"
 import { clip, escapeControls } from "../text/escape.ts"
 import { writeJson } from "../text/json.ts"
@@ -14,27 +14,39 @@ import type { Syntax } from "./Syntax.ts"
 /** No input can start a string with this by chance. */
 const marker = `${Math.random()}${Math.random()}:`
 
-/** Turns each marked string into a bigint, in place. `JSON.parse` is several times slower with a reviver. */
-const revived = (value: any): unknown => {
-  if (typeof value === "string") return value.startsWith(marker) ? BigInt(value.slice(marker.length)) : value
-  if (typeof value === "object" && value !== null)
-    for (const key of Object.keys(value)) value[key] = revived(value[key])
-  return value
+/** Schema takes some hundreds of bytes for each value that it decodes. */
+const MOST_VALUES = 1 << 20
+
+/** Turns the `count` marked strings into bigints, in place, and gives how many it did not find. A reviver is far slower. */
+const revive = (parent: any, count: number): number => {
+  let left = count
+  for (const key of Array.isArray(parent) ? parent.keys() : Object.keys(parent)) {
+    const value = parent[key]
+    if (typeof value === "object" && value !== null) left = revive(value, left)
+    else if (typeof value === "string" && value.startsWith(marker)) {
+      parent[key] = BigInt(value.slice(marker.length))
+      left--
+    }
+    if (left === 0) break
+  }
+  return left
 }
 
 /** Parses JSON in which the given number literals, where they are integers that a double would round, are bigints. */
 const parseExactly = (bytes: Buffer, start: number, end: number, long: ReadonlyArray<number>): unknown => {
   let source = ""
   let from = start
+  let count = 0
   for (let i = 0; i < long.length; i += 2) {
-    if (bytes[long[i + 1]! - 1] !== ZERO && includesByte(bytes, long[i]!, long[i + 1]!, POINT)) continue
     const whole = /^(-?\d+)(?:\.0+)?$/.exec(textAt(bytes, long[i]!, long[i + 1]!))?.[1]
     if (whole === undefined || Number.isSafeInteger(Number(whole))) continue
     source += `${textAt(bytes, from, long[i]!)}"${marker}${whole}"`
     from = long[i + 1]!
+    count++
   }
-  if (from === start) return JSON.parse(textAt(bytes, start, end))
-  return revived(JSON.parse(source + textAt(bytes, from, end)))
+  const json: unknown = JSON.parse(source + textAt(bytes, from, end))
+  if (count > 0) revive(json, count)
+  return json
 }
 
 const describeIssue = (issue: ParseResult.ParseIssue, json: unknown): Detail => {
@@ -57,11 +69,13 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
   check: () => {},
   reader: ({ cells }) => {
     const decode = ParseResult.decodeUnknownEither(schema)
-    const scanner = new JsonScanner()
+    const scanner = new JsonScanner(MOST_VALUES)
     const long: Array<number> = []
-    scanner.onLongNumber = (start, end) => long.push(start, end)
+    scanner.onLongNumber = (start, point, end) => {
+      if (point - start > 15 || end - start > MOST_DIGITS) long.push(start, end)
+    }
     return ({ text }, start) => {
-      long.length = 0
+      if (long.length > 0) long.length = 0
       if (!scanner.line(cells, text, start)) return undefined
       const { bytes } = text
       for (let i = 0; i < long.length; i += 2) {
@@ -70,10 +84,11 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
         const detail = invalidSyntax(`a number of up to ${MOST_DIGITS} digits`, foundAt(bytes, from, to))
         return cells.fail(problem(detail, from, to))
       }
-      const json = parseExactly(bytes, bytes.indexOf("{", start), bytes.lastIndexOf("}", cells.end) + 1, long)
+      const json = parseExactly(bytes, skipBlanks(bytes, start, cells.end), trimBlanks(bytes, start, cells.end), long)
       const result = decode(json)
       if (result._tag === "Left") return cells.fail(problem(describeIssue(result.left, json), start, cells.end))
-      return (tag === undefined ? result.right : { ...result.right, _tag: tag }) as Tagged
+      // V8 is ten times slower to add to a literal that starts with a spread.
+      return (tag === undefined ? result.right : { __proto__: Object.prototype, ...result.right, _tag: tag }) as Tagged
     }
   },
   printer: () => {

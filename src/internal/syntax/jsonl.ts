@@ -2,14 +2,15 @@ import { foundAt, quoted } from "../diagnostic/problem.ts"
 import type { Detail } from "../diagnostic/types.ts"
 import { cached } from "../field/cached.ts"
 import { type Fields, isString, type Scalar, type Shape } from "../field/shape.ts"
-import { BACKSLASH, COMMA, includesByte, isDigit, MINUS, QUOTE, textAt } from "../text/bytes.ts"
+import { BACKSLASH, includesByte, isDigit, MINUS, OPEN_BRACE, OPEN_BRACKET, QUOTE, textAt } from "../text/bytes.ts"
 import type { Write } from "../text/ByteWriter.ts"
 import { escapeControls } from "../text/escape.ts"
-import { writeJsonString } from "../text/json.ts"
-import { type Read, readString } from "../text/Text.ts"
+import { writeItems, writeJsonString } from "../text/json.ts"
+import { Spelling } from "../text/Spelling.ts"
+import { type Read, readString, type Text } from "../text/Text.ts"
 import { cellFault, cellReader, compileLines, compileStruct, type Dialect } from "./builder.ts"
-import { Cells } from "./Cells.ts"
-import { JsonScanner, type Members, OPEN_BRACE, OPEN_BRACKET } from "./JsonScanner.ts"
+import { Cells, MOST_GROWN, MOST_VALUES } from "./Cells.ts"
+import { AGAIN, JsonScanner, type Members } from "./JsonScanner.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import { exportedReader, plainNumber } from "./plainNumber.ts"
 import { compilePieces, compilePrinter, type Piece } from "./printer.ts"
@@ -17,13 +18,14 @@ import type { Line, Syntax } from "./Syntax.ts"
 
 const scalarReader = (scalar: Scalar, scanner: JsonScanner): Read => {
   const read = exportedReader(scalar, "point")
+  const { parse = (value) => readString(read, value) } = scalar
   const fromString: Read = (text, start, end) => {
     const { bytes } = text
     if (start === end || bytes[start] !== QUOTE) return undefined
     if (!scanner.escaped || !includesByte(bytes, start, end, BACKSLASH)) return read(text, start + 1, end - 1)
     const value: string = JSON.parse(textAt(bytes, start, end))
     // Half of a surrogate pair has no UTF-8 form: it would be replaced.
-    return value.isWellFormed() ? readString(read, value) : undefined
+    return value.isWellFormed() ? parse(value) : undefined
   }
   const fromLiteral: Read = (text, start, end) => {
     const value = read(text, start, end)
@@ -54,7 +56,12 @@ const members = (cells: Cells, names: ReadonlyArray<string>): Members => {
     end - start - 2 > longest && !includesByte(bytes, start, end, BACKSLASH)
       ? undefined
       : slots.get(JSON.parse(textAt(bytes, start, end)))
-  return { cells, slot: cached(slot, 10) }
+  return {
+    cells,
+    slot: cached(slot, 10),
+    names: names.map((name) => new Spelling(JSON.stringify(name))),
+    next: new Int32Array(names.length + 1)
+  }
 }
 
 /** Hands a nested value's problem to the cells of the value around it. */
@@ -73,7 +80,7 @@ const structReader = (fields: Fields, path: string, outer: Cells, scanner: JsonS
   })
   return (text, start, end) => {
     if (start === end || text.bytes[start] !== OPEN_BRACE) return undefined
-    if (scanner.object(text, start, 1, inner) < 0) return outer.fail(scanner.problem!)
+    if (scanner.object(text, start, AGAIN, inner) < 0) return outer.fail(scanner.problem!)
     return build(text) ?? raise(inner.cells, outer)
   }
 }
@@ -83,22 +90,31 @@ const arrayReader = (item: Shape, path: string, outer: Cells, scanner: JsonScann
   const anyItem = `${path}[]`
   const read = cellReader(dialect(cells, scanner), item, anyItem)
   const fault = cellFault(dialect(cells, scanner), anyItem, item)
+  let items: Array<unknown> | undefined
+  let index = 0
+  const refuse = (text: Text, start: number, end: number): void => {
+    cells.set(0, start, end)
+    cells.count = 1
+    fault(text, 0)
+    const { detail } = cells.problem!
+    if (!("field" in detail)) return raise(cells, outer)
+    const field = `${path}[${index}]${detail.field.slice(anyItem.length)}`
+    raise(cells, outer, { ...detail, field, message: field + detail.message.slice(detail.field.length) })
+  }
+  const onItem = (text: Text, start: number, end: number): boolean => {
+    const value = read(text, start, end)
+    if (value === undefined) refuse(text, start, end)
+    else items![index++] = value ?? undefined
+    return value !== undefined
+  }
   return (text, start, end) => {
     if (start === end || text.bytes[start] !== OPEN_BRACKET) return undefined
-    cells.count = 0
-    scanner.array(text, start, 1, cells)
-    const items: Array<unknown> = []
-    for (let index = 0; index < cells.count; index++) {
-      const value = read(text, cells.start(index), cells.stop(index))
-      items.push(value ?? undefined)
-      if (value !== undefined) continue
-      fault(text, index)
-      const { detail } = cells.problem!
-      if (!("field" in detail)) return raise(cells, outer)
-      const field = `${path}[${index}]${detail.field.slice(anyItem.length)}`
-      return raise(cells, outer, { ...detail, field, message: field + detail.message.slice(detail.field.length) })
-    }
-    return items
+    const size = end - start > MOST_GROWN ? scanner.count(text, start) : 0
+    const all = (items = size > MOST_GROWN ? new Array(size) : [])
+    index = 0
+    const isGood = scanner.array(text, start, AGAIN, onItem) >= 0
+    items = undefined
+    return isGood ? all : undefined
   }
 }
 
@@ -127,14 +143,7 @@ const writer = (shape: Shape): Write => {
   }
   const write = writer(shape.item)
   if (shape.kind === "optional") return (out, value) => (value === undefined ? out.text("null") : write(out, value))
-  return (out, items: ReadonlyArray<unknown>) => {
-    out.text("[")
-    for (let index = 0; index < items.length; index++) {
-      if (index > 0) out.byte(COMMA)
-      write(out, items[index])
-    }
-    out.text("]")
-  }
+  return (out, items) => writeItems(out, items, write)
 }
 
 const objectPieces = <P extends Piece>(
@@ -160,7 +169,7 @@ export const jsonl = (lines: ReadonlyArray<Line>, tagName: string | undefined): 
     usage: (line) => objectPieces(line.fields, head(line), (name) => `<${name}>`).join(""),
     check: () => checkKinds(lines, "JSON", ["scalar", "array", "struct"]),
     reader: ({ cells }) => {
-      const scanner = new JsonScanner()
+      const scanner = new JsonScanner(MOST_VALUES)
       const wanted = members(cells, names)
       const build = compileLines(lines, { ...dialect(cells, scanner), tagName, slot: (name) => names.indexOf(name) })
       return ({ text }, start) => {
