@@ -21,6 +21,8 @@ export interface Frame {
   discarding: boolean
 }
 
+const LONG_LINE = 1 << 20
+
 /** Gathers chunks into blocks of whole lines of UTF-8, and knows which bytes of the input those came from. */
 export class Framer {
   readonly frame: Frame = { offset: 0, afterCR: false, discarding: false }
@@ -66,8 +68,8 @@ export class Framer {
     const searched = this.aligned
     const needed = this.length + end - start + 1
     if (needed + SLACK > this.raw.bytes.length) {
-      // Untouched pages cost nothing, and growing fourfold copies a long line less often.
-      const larger = new Text(Math.min(needed * 4, needed + room))
+      // Untouched pages cost nothing, so a long line gets all the room that it may need, and is not copied again.
+      const larger = new Text(needed + (this.length - this.whole > LONG_LINE ? room : Math.min(needed * 3, room)))
       this.raw.bytes.copy(larger.bytes, 0, 0, this.length)
       this.raw = larger
     }
