@@ -16,6 +16,7 @@ import {
   POINT,
   QUOTE,
   skipBlanks,
+  skipDigits,
   SPACE,
   startsWith,
   TAB,
@@ -40,12 +41,6 @@ const hex = byteSet("0123456789abcdefABCDEF")
 const skipSpaces = (bytes: Uint8Array, start: number): number => {
   let at = start
   while (bytes[at] === SPACE || bytes[at] === TAB) at++
-  return at
-}
-
-const skipDigits = (bytes: Uint8Array, start: number): number => {
-  let at = start
-  while (isDigit(bytes[at]!)) at++
   return at
 }
 

@@ -1,18 +1,25 @@
 import type { DecimalMark, Scalar } from "../field/shape.ts"
-import { PLUS, POINT, ZERO } from "../text/bytes.ts"
+import { MINUS, POINT, skipDigits, ZERO } from "../text/bytes.ts"
 import type { Read } from "../text/Text.ts"
 
 const LONGEST_EXPONENT = 400
 
-/** The scalar's reader. An integer may end in `.0`, as whole columns from a data frame do, and needs no respelling. */
+/** Where `100.0` or `10.5000` ends without its surplus zeros; `end` for anything else, and for `1.000`. */
+const significantEnd = (bytes: Uint8Array, start: number, end: number): number => {
+  const digits = bytes[start] === MINUS ? start + 1 : start
+  const point = skipDigits(bytes, digits)
+  if (point === digits || bytes[point] !== POINT || end - point < 2 || end - point === 4) return end
+  if (skipDigits(bytes, point + 1) < end) return end
+  let at = end
+  while (bytes[at - 1] === ZERO) at--
+  return at === point + 1 ? point : at
+}
+
+/** The scalar's reader. Whole columns from a data frame or database have surplus zeros, which need no respelling. */
 export const exportedReader = (scalar: Scalar, mark: DecimalMark): Read => {
   const read = scalar.reader(mark)
-  if (scalar.type !== "int") return read
-  return (text, start, end) => {
-    const { bytes } = text
-    const isPadded = end - start > 2 && bytes[end - 2] === POINT && bytes[end - 1] === ZERO && bytes[start] !== PLUS
-    return read(text, start, isPadded ? end - 2 : end)
-  }
+  if (scalar.type !== "int" && scalar.type !== "number") return read
+  return (text, start, end) => read(text, start, end) ?? read(text, start, significantEnd(text.bytes, start, end))
 }
 
 /** `1.50e1` as `15`: the same value exactly, in the plain form that fields read. */

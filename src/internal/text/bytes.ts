@@ -52,6 +52,12 @@ export const skipBlanks = (bytes: Uint8Array, start: number, end: number): numbe
   return at
 }
 
+export const skipDigits = (bytes: Uint8Array, start: number): number => {
+  let at = start
+  while (isDigit(bytes[at]!)) at++
+  return at
+}
+
 export const trimBlanks = (bytes: Uint8Array, start: number, end: number): number => {
   let at = end
   while (at > start) {
