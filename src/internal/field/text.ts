@@ -1,4 +1,4 @@
-import { textAt } from "../text/bytes.ts"
+import { SPACE, textAt } from "../text/bytes.ts"
 import type { Read } from "../text/Text.ts"
 import { type Scalar, unprintable } from "./shape.ts"
 
@@ -13,6 +13,27 @@ export interface WordOptions {
 
 export interface TextOptions extends WordOptions {
   readonly allowEmpty?: boolean
+}
+
+const UPPER = 1
+const LOWER = 2
+const NON_ASCII = 4
+const NON_PRINTING = 8
+const ANY = 15
+
+const classes = Uint8Array.from({ length: 256 }, (_, byte) => {
+  if (byte >= 0x80) return NON_ASCII
+  if (byte >= 0x41 && byte <= 0x5a) return UPPER
+  if (byte >= 0x61 && byte <= 0x7a) return LOWER
+  return byte <= SPACE ? NON_PRINTING : 0
+})
+
+/** What a cell may have in it. A look at a short one saves calls that would cost more. */
+const classesIn = (bytes: Uint8Array, start: number, end: number): number => {
+  if (end - start > 32) return ANY
+  let seen = 0
+  for (let at = start; at < end; at++) seen |= classes[bytes[at]!]!
+  return seen
 }
 
 /** A line break, or what `blankAt` takes for a blank. */
@@ -49,22 +70,23 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
   const whole = pattern && new RegExp(`^(?:${pattern.source})$`, pattern.flags.replace(/[gmy]/g, ""))
   const noun = type === "token" ? "a word" : "text"
   const expected = options.expected ?? (pattern ? `${noun} matching ${pattern}` : noun)
+  const inspects = type === "token" || foldCase !== false
 
-  const parse = (cell: string, isAscii = false): string | undefined => {
+  const parse = (cell: string, seen = ANY): string | undefined => {
     if (cell.length === 0) return allowEmpty ? "" : undefined
-    if (type === "token" && gap.test(cell)) return undefined
+    if (type === "token" && seen & (NON_PRINTING | NON_ASCII) && gap.test(cell)) return undefined
     let value: string | undefined = cell
     if (foldCase !== false) {
-      value = foldCase === true ? cell.toLowerCase() : cell.toUpperCase()
-      if (!isAscii && (value = normalised(value)) === undefined) return undefined
+      if (foldCase === true && seen & (UPPER | NON_ASCII)) value = value.toLowerCase()
+      if (foldCase === "upper" && seen & (LOWER | NON_ASCII)) value = value.toUpperCase()
+      if (seen & NON_ASCII) value = normalised(value)
+      if (value === undefined) return undefined
     }
     return whole === undefined || whole.test(value) ? value : undefined
   }
 
-  const read: Read<string> = ({ bytes }, start, end) => {
-    const cell = textAt(bytes, start, end)
-    return parse(cell, cell.length === end - start)
-  }
+  const read: Read<string> = ({ bytes }, start, end) =>
+    parse(textAt(bytes, start, end), inspects ? classesIn(bytes, start, end) : 0)
 
   const print = (value: string): string =>
     typeof value === "string" && (allowEmpty || value !== "") ? value : unprintable(value, expected)
