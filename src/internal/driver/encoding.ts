@@ -1,4 +1,3 @@
-import { transcode } from "node:buffer"
 import { CR, LF } from "../text/bytes.ts"
 
 const replacements: Record<string, Buffer> = {
@@ -42,8 +41,6 @@ export class Encoding {
 
   /** Lines as UTF-8. Where bytes are invalid the result is too, so that one check finds them in every encoding. */
   toUtf8(bytes: Buffer): Buffer {
-    const whole = this.name === "utf-16le" ? fromUtf16(bytes) : undefined
-    if (whole !== undefined) return whole
     // A strict decoder throws, which is slow. It is needed only to tell a written replacement character from its own.
     if (this.replacement === undefined || !bytes.includes(this.replacement)) return spoil(this.decode(bytes, false)!)
     return this.decode(bytes, true) ?? Buffer.concat([...this.eachLine(bytes)])
@@ -67,15 +64,6 @@ export class Encoding {
     } catch {
       return undefined
     }
-  }
-}
-
-/** Nearly four times as fast as `TextDecoder`, but it does not say where bytes are invalid, and drops an odd one. */
-const fromUtf16 = (bytes: Buffer): Buffer | undefined => {
-  try {
-    return bytes.length % 2 === 0 ? transcode(bytes, "utf16le", "utf8") : undefined
-  } catch {
-    return undefined
   }
 }
 
