@@ -1,5 +1,3 @@
-import { Code } from "../generate.ts"
-
 export const TAB = 9
 export const LF = 10
 export const CR = 13
@@ -103,25 +101,5 @@ export const indexWithin = (bytes: Buffer, start: number, end: number, byte: num
 export const includesByte = (bytes: Buffer, start: number, end: number, byte: number): boolean =>
   indexWithin(bytes, start, end, byte) < end
 
-type AsciiAt = (bytes: Uint8Array, start: number) => string | undefined
-
-/** Generated for each length, since V8 builds the string in place when it knows how many arguments there are. */
-const asciiOfLength = (length: number): AsciiAt => {
-  const codes = Array.from({ length }, (_, index) => `c${index}`)
-  return new Code().build(
-    "bytes, start",
-    `${codes.map((code, index) => `const ${code} = bytes[start + ${index}]`).join("\n")}
-    return (${[0, ...codes].join(" | ")}) < 0x80 ? String.fromCharCode(${codes.join()}) : undefined`
-  )
-}
-
-const asciiByLength: Array<AsciiAt | undefined> = Array.from({ length: 25 })
-
 /** A fresh string, never a slice of a larger one: a kept word pins no input. */
-export const textAt = (bytes: Buffer, start: number, end: number): string => {
-  const length = end - start
-  // For short ASCII this beats the call into Node's decoder.
-  const ascii =
-    length < asciiByLength.length ? (asciiByLength[length] ??= asciiOfLength(length))(bytes, start) : undefined
-  return ascii ?? bytes.toString(undefined, start, end)
-}
+export const textAt = (bytes: Buffer, start: number, end: number): string => bytes.toString(undefined, start, end)
