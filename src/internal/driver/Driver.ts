@@ -122,6 +122,11 @@ export class Driver<T> {
     yield* this.delivering(this.take(chunk))
   }
 
+  /** Reads the unfinished last line as it stands, and leaves the input open. */
+  *endLine(): Batches<T> {
+    yield* this.delivering(this.takeUnfinished())
+  }
+
   /** Ends the open input: reads its unfinished last line, and checks that nothing is lacking. */
   *close(): Batches<T> {
     if (this.isOpen) yield* this.delivering(this.takeLast())
@@ -170,10 +175,14 @@ export class Driver<T> {
     }
   }
 
+  private *takeUnfinished(): Batches<T> {
+    if (this.framer.frame.discarding) this.discard(true)
+    yield* this.readBlock(this.framer.block("to the end"))
+  }
+
   private *takeLast(): Batches<T> {
-    const { framer, reader } = this
-    if (framer.frame.discarding) this.discard(true)
-    yield* this.readBlock(framer.block("to the end"))
+    const { reader } = this
+    yield* this.takeUnfinished()
     const lacking = reader.lacking()
     if (lacking) this.report(this.atCurrentLine(lacking), reader.atVitalLine)
     this.closedLines = this.lines
