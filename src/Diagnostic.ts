@@ -9,6 +9,7 @@ export type {
   InvalidField,
   InvalidSyntax,
   InvalidText,
+  LineContinued,
   LineTooLong,
   Malformed,
   MissingColumn,

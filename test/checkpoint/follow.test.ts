@@ -38,7 +38,7 @@ describe("--follow", () => {
     move(cwd, "app.log.1")
     append(cwd, "")
     await sleep(SEVERAL_POLLS * 2)
-    append(cwd, "2\n3\n", "app.log.1")
+    append(cwd, "2\n3", "app.log.1")
     append(cwd, "4\nx\n")
     expect(await run.exited).toBe(1)
     expect(run.seen).toEqual({ stdout: "1:1\n2:3\n3:6\n4:10\n", stderr: expect.stringContaining("app.log:2:1") })
@@ -82,6 +82,19 @@ describe("--follow", () => {
     move(cwd, "app.log.1")
     append(cwd, "id;type;symbol;side;price;quantity\nb;limit;A;buy;1;5\n")
     await run.sees(`${TRADES}A,b,s,1.00,5\n`)
+  })
+
+  it("holds each generation to its count, once no more can come", async () => {
+    const cwd = logIn("2\n1 toro\n")
+    const args = ["sushi", "app.log", ...saving]
+    const run = following(cwd, args)
+    await run.sees("-1\n")
+    move(cwd, "app.log.1")
+    append(cwd, "1\n1 toro\n")
+    await run.sees("-1\n-1\n")
+    await run.stop()
+    const { code, stderr } = linemill(["run", ...args], { cwd })
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/ends after 1.*app\.log\.1:3/s)])
   })
 
   it("holds a truncated generation to its count", async () => {

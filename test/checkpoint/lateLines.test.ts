@@ -34,10 +34,11 @@ const rotated = async (cwd: string, args?: Array<string>) => {
 }
 
 describe("late lines", () => {
-  it("are read in a renamed or deleted file, and complete its half line", async () => {
-    const cwd = logIn("1\n2")
+  it("are read in a renamed or deleted file, each once it is whole", async () => {
+    const cwd = logIn("1\n")
     const late = writer(cwd)
     const run = await rotated(cwd)
+    late("2")
     append(cwd, "5")
     await sleep(SEVERAL_POLLS * 2)
     late("0\n")
@@ -65,12 +66,14 @@ describe("late lines", () => {
   })
 
   it("have their own generation's header, open quotes and line numbers", async () => {
-    const cwd = logIn(`${HEADER}limit,A,s,sell,1,9\nlimit,A,"b`)
+    const cwd = logIn(`${HEADER}limit,A,s,sell,1,9\n`)
     const run = following(cwd, ["order-book", "app.log", "--on-error", "skip", "--error-format", "json"])
     await run.sees(TRADES)
     move(cwd, "app.log.1")
     append(cwd, "id;type;symbol;side;price;quantity\nn;limit;A;buy;1;1\n")
     await run.sees(`${TRADES}A,n,s,1.00,1\n`)
+    append(cwd, 'limit,A,"b', "app.log.1")
+    await sleep(SEVERAL_POLLS)
     append(cwd, '2",buy,1,2\nbad\n', "app.log.1")
     await run.sees(`${TRADES}A,n,s,1.00,1\nA,b2,s,1.00,2\n`)
     append(cwd, "bad\nm;limit;A;buy;1;3\n")
@@ -96,13 +99,13 @@ describe("late lines", () => {
     ["renamed", "true", 59, 61],
     ["deleted", "rm app.log.1", 4, 6]
   ])("are awaited in a %s file until it has been quiet for long enough", async (_, script, short, long) => {
-    const cwd = clockedLog("1\n2")
+    const cwd = clockedLog("1\n")
     const late = writer(cwd)
     const run = await rotated(cwd)
     shell(script, { cwd })
     skip(cwd, short)
     await sleep(SEVERAL_POLLS)
-    late("0\n3")
+    late("20\n3")
     await run.sees("1:1\n10:11\n20:31\n")
     skip(cwd, short * 2)
     await sleep(SEVERAL_POLLS)
@@ -112,11 +115,12 @@ describe("late lines", () => {
   })
 
   it("are awaited in 32 files, and the quietest is let go first", async () => {
-    const cwd = logIn("0\n7")
+    const cwd = logIn("0\n")
     const run = following(cwd)
     for (let count = 1; count <= 33; count++) {
       await until(() => run.output().split("\n").length > count)
       expect(run.output()).toBe("0:0\n".repeat(count))
+      if (count === 2) await sleep(SEVERAL_POLLS, append(cwd, "7", "moved-1"))
       move(cwd, `moved-${count}`)
       append(cwd, count < 33 ? "0\n" : "0")
     }
@@ -126,9 +130,10 @@ describe("late lines", () => {
 
 describe("late lines with --checkpoint", () => {
   const args = ["p.ts", "app.log", ...saving]
-  const stopped = async (old: string, signal: NodeJS.Signals = "SIGTERM") => {
-    const cwd = logIn(old)
-    const run = await rotated(cwd, args)
+  const stopped = async (late: string, signal: NodeJS.Signals = "SIGTERM") => {
+    const cwd = logIn("1\n")
+    const run = await rotated(cwd, [...args, "--checkpoint-every", "0"])
+    await sleep(SEVERAL_POLLS * 2, append(cwd, late, "app.log.1"))
     await until(() => savedState("p.ts", cwd) === "11\n")
     await run.stop(signal)
     return cwd
@@ -145,13 +150,13 @@ describe("late lines with --checkpoint", () => {
   ]
 
   it.each(whileDown)("are read after kill -9 in a file that %s", async (_, script) => {
-    const cwd = await stopped("1\n2", "SIGKILL")
+    const cwd = await stopped("2", "SIGKILL")
     shell(`echo 0 >> app.log.1; ${script}\necho 3 >> app.log`, { cwd })
     await following(cwd, args).sees("1:1\n10:11\n20:31\n3:34\n")
   })
 
   it.each(whileDown)("are read without --follow in a file that %s", async (_, script) => {
-    const cwd = await stopped("1\n2")
+    const cwd = await stopped("2")
     shell(`echo 0 >> app.log.1; ${script}\necho 3 >> app.log`, { cwd })
     for (const _time of [1, 2]) {
       const { code, stderr } = linemill(["run", ...args, "--stats", "--error-format", "json"], { cwd })
@@ -161,7 +166,7 @@ describe("late lines with --checkpoint", () => {
   })
 
   it("can still complete a half line that a run without --follow took as whole", async () => {
-    const cwd = await stopped("1\n2")
+    const cwd = await stopped("2")
     expect([linemill(["run", ...args], { cwd }).code, read(cwd, "out")]).toEqual([0, "1:1\n10:11\n2:13\nsum 13\n"])
     shell("echo 0 >> app.log.1; echo 3 > next", { cwd })
     linemill(["run", "p.ts", "app.log", "next", ...saving], { cwd })
@@ -169,7 +174,7 @@ describe("late lines with --checkpoint", () => {
   })
 
   it("do not hide a later generation by making their own look newer", async () => {
-    const cwd = await stopped("1\n")
+    const cwd = await stopped("")
     const script = `mv app.log.1 app.log.3; mv app.log app.log.2; echo 3 > app.log.1; echo 4 > app.log
       sleep 0.05; echo 2 >> app.log.2; sleep 0.05; echo 20 >> app.log.3`
     shell(script, { cwd })
@@ -198,7 +203,7 @@ describe("late lines with --checkpoint", () => {
   })
 
   it("are a gap if their file is gone with half a line in it", async () => {
-    const cwd = await stopped("1\n2")
+    const cwd = await stopped("2")
     shell("rm app.log.1; echo 3 >> app.log", { cwd })
     const before = snapshot(cwd)
     const { code, stderr } = linemill(["run", ...args], { cwd })
@@ -233,6 +238,8 @@ describe("late lines with --checkpoint", () => {
     }
     const nameOf = (age: number) => join(cwd, age === 0 ? "app.log" : `app.log.${age}`)
     const rotate = () => {
+      // Half a line would be read as the file's last.
+      if (logs.length > 0) flush(logs.length - 1)
       for (let age = logs.length - 1; age >= 0; age--)
         for (const ending of ["", ".gz"])
           if (existsSync(nameOf(age) + ending)) renameSync(nameOf(age) + ending, nameOf(age + 1) + ending)
@@ -241,11 +248,12 @@ describe("late lines with --checkpoint", () => {
       addRow(logs.length - 1)
       flush(logs.length - 1)
     }
+    const printed = () => read(cwd, "out") ?? ""
     const write = () => {
       const file = random(logs.length)
       if (logs[file]!.isClosed) return
       addRow(file)
-      flush(file, 1 + random(14))
+      flush(file, printed().includes(`${file + 1} 0\n`) || file === logs.length - 1 ? 1 + random(14) : Infinity)
     }
     const compress = () => {
       const file = random(logs.length)

@@ -35,7 +35,7 @@ export class Digest {
   }
 
   /** What has been offered and not yet reached. */
-  get held(): Uint8Array {
+  get held(): Buffer {
     return Buffer.concat(this.ahead)
   }
 

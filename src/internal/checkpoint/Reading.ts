@@ -14,6 +14,12 @@ export class Reading {
   readonly digest: Digest
   place: Place = startPlace()
   frame: Frame = { offset: 0, afterCR: false, discarding: false }
+  /** What reports call it. */
+  source: string
+  /** After a record that was read unfinished, the line that the next bytes belong to. */
+  openLine: number | null = null
+  /** The rest of that line has stopped a run, and the user has chosen to do without it. */
+  dropsRest = false
   /** Bytes that the tape has given. */
   taken: number
   /** When it last grew or was succeeded, in milliseconds since the epoch. */
@@ -23,6 +29,7 @@ export class Reading {
   constructor(tape: Tail, digest = new Digest()) {
     this.tape = tape
     this.digest = digest
+    this.source = tape.path
     this.taken = digest.bytes
   }
 
@@ -30,7 +37,7 @@ export class Reading {
     const reading = new Reading(tape, digest)
     reading.place = place
     reading.frame = { offset: digest.bytes, afterCR: saved.afterCR, discarding: saved.discarding }
-    if ("activeAt" in saved) reading.activeAt = saved.activeAt
+    if ("activeAt" in saved) [reading.activeAt, reading.openLine] = [saved.activeAt, saved.openLine]
     return reading
   }
 
@@ -48,13 +55,18 @@ export class Reading {
     this.isUnsaved = true
   }
 
+  /** Whether it stands in the middle of a record. */
+  get isUnfinished(): boolean {
+    return this.taken > this.frame.offset || this.frame.discarding
+  }
+
   get asInput(): Input {
-    const { afterCR, discarding } = this.frame
-    const inode = this.tape.inode ?? null
-    return { consumed: this.digest.prefix, afterCR, discarding, place: storePlace(this.place), inode }
+    const { digest, frame, place, tape } = this
+    const { afterCR, discarding } = frame
+    return { consumed: digest.prefix, afterCR, discarding, place: storePlace(place), inode: tape.inode ?? null }
   }
 
   get asEarlier(): Earlier {
-    return { ...this.asInput, hasMore: this.taken > this.digest.bytes, activeAt: this.activeAt }
+    return { ...this.asInput, hasMore: this.isUnfinished, openLine: this.openLine, activeAt: this.activeAt }
   }
 }

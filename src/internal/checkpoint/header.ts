@@ -53,6 +53,8 @@ const Earlier = Schema.Struct({
   ...Input.fields,
   /** Bytes were seen beyond those consumed, such as half a line. */
   hasMore: Schema.Boolean,
+  /** The consumed bytes end in a record that was read unfinished, and any more of it will be on this line. */
+  openLine: Schema.optionalWith(Schema.NullOr(natural), { default: () => null }),
   activeAt: natural
 })
 export type Earlier = typeof Earlier.Type

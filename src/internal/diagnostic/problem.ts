@@ -57,6 +57,12 @@ export const invalidSyntax = (expected: string, found: string): Detail => ({
 
 export const unclosedQuote: Detail = { _tag: "UnclosedQuote", message: "this quote is never closed" }
 
+export const lineContinued = (found: string): Detail => ({
+  _tag: "LineContinued",
+  message: `this line was read unfinished when its file was rotated, and has since been continued with ${quoted(found)}`,
+  found
+})
+
 export const rejected = (reason: Tagged): Detail => {
   let details = ""
   for (const name of Object.keys(reason)) {

@@ -59,6 +59,11 @@ export interface LineTooLong extends Report<"LineTooLong"> {
   readonly limit: number
 }
 
+/** More of a line that had been read as the last of a rotated file. */
+export interface LineContinued extends Report<"LineContinued"> {
+  readonly found: string
+}
+
 export interface TooFewRecords extends Report<"TooFewRecords"> {
   readonly declared: number
   readonly actual: number
@@ -93,6 +98,7 @@ export type Malformed =
   | UnclosedQuote
   | InvalidText
   | LineTooLong
+  | LineContinued
   | TooFewRecords
   | TooManyRecords
   | MissingColumn

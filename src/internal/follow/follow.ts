@@ -19,6 +19,8 @@ const QUIET_MS = 60 * 60_000
 /** Shorter, because holding a deleted file holds its space on the disk. */
 const DELETED_QUIET_MS = 5 * 60_000
 const MOST_EARLIER = 32
+/** How long the next generation's lines wait for half a line in this one. They must still appear within a second. */
+const HALF_LINE_MS = 500
 
 type Work<A = void> = Effect.Effect<A, unknown, FileSystem | Scope>
 
@@ -46,14 +48,15 @@ export const follow = (
   later: ReadonlyArray<Tail>,
   { onRead, until }: Manner
 ): Work => {
+  const { at } = session
   const waiting = [...later]
-  const lookAtPath = watch(followed.path, waiting, () => [...session.earlier, session.newest].map(({ tape }) => tape))
+  const lookAtPath = watch(followed.path, waiting, () => [...at.earlier, at.newest].map(({ tape }) => tape))
   let caughtUpAt = 0
 
   const look = Effect.gen(function* () {
     const now = Date.now()
     yield* lookAtPath
-    if (waiting.length === 0) session.newestAt = now
+    if (waiting.length === 0) at.newestAt = now
   })
 
   /** It stops once past the size that it found, so that a busy file does not hold up the others. */
@@ -73,14 +76,29 @@ export const follow = (
       return yield* Effect.as(copy.close, "complete" as const)
     })
 
+  const end = (reading: Reading): Work => Effect.zipRight(session.step(at.end(reading)), reading.tape.close)
+
+  /** False if it stays unfinished. Any half line after it is a late one, from a writer that is still at work. */
+  const awaitLineEnd = (reading: Reading): Work<boolean> =>
+    Effect.gen(function* () {
+      const { line } = reading.place
+      const isWaiting = (): boolean => reading.isUnfinished && reading.place.line === line
+      while (isWaiting() && Date.now() < at.newestAt + HALF_LINE_MS) {
+        yield* Effect.zipRight(session.idle, Effect.sleep(POLL_MS / 2))
+        yield* readOn(reading)
+      }
+      return !isWaiting()
+    })
+
   const readEarlier = (reading: Reading): Work =>
     Effect.gen(function* () {
       const now = Date.now()
+      const drops = reading.dropsRest && reading.openLine !== null
       const state = yield* readOn(reading)
-      const ends = state === "complete" || isStale(reading, session.earlier, now, state === "deleted")
-      if (ends) yield* session.end(reading)
-      // What came from a deleted file cannot be read again after a crash.
-      if (ends || (state === "deleted" && reading.isUnsaved)) yield* session.settle
+      const ends = state === "complete" || isStale(reading, at.earlier, now, state === "deleted")
+      if (ends) yield* end(reading)
+      // What came from a deleted file cannot be read again after a crash, and a gap is accepted only once.
+      if (ends || ((drops || state === "deleted") && reading.isUnsaved)) yield* session.settle
     })
 
   const startAgain = ({ inode }: Tail): Work =>
@@ -96,8 +114,8 @@ export const follow = (
     for (;;) {
       // Asked first, so that what a writer put in one file before it moved on comes before what it put in the next.
       const hadSuccessor = waiting.length > 0
-      for (const own of session.earlier) yield* readEarlier(own)
-      const { newest } = session
+      for (const own of at.earlier) yield* readEarlier(own)
+      const { newest } = at
       const state = yield* readOn(newest)
       if (newest.tape.cutAt?.()) yield* startAgain(newest.tape)
       else if (!hadSuccessor) {
@@ -106,9 +124,10 @@ export const follow = (
         yield* Effect.zipRight(session.idle, Effect.sleep(POLL_MS))
         continue
       }
-      yield* session.turnTo(waiting[0]!, "generation")
+      const endsLine = state === "complete" || !(yield* awaitLineEnd(newest))
+      yield* session.step(at.turnToGeneration(waiting[0]!, endsLine))
       waiting.shift()
-      if (state === "complete") yield* session.end(newest)
+      if (state === "complete") yield* end(newest)
       // The old generation may soon be gone, so no checkpoint is left that needs it to find the new one.
       yield* session.settle
     }

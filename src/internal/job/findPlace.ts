@@ -98,7 +98,13 @@ export const findPlace = (job: Job, checkpoint: string, header: Header): Prepari
     const followed = followedAt(job, finished.length)
     const { path } = followed
     const wound = yield* findEarlier(followed, header)
-    const earlier = wound.flatMap((own, at) => (own ? [Reading.resumed(own, header.earlier[at]!, places[at]!)] : []))
+    const earlier = header.earlier.flatMap((saved, at) => {
+      if (wound[at] === undefined) return []
+      const reading = Reading.resumed(wound[at], saved, places[at]!)
+      // Only what a run has stopped at is dropped, so nothing goes unreported.
+      reading.dropsRest = options.acceptGap === true && saved.openLine !== null && saved.hasMore
+      return [reading]
+    })
     const tapes = earlier.map(({ tape }) => tape)
     const located = yield* findNewest(job, checkpoint, header, tapes)
     const later = located?.later ?? []

@@ -21,13 +21,14 @@ import type { AnyPipeline } from "../pipeline.ts"
 import { delivery } from "./delivery.ts"
 import { driverFor } from "./driverFor.ts"
 import { findPlace, followedAt, isFollowed, type Job, openInput, type Preparing } from "./findPlace.ts"
-import { type Session, type Standing, startSession } from "./session.ts"
+import { type Session, startSession } from "./session.ts"
+import { type Inputs, Standing } from "./Standing.ts"
 import { add, type Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
 
 /** Where a run sets out from. */
 interface Outset {
-  readonly standing: Standing
+  readonly inputs: Inputs
   /** The generations that came after the newest that had been read. */
   readonly later: ReadonlyArray<Tail>
   readonly output: Digest
@@ -38,7 +39,7 @@ interface Outset {
 
 const begin = (job: Job): Opening<Outset> =>
   Effect.map(openInput(job, 0), (tape) => ({
-    standing: { finished: [], earlier: [], newest: new Reading(tape), newestAt: Date.now() },
+    inputs: { finished: [], earlier: [], newest: new Reading(tape), newestAt: Date.now() },
     later: [],
     output: new Digest(),
     rejects: new Digest(),
@@ -58,7 +59,7 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
         : yield* checkWritten(checkpoint, "rejects file", options.rejects, header.rejects)
     const { finished, savedAt } = header
     const { earlier, later, newest } = yield* findPlace(job, checkpoint, header)
-    const standing = newest
+    const inputs = newest
       ? { finished, earlier, newest, newestAt: header.newestAt ?? savedAt }
       : { finished, earlier, newest: new Reading(yield* openInput(job, finished.length)), newestAt: Date.now() }
 
@@ -66,7 +67,7 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
     tally.lines = header.totals.lines
     tally.outputs = driver.fold.outputs = header.totals.outputs
     for (const [tag, count] of header.totals.badLines) add(tally.badLines, tag, count)
-    return { standing, later, output, rejects, isNew: newest === undefined }
+    return { inputs, later, output, rejects, isNew: newest === undefined }
   })
 
 /** Takes the checkpoint, if there is to be one, and finds where to set out from. It changes no file. */
@@ -94,8 +95,9 @@ const readInputs = (
   later: Outset["later"]
 ): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
-    for (let index = session.finished.length; ;) {
-      const { earlier, newest } = session
+    const { at } = session
+    for (let index = at.finished.length; ;) {
+      const { earlier, newest } = at
       const until = isFollowed(job, index) ? "stopped" : "caught up"
       // An input that an earlier run followed is read through its generations too.
       if (until === "stopped" || newest.tape.inode !== undefined)
@@ -107,7 +109,7 @@ const readInputs = (
             own.tape.close
           )
       if (++index === job.paths.length) return yield* session.finish
-      yield* session.turnTo(yield* openInput(job, index), "input")
+      yield* session.step(at.turnToInput(yield* openInput(job, index)))
     }
   })
 
@@ -127,7 +129,8 @@ export const runInPlace = (
     const rejects = options.rejects === undefined ? undefined : yield* growing(options.rejects, outset.rejects)
     const deliver = delivery({ output, rejects }, options, tally)
     const parts = { driver, tally, output, rejects, deliver, saver, follows: options.follow === true }
-    const session = startSession(parts, outset.standing)
+    const policy = { skips: options.onBadLines !== undefined, saves: saver !== undefined }
+    const session = startSession(parts, new Standing(driver, outset.inputs, tally.lines, policy))
     // An old output is emptied only once it is certain that checkpoints can be written.
     if (outset.isNew) yield* session.save
     for (const outlet of [output, rejects]) if (outlet) yield* outlet.cutBack

@@ -1,17 +1,16 @@
-/** Takes a driver through a run that can be stopped between any two chunks, and knows when it stands at such a place. */
+/** Delivers what each step of a run gives, and takes checkpoints between steps, also when the run is stopped. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import type { Scope } from "effect/Scope"
 import type { Growing } from "../checkpoint/growing.ts"
-import type { Prefix } from "../checkpoint/header.ts"
-import { Reading } from "../checkpoint/Reading.ts"
+import type { Reading } from "../checkpoint/Reading.ts"
 import type { Saver } from "../checkpoint/saver.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Batch, Batches, Driver } from "../driver/Driver.ts"
 import { failure } from "../driver/stream.ts"
 import { complete } from "../io/outlet.ts"
-import type { Tape } from "../io/Tape.ts"
+import type { Standing } from "./Standing.ts"
 import type { Tally } from "./Tally.ts"
 
 type Work<R = never> = Effect.Effect<void, unknown, FileSystem | R>
@@ -31,24 +30,13 @@ interface Parts {
   readonly follows: boolean
 }
 
-/** Where a run stands in its inputs. */
-export interface Standing {
-  readonly finished: ReadonlyArray<Prefix>
-  /** The generations of the current input that may yet grow, oldest first, and the one that came after them. */
-  readonly earlier: ReadonlyArray<Reading>
-  readonly newest: Reading
-  /** Any generation after the newest was written after this time. */
-  newestAt: number
-}
-
-export interface Session extends Standing {
+export interface Session {
+  readonly at: Standing
   /** Runs `work`, which uses the other members. However that ends, a place of rest is saved. */
   readonly run: (work: Work<Scope>) => Work<Scope>
   readonly take: (reading: Reading, chunk: Uint8Array) => Work
-  /** Starts on the next input, which ends this one; or on this one's next generation, which ends nothing. */
-  readonly turnTo: (tape: Tape, as: "input" | "generation") => Work
-  /** Ends an earlier generation, and closes it. */
-  readonly end: (reading: Reading) => Work
+  /** Takes one of the standing's other steps. */
+  readonly step: (batches: Batches<Uint8Array>) => Work
   readonly idle: Work
   readonly finish: Work
   /** Takes a checkpoint, if anything has changed. */
@@ -57,30 +45,25 @@ export interface Session extends Standing {
   readonly save: Work
 }
 
-export const startSession = (parts: Parts, start: Standing): Session => {
-  const { deliver, driver, follows, output, rejects, saver, tally } = parts
+export const startSession = (
+  { deliver, driver, follows, output, rejects, saver, tally }: Parts,
+  at: Standing
+): Session => {
   const outlets = [output ?? [], rejects ?? []].flat()
-  const at = { ...start }
-  /** The file that the driver has open, and the lines that are not in the driver's count. */
-  let current: Reading | undefined
-  let otherLines = 0
   const busy = Effect.unsafeMakeSemaphore(1)
   let stopping = false
   const exclusively = (work: Work): Work => Effect.suspend(() => (stopping ? Effect.never : busy.withPermits(1)(work)))
-  /** The driver stands between two records, and all that came before has been delivered. */
-  let atRest = true
   let unsaved = false
-  let flushedAt = 0
+  let flushAt = 0
 
-  const flush = Effect.suspend(() => {
-    flushedAt = performance.now()
-    return Effect.forEach(outlets, (outlet) => outlet.seal, { discard: true })
-  })
+  const flush = Effect.forEach(outlets, (outlet) => outlet.seal, { discard: true })
 
   const save = Effect.gen(function* () {
     // A save that fails is not tried again on the way out.
-    atRest = unsaved = false
+    unsaved = false
     yield* flush
+    // Whatever comes next has already waited for this.
+    flushAt = 0
     if (saver) {
       for (const outlet of outlets) yield* outlet.sync
       const { badLines, lines, outputs } = tally.summary
@@ -96,91 +79,28 @@ export const startSession = (parts: Parts, start: Standing): Session => {
       })
     }
     for (const own of at.earlier) own.isUnsaved = false
-    atRest = true
   }).pipe(Effect.uninterruptible)
 
-  const settle = Effect.suspend(() => (atRest && unsaved ? save : Effect.void))
+  const settle = Effect.suspend(() => (at.isAtRest && unsaved ? save : Effect.void))
 
   const upkeep = Effect.suspend(() => {
     if (unsaved && saver?.isDue()) return save
-    return follows && performance.now() - flushedAt >= FLUSH_MS ? flush : Effect.void
+    if (!follows || performance.now() < flushAt) return Effect.void
+    flushAt = performance.now() + FLUSH_MS
+    return flush
   })
 
-  const drive = (batches: () => Batches<Uint8Array>): Work =>
+  const drive = (batches: Batches<Uint8Array>): Work =>
     Effect.gen(function* () {
-      atRest = false
-      for (const batch of batches()) {
-        tally.lines = otherLines + driver.lines
+      unsaved = true
+      for (const batch of batches) {
+        tally.lines = at.lines
         tally.outputs = driver.fold.outputs
         if (!(yield* deliver(batch))) return yield* Effect.fail("the reader of the output has gone away")
       }
     }).pipe(
       Effect.catchAllDefect((thrown) => Effect.zipRight(isDiagnostic(thrown) ? flush : Effect.void, failure(thrown)))
     )
-
-  /** Puts the driver where it last stood in a file, and gives it again the bytes that it had not consumed. */
-  function* enter(reading: Reading): Batches<Uint8Array> {
-    if (reading === current) return
-    current = reading
-    driver.open(reading.tape.path, reading.place, reading.frame)
-    otherLines = tally.lines - driver.lines
-    yield* driver.feed(reading.digest.held)
-  }
-
-  const comeToRest = (reading: Reading): void => {
-    reading.restAt(driver.reader.place, driver.framer.frame)
-    atRest = unsaved = true
-  }
-
-  function* feed(reading: Reading, chunk: Uint8Array): Batches<Uint8Array> {
-    try {
-      yield* enter(reading)
-      reading.take(chunk)
-      yield* driver.feed(chunk)
-    } catch (error) {
-      if (isDiagnostic(error)) comeToRest(reading)
-      throw error
-    }
-    comeToRest(reading)
-  }
-
-  function* close(reading: Reading): Batches<Uint8Array> {
-    yield* enter(reading)
-    yield* driver.close()
-  }
-
-  function* closeEarlier(readings: ReadonlyArray<Reading>): Batches<Uint8Array> {
-    // A log that was rotated before anything was written to it lacks no header.
-    for (const reading of readings) if (reading.taken > 0) yield* close(reading)
-    at.earlier = at.earlier.filter((own) => !readings.includes(own))
-  }
-
-  function* turnToInput(tape: Tape): Batches<Uint8Array> {
-    yield* closeEarlier(at.earlier)
-    yield* close(at.newest)
-    comeToRest(at.newest)
-    at.finished = [...at.finished, at.newest.digest.prefix]
-    at.newest = new Reading(tape)
-    at.newestAt = Date.now()
-  }
-
-  const turnToGeneration = (tape: Tape): void => {
-    at.newest.activeAt = Date.now()
-    at.earlier = [...at.earlier, at.newest]
-    at.newest = new Reading(tape)
-    unsaved = true
-  }
-
-  function* end(reading: Reading): Batches<Uint8Array> {
-    yield* closeEarlier([reading])
-    atRest = unsaved = true
-  }
-
-  function* finish(): Batches<Uint8Array> {
-    yield* closeEarlier(at.earlier)
-    yield* enter(at.newest)
-    yield* driver.finish()
-  }
 
   const run = (work: Work<Scope>): Work<Scope> =>
     Effect.uninterruptibleMask((restore) =>
@@ -196,17 +116,15 @@ export const startSession = (parts: Parts, start: Standing): Session => {
       })
     )
 
-  const members: Omit<Session, keyof Standing> = {
+  return {
+    at,
     run,
-    take: (reading, chunk) => drive(() => feed(reading, chunk)).pipe(Effect.andThen(upkeep), exclusively),
-    turnTo: (tape, as) =>
-      exclusively(as === "input" ? drive(() => turnToInput(tape)) : Effect.sync(() => turnToGeneration(tape))),
-    end: (reading) => drive(() => end(reading)).pipe(Effect.andThen(reading.tape.close), exclusively),
+    take: (reading, chunk) => drive(at.feed(reading, chunk)).pipe(Effect.andThen(upkeep), exclusively),
+    step: (batches) => exclusively(drive(batches)),
     idle: exclusively(upkeep),
     // The last checkpoint comes before the unfinished lines and the final outputs, which a longer input would change.
-    finish: Effect.all([exclusively(settle), drive(finish), complete(outlets)], { discard: true }),
+    finish: Effect.all([exclusively(settle), drive(at.finish()), complete(outlets)], { discard: true }),
     settle: exclusively(settle),
     save
   }
-  return Object.assign(at, members)
 }
