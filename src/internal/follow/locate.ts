@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect"
 import { type Header, isBlank } from "../checkpoint/header.ts"
 import type { Wound } from "../checkpoint/wind.ts"
 import type { Opening } from "../io/Tape.ts"
+import { readHead } from "./census.ts"
 import { open, past, reopen } from "./reopen.ts"
 import { CLOCK_SLACK_MS, type Followed, isGeneration, type Sibling, siblings } from "./siblings.ts"
-import type { Tail } from "./tail.ts"
-import { successor, tailOrWait } from "./watch.ts"
+import { asCopy, headOf, startsWith, successor, type Tail, tailOrWait } from "./tail.ts"
 
 /** The file, standing after what was consumed, and the generations that follow it. */
 export interface Located extends Wound<Tail> {
@@ -32,7 +32,8 @@ const generationsAfter = (sibling: Sibling, beside: Array<Sibling>, header: Head
 export const locate = (
   followed: Followed,
   header: Header,
-  earlier: ReadonlyArray<Tail>
+  earlier: ReadonlyArray<Tail>,
+  pathMayBeCopy: boolean
 ): Opening<Located | undefined> =>
   Effect.gen(function* () {
     const { input: saved, savedAt } = header
@@ -56,21 +57,38 @@ export const locate = (
         return undefined
       })
 
-    const renamed = beside.find(({ inode }) => inode === saved.inode)
-    const inRenamed = renamed && (yield* resumeInSibling(renamed))
+    const inFirstOf = (candidates: ReadonlyArray<Sibling>): Opening<Located | undefined> =>
+      Effect.gen(function* () {
+        let found: Located | undefined
+        for (const sibling of candidates) found ??= yield* resumeInSibling(sibling)
+        return found
+      })
+
+    const renamed = beside.filter(({ inode }) => inode === saved.inode)
+    const isSure = ({ rank }: Sibling): boolean => rank !== undefined || !pathMayBeCopy || isBlank(saved)
+    const inRenamed = yield* inFirstOf(renamed.filter(isSure))
     if (inRenamed) return inRenamed
 
     const atPath = yield* tailOrWait(followed.path)
+    const fresh = beside.filter((own) => isGeneration(own) && own.modified > savedAt).sort((a, b) => a.rank! - b.rank!)
     if (isBlank(saved)) {
       const isSame = saved.inode === null || saved.inode === atPath.inode
-      const wasRotated = beside.some((own) => isGeneration(own) && own.modified > savedAt)
-      return isSame && !wasRotated ? yield* resumeAtPath(atPath) : undefined
+      return isSame && fresh.length === 0 ? yield* resumeAtPath(atPath) : undefined
     }
 
-    // An editor gives the same content a new inode, and so do copying and compression.
-    let found = yield* resumeAtPath(atPath)
-    if (found) return found
-    for (const sibling of beside.filter(({ isAkin }) => isAkin).reverse()) found ??= yield* resumeInSibling(sibling)
-    // The copy of a file that was truncated has no writer to wait for.
-    return found && atPath.inode === saved.inode ? { ...found, tape: { ...found.tape, status: undefined } } : found
+    // An editor gives the same content a new inode, and so do copying and compression. Generations can start alike, so
+    // those that have been written since, and are no mere copy of the file at the path, come first.
+    const head = yield* headOf(atPath)
+    const rotated = yield* Effect.filter(fresh, (own) => Effect.map(readHead(own), (its) => !startsWith(head, its)))
+    const others = beside.filter((own) => (own.isAkin || renamed.includes(own)) && !rotated.includes(own)).reverse()
+    let found = yield* inFirstOf(rotated)
+    if (found) yield* atPath.close
+    else {
+      const inPlace = yield* resumeAtPath(atPath)
+      if (inPlace) return inPlace
+      found = yield* inFirstOf(others)
+    }
+    if (found === undefined || atPath.inode !== saved.inode) return found
+    const later = found.later.map((own) => (own.inode === atPath.inode ? own : asCopy(own)))
+    return { ...found, tape: asCopy(found.tape), later }
   })

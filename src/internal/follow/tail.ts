@@ -2,11 +2,14 @@ import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { naming } from "../io/errors.ts"
-import { closable, type Opening, puttingBack, type Tape } from "../io/Tape.ts"
+import { isNotFound, naming } from "../io/errors.ts"
+import { statIfPresent } from "../io/paths.ts"
+import { closable, type Opening, type Tape } from "../io/Tape.ts"
 
 const CHUNK_BYTES = 256 << 10
-const OVERLAP_BYTES = 4 << 10
+/** Enough of a file to tell it from another. */
+export const SAMPLE_BYTES = 4 << 10
+export const NO_BYTES: Uint8Array = new Uint8Array(0)
 
 /** How far a file has been read, and the bytes just before that. */
 export interface Mark {
@@ -14,16 +17,34 @@ export interface Mark {
   readonly recent: Uint8Array
 }
 
-const top: Mark = { position: 0, recent: new Uint8Array(0) }
+const top: Mark = { position: 0, recent: NO_BYTES }
+
+interface Status {
+  readonly size: number
+  readonly modified: number
+  readonly isDeleted: boolean
+}
 
 export interface Tail extends Tape {
   /** Absent where nothing can be added, as to a compressed file. */
-  readonly status?: Effect.Effect<{ readonly size: number; readonly isDeleted: boolean }, PlatformError> | undefined
-  /** Where reading stood when the file was found to have been truncated. It gives nothing after that. */
+  readonly status?: Effect.Effect<Status, PlatformError> | undefined
+  /** Its first bytes, as they were before any truncation. Looking at them may show one. */
+  readonly head?: Effect.Effect<Uint8Array, PlatformError>
+  /** Where reading stood when the file was found to have been truncated. It reads no more after that. */
   readonly cutAt?: (() => Mark | undefined) | undefined
 }
 
 export const inodeOf = ({ ino }: File.Info): string | undefined => Option.getOrUndefined(Option.map(ino, String))
+export const modifiedOf = ({ mtime }: File.Info): number => Option.match(mtime, { onNone: () => 0, onSome: Number })
+
+export const wasCut = (tape: Tail): boolean => tape.cutAt?.() !== undefined
+export const headOf = (tape: Tail): Effect.Effect<Uint8Array, PlatformError> => tape.head ?? Effect.succeed(NO_BYTES)
+
+export const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean =>
+  Buffer.compare(bytes.subarray(0, start.length), start) === 0
+
+/** A copy has no writer to wait for. */
+export const asCopy = (tape: Tail): Tail => ({ ...tape, status: undefined })
 
 /**
  * Reads an open file as it grows, under whatever name it comes to have. Each read overlaps the last, which shows a
@@ -33,31 +54,80 @@ export const tail = (path: string, from: Mark = top): Opening<Tail> =>
   Effect.gen(function* () {
     const [file, close] = yield* closable((yield* FileSystem).open(path))
     // Reused, so that waiting allocates nothing to speak of.
-    const scratch = Buffer.allocUnsafeSlow(OVERLAP_BYTES + CHUNK_BYTES)
-    let mark = from
+    const scratch = Buffer.allocUnsafeSlow(SAMPLE_BYTES + CHUNK_BYTES)
+    // The watch looks at a file while it is being read.
+    const alone = Effect.unsafeMakeSemaphore(1).withPermits(1)
     let isCut = false
-    const read = Effect.gen(function* () {
-      if (isCut) return undefined
+    let isClosed = false
+    let mark = from
+    let head = NO_BYTES
+    let ahead: Uint8Array | undefined
+
+    /** What the file holds from a place where it held `known`; nothing if it no longer does. */
+    const reread = (position: number, known: Uint8Array, most: number): Effect.Effect<Uint8Array, PlatformError> =>
+      Effect.gen(function* () {
+        if (isCut || isClosed) return NO_BYTES
+        yield* file.seek(position, "start")
+        const bytes = scratch.subarray(0, Number(yield* file.read(scratch.subarray(0, most))))
+        isCut = !startsWith(bytes, known) || (position === 0 && !startsWith(bytes, head))
+        if (isCut) return NO_BYTES
+        if (position === 0 && head.length < Math.min(bytes.length, SAMPLE_BYTES))
+          head = Buffer.from(bytes.subarray(0, SAMPLE_BYTES))
+        return bytes
+      }).pipe(Effect.mapError(naming(path)))
+
+    const readNext = Effect.gen(function* () {
       const { position, recent } = mark
-      yield* file.seek(position - recent.length, "start")
-      const bytes = scratch.subarray(0, Number(yield* file.read(scratch)))
-      isCut = !bytes.subarray(0, recent.length).equals(recent)
-      if (isCut || bytes.length === recent.length) return undefined
+      const bytes = yield* reread(position - recent.length, recent, scratch.length)
+      if (bytes.length <= recent.length) return undefined
       const chunk = Buffer.from(bytes.subarray(recent.length))
-      mark = { position: position + chunk.length, recent: Buffer.from(bytes.subarray(-OVERLAP_BYTES)) }
+      mark = { position: position + chunk.length, recent: Buffer.from(bytes.subarray(-SAMPLE_BYTES)) }
       return chunk
-    }).pipe(Effect.mapError(naming(path)))
-    const opened: Tail = {
+    })
+
+    const read = Effect.suspend(() => {
+      const chunk = ahead
+      ahead = undefined
+      return chunk ? Effect.succeed(chunk) : readNext
+    })
+
+    // The first chunk is kept, so that it outlives a truncation that comes while the file waits its turn.
+    const lookAtTop = Effect.gen(function* () {
+      if (mark.position === 0) ahead = yield* readNext
+      else yield* reread(0, head, SAMPLE_BYTES)
+      return head
+    })
+
+    yield* lookAtTop
+    return {
       path,
-      read,
-      close,
       inode: inodeOf(yield* file.stat),
+      read: alone(read),
+      head: alone(lookAtTop),
+      close: alone(Effect.suspend(() => ((isClosed = true), close))),
       status: Effect.mapBoth(file.stat, {
-        onSuccess: ({ nlink, size }) => ({ size: Number(size), isDeleted: Option.contains(nlink, 0) }),
+        onSuccess: (info) => ({
+          size: Number(info.size),
+          modified: modifiedOf(info),
+          isDeleted: Option.contains(info.nlink, 0)
+        }),
         onFailure: naming(path)
       }),
       cutAt: () => (isCut ? mark : undefined)
     }
-    // Read at once, so that a truncation shows even if it comes while the file waits its turn.
-    return puttingBack(opened, yield* read)
+  })
+
+export const nothingYet = (path: string): Tail => ({ path, read: Effect.succeed(undefined), close: Effect.void })
+
+/** The file at a path, from its top; or an empty stand-in, which is left like a rotated file once there is one. */
+export const tailOrWait = (path: string): Opening<Tail> =>
+  Effect.catchIf(tail(path), isNotFound, () => Effect.succeed(nothingYet(path)))
+
+/** The file at the path, unless it is known. */
+export const successor = (path: string, isKnown: (inode: string | undefined) => boolean): Opening<Tail | undefined> =>
+  Effect.gen(function* () {
+    const info = yield* statIfPresent(path)
+    if (info?.type !== "File" || isKnown(inodeOf(info))) return undefined
+    const opened = yield* tailOrWait(path)
+    return opened.inode !== undefined && !isKnown(opened.inode) ? opened : yield* Effect.as(opened.close, undefined)
   })

@@ -1,41 +1,95 @@
-/** Notices the files that come to be at a path. */
+/** Queues the generations of a followed file for the reader, in order, as it notices them. */
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { isNotFound } from "../io/errors.ts"
-import { statIfPresent } from "../io/paths.ts"
-import { type Opening, puttingBack } from "../io/Tape.ts"
-import { inodeOf, type Tail, tail } from "./tail.ts"
+import type { Opening } from "../io/Tape.ts"
+import type { Standing } from "../job/Standing.ts"
+import { type Census, takeCensus } from "./census.ts"
+import type { Followed } from "./siblings.ts"
+import { inodeAt, type Survey, survey } from "./survey.ts"
+import { headOf, nothingYet, type Tail, wasCut } from "./tail.ts"
 
-export const nothingYet = (path: string): Tail => ({ path, read: Effect.succeed(undefined), close: Effect.void })
-
-/** The file at a path, from its top; or an empty stand-in, which is left like a rotated file once there is one. */
-export const tailOrWait = (path: string): Opening<Tail> =>
-  Effect.catchIf(tail(path), isNotFound, () => Effect.succeed(nothingYet(path)))
-
-/** The file at the path, unless it is known. */
-export const successor = (path: string, isKnown: (inode: string | undefined) => boolean): Opening<Tail | undefined> =>
-  Effect.gen(function* () {
-    const info = yield* statIfPresent(path)
-    if (info?.type !== "File" || isKnown(inodeOf(info))) return undefined
-    const opened = yield* tailOrWait(path)
-    return opened.inode !== undefined && !isKnown(opened.inode) ? opened : yield* Effect.as(opened.close, undefined)
-  })
-
-/**
- * Each run of the result opens any new file, and adds it to `waiting` once it has content or a successor. An empty one
- * is held back, since its writer may still be at the old one, and since a checkpoint could not know it by its content.
- */
-export const watch = (path: string, waiting: Array<Tail>, started: () => Array<Tail>): Opening<void> => {
-  // The last may have been opened ahead of a resumed run, and has not been tried for content.
-  let empty = waiting.at(-1)?.path === path ? waiting.pop() : undefined
-  const isKnown = (inode: string | undefined): boolean =>
-    [started(), waiting, empty ?? []].flat().some((own) => own.inode === inode)
-  return Effect.gen(function* () {
-    const opened = yield* successor(path, isKnown)
-    if (opened && empty) waiting.push(empty)
-    empty = opened ?? empty
-    const first = empty && (yield* empty.read)
-    if (first === undefined) return
-    waiting.push(puttingBack(empty!, first))
-    empty = undefined
-  })
+/** What a resumed run found beyond its place. */
+export interface Ahead {
+  /** The generations that came after the newest that had been read. */
+  readonly later: ReadonlyArray<Tail>
+  /** Taken before the files were checked, since that can take as long as several rotations. */
+  readonly census: Census | undefined
 }
+
+export interface Watch {
+  /** The generations after the newest, oldest first. The reader takes them off. */
+  readonly waiting: Array<{ readonly tape: Tail; readonly noticedAt: number }>
+  readonly look: Opening<void>
+  /** A file is not read until it is known that no generation comes before its first bytes. */
+  readonly withholds: (tape: Tail) => boolean
+  /** Gives, once, what was not read of a truncated file and is in a copy. */
+  readonly restOf: (tape: Tail) => Opening<Tail | undefined>
+  readonly nameOf: (tape: Tail) => string | undefined
+}
+
+export const watch = (followed: Followed, at: Standing, ahead: Ahead): Effect.Effect<Watch, never, FileSystem> =>
+  Effect.gen(function* () {
+    const waiting: Watch["waiting"] = []
+    const rests = new Map<Tail, Tail>()
+    let { files, takenAt } = ahead.census ?? (yield* takeCensus(followed))
+    let last = ahead.later.at(-1) ?? at.newest.tape
+    let isBlank = last !== at.newest.tape || at.newest.taken === 0
+    /** While these stay the same there has been no rotation, and the folder need not be listed. */
+    let signs: string | undefined
+
+    const queued = (): Array<Tail> => [...at.earlier, at.newest, ...waiting].map(({ tape }) => tape)
+    const queue = (tape: Tail): void => void waiting.push({ tape, noticedAt: Date.now() })
+    const queueOnce = (tape: Tail): void => (queued().includes(tape) ? undefined : queue(tape))
+
+    const apply = ({ before, between, hasContent, isCut, next, rest }: Survey): void => {
+      // The reader may be waiting at the last file already. It then leaves that, and comes to it again.
+      if (before.length > 0) [...before, last].forEach(queue)
+      if (rest) rests.set(last, rest)
+      isBlank = !hasContent
+      if (isCut || next !== undefined || between.length > 0) {
+        if (last.inode !== undefined) queueOnce(last)
+        between.forEach(queue)
+        last = next ?? nothingYet(followed.path)
+        isBlank ||= next === undefined
+        signs = undefined
+      }
+      // A new file is held back while it is empty, since its writer may still be at the old one.
+      if (!isBlank || isCut) queueOnce(last)
+    }
+
+    const look = Effect.gen(function* () {
+      const now = Date.now()
+      const { length } = yield* headOf(last)
+      const inode = yield* inodeAt(followed.path)
+      // Only its time shows that an empty file has been written, copied and truncated.
+      const shown = [inode, isBlank && last.status && [length, (yield* last.status).modified]].join()
+      if (shown !== signs || wasCut(last)) {
+        signs = shown
+        const found = yield* survey(followed, {
+          files,
+          takenAt,
+          last,
+          isBlank,
+          held: [...new Set([...queued(), last])]
+        })
+        files = found.files
+        apply(found)
+      }
+      if (inode !== undefined && inode === last.inode) takenAt = now
+      if (waiting.length === 0) at.newestAt = takenAt
+    }).pipe(Effect.unsafeMakeSemaphore(1).withPermits(1))
+
+    for (const tape of ahead.later) if (tape !== last) queue(tape)
+    return {
+      waiting,
+      look,
+      withholds: (tape) => (tape === last && isBlank) || waiting.some((own) => own.tape === tape),
+      restOf: (tape) =>
+        Effect.map(look, () => {
+          const rest = rests.get(tape)
+          rests.delete(tape)
+          return rest
+        }),
+      nameOf: (tape) => files.findLast(({ inode, of }) => of === tape && (tape !== last || inode === tape.inode))?.path
+    }
+  })

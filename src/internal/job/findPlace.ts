@@ -9,12 +9,12 @@ import { restorePlace } from "../checkpoint/place.ts"
 import { Reading } from "../checkpoint/Reading.ts"
 import { checkFinished, mismatch, pastConsumed } from "../checkpoint/resume.ts"
 import type { Driver } from "../driver/Driver.ts"
+import { takeCensus } from "../follow/census.ts"
 import { findEarlier } from "../follow/earlier.ts"
 import { locate, type Located } from "../follow/locate.ts"
-import { past } from "../follow/reopen.ts"
 import { type Followed, isGeneration, siblings } from "../follow/siblings.ts"
-import type { Tail } from "../follow/tail.ts"
-import { tailOrWait } from "../follow/watch.ts"
+import { type Tail, tailOrWait } from "../follow/tail.ts"
+import type { Ahead } from "../follow/watch.ts"
 import { isGzip } from "../io/gzip.ts"
 import { input } from "../io/input.ts"
 import { type Opening, tapeOf } from "../io/Tape.ts"
@@ -35,11 +35,10 @@ export interface Job {
 export type Preparing<A> = Effect.Effect<A, PlatformError | Refused, FileSystem | Scope>
 
 /** The generations of one input. */
-export interface Found {
+export interface Found extends Ahead {
   readonly earlier: ReadonlyArray<Reading>
   /** Undefined where the place in it is lost, and that has been accepted. */
   readonly newest: Reading | undefined
-  readonly later: ReadonlyArray<Tail>
 }
 
 export const isFollowed = ({ options, paths }: Job, index: number): boolean =>
@@ -47,7 +46,8 @@ export const isFollowed = ({ options, paths }: Job, index: number): boolean =>
 
 export const followedAt = ({ options: { checkpoint, output, rejects }, paths }: Job, index: number): Followed => ({
   path: paths[index]!,
-  others: [paths.toSpliced(index, 1), output ?? [], rejects ?? [], checkpoint ?? []].flat()
+  inputs: paths.toSpliced(index, 1),
+  written: [output ?? [], rejects ?? [], checkpoint ?? []].flat()
 })
 
 export const openInput = (job: Job, index: number): Opening<Tail> => {
@@ -65,13 +65,11 @@ const findNewest = (
   Effect.gen(function* () {
     const { finished, input: saved } = header
     const followed = followedAt(job, finished.length)
-    if (isFollowed(job, finished.length)) return yield* locate(followed, header, earlier)
-    const mayHaveRotated = saved.inode !== null && finished.length === job.paths.length - 1 && !isGzip(followed.path)
-    if (!mayHaveRotated)
-      return { ...(yield* pastConsumed(checkpoint, yield* openInput(job, finished.length), saved.consumed)), later: [] }
-    // The path comes first, since it may name a copy of the file that was followed.
-    const atPath = isBlank(saved) ? undefined : yield* past(yield* tailOrWait(followed.path), saved.consumed)
-    return atPath ? { ...atPath, later: [] } : yield* locate(followed, header, earlier)
+    const follows = isFollowed(job, finished.length)
+    const wasFollowed = saved.inode !== null && finished.length === job.paths.length - 1 && !isGzip(followed.path)
+    // A run that does not follow may be given a snapshot of the file that was followed.
+    if (follows || wasFollowed) return yield* locate(followed, header, earlier, !follows)
+    return { ...(yield* pastConsumed(checkpoint, yield* openInput(job, finished.length), saved.consumed)), later: [] }
   })
 
 const gap = (cause: string, rest: string, { follow }: AnyOptions): Refused =>
@@ -97,6 +95,7 @@ export const findPlace = (job: Job, checkpoint: string, header: Header): Prepari
 
     const followed = followedAt(job, finished.length)
     const { path } = followed
+    const census = isFollowed(job, finished.length) ? yield* takeCensus(followed) : undefined
     const wound = yield* findEarlier(followed, header)
     const earlier = header.earlier.flatMap((saved, at) => {
       if (wound[at] === undefined) return []
@@ -108,7 +107,8 @@ export const findPlace = (job: Job, checkpoint: string, header: Header): Prepari
     const tapes = earlier.map(({ tape }) => tape)
     const located = yield* findNewest(job, checkpoint, header, tapes)
     const later = located?.later ?? []
-    const found = { earlier, newest: located && Reading.resumed(located, header.input, places.at(-1)!), later }
+    const newest = located && Reading.resumed(located, header.input, places.at(-1)!)
+    const found = { earlier, newest, later, census }
     if (options.acceptGap) return found
     if (located === undefined) {
       const cause = `${path} was rotated, truncated or changed while linemill was down, and the files beside it do not show where to carry on`

@@ -14,7 +14,7 @@ import { checkSaveable, makeSaver, type Saver } from "../checkpoint/saver.ts"
 import { fromStored } from "../checkpoint/schema.ts"
 import { firstDifference, termsOf } from "../checkpoint/terms.ts"
 import { follow } from "../follow/follow.ts"
-import type { Tail } from "../follow/tail.ts"
+import { type Ahead, watch } from "../follow/watch.ts"
 import { statIfPresent } from "../io/paths.ts"
 import { drain, type Opening } from "../io/Tape.ts"
 import type { AnyPipeline } from "../pipeline.ts"
@@ -29,18 +29,19 @@ import type { AnyOptions } from "./types.ts"
 /** Where a run sets out from. */
 interface Outset {
   readonly inputs: Inputs
-  /** The generations that came after the newest that had been read. */
-  readonly later: ReadonlyArray<Tail>
+  readonly ahead: Ahead
   readonly output: Digest
   readonly rejects: Digest
   /** No checkpoint describes this place yet. */
   readonly isNew: boolean
 }
 
+const nothingAhead: Ahead = { later: [], census: undefined }
+
 const begin = (job: Job): Opening<Outset> =>
   Effect.map(openInput(job, 0), (tape) => ({
     inputs: { finished: [], earlier: [], newest: new Reading(tape), newestAt: Date.now() },
-    later: [],
+    ahead: nothingAhead,
     output: new Digest(),
     rejects: new Digest(),
     isNew: true
@@ -58,7 +59,7 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
         ? new Digest()
         : yield* checkWritten(checkpoint, "rejects file", options.rejects, header.rejects)
     const { finished, savedAt } = header
-    const { earlier, later, newest } = yield* findPlace(job, checkpoint, header)
+    const { earlier, newest, ...ahead } = yield* findPlace(job, checkpoint, header)
     const inputs = newest
       ? { finished, earlier, newest, newestAt: header.newestAt ?? savedAt }
       : { finished, earlier, newest: new Reading(yield* openInput(job, finished.length)), newestAt: Date.now() }
@@ -67,7 +68,7 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
     tally.lines = header.totals.lines
     tally.outputs = driver.fold.outputs = header.totals.outputs
     for (const [tag, count] of header.totals.badLines) add(tally.badLines, tag, count)
-    return { inputs, later, output, rejects, isNew: newest === undefined }
+    return { inputs, ahead, output, rejects, isNew: newest === undefined }
   })
 
 /** Takes the checkpoint, if there is to be one, and finds where to set out from. It changes no file. */
@@ -89,19 +90,18 @@ const prepare = (given: Omit<Job, "driver">): Preparing<{ job: Job; outset: Outs
     return { job, outset, saver: makeSaver(checkpoint, checkpointEvery, terms, pipeline, driver) }
   })
 
-const readInputs = (
-  job: Job,
-  session: Session,
-  later: Outset["later"]
-): Effect.Effect<void, unknown, FileSystem | Scope> =>
+const readInputs = (job: Job, session: Session, first: Ahead): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
     const { at } = session
-    for (let index = at.finished.length; ;) {
+    for (let index = at.finished.length, ahead = first; ; ahead = nothingAhead) {
       const { earlier, newest } = at
       const until = isFollowed(job, index) ? "stopped" : "caught up"
       // An input that an earlier run followed is read through its generations too.
       if (until === "stopped" || newest.tape.inode !== undefined)
-        yield* follow(followedAt(job, index), session, later, { until, onRead: (bytes) => (job.tally.bytes += bytes) })
+        yield* follow(yield* watch(followedAt(job, index), at, ahead), session, {
+          until,
+          onRead: (bytes) => (job.tally.bytes += bytes)
+        })
       else
         for (const own of [...earlier, newest])
           yield* Effect.zipRight(
@@ -134,5 +134,5 @@ export const runInPlace = (
     // An old output is emptied only once it is certain that checkpoints can be written.
     if (outset.isNew) yield* session.save
     for (const outlet of [output, rejects]) if (outlet) yield* outlet.cutBack
-    yield* session.run(readInputs(job, session, outset.later))
+    yield* session.run(readInputs(job, session, outset.ahead))
   })
