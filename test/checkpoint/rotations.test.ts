@@ -72,6 +72,16 @@ describe("rotations between two looks", () => {
     await run.sees(sums(1, 1, 1, 1, 2))
   })
 
+  it("go on after the rest of a file has been read from a compressed copy", async () => {
+    const cwd = logIn("0\n")
+    const run = following(cwd)
+    const values = Array.from({ length: 25 }, (_, at) => at)
+    await run.sees(sums(0))
+    const script = `for n in $(seq 1 2 23); do add $n; sleep 0.2; add $((n + 1)); rotate; sleep 0.1$((n % 10)); done`
+    operate(cwd, "gzip < app.log > app.log.1.gz; : > app.log", script)
+    await run.sees(sums(...values))
+  })
+
   it("bring back neither an earlier input nor an old file that was put there", async () => {
     const cwd = folder({ "app.log.1": "1\n", "app.log": "2\n", "p.ts": summing() })
     const run = following(cwd, ["p.ts", "app.log.1", "app.log"])
@@ -119,6 +129,19 @@ describe("rotations while linemill is down", () => {
     const { code, stderr } = linemill(["run", ...args], { cwd })
     expect([code, read(cwd, "out")], stderr).toEqual([0, `${sums(1, 2, 1, 3, 1, 4)}sum 12\n`])
   })
+
+  it.each(styles.filter(([name]) => !/nocreate|new time/.test(name)))(
+    "are read when the file was empty at the checkpoint: %s",
+    async (_, style) => {
+      const cwd = logIn("1\n")
+      const run = following(cwd, args)
+      await run.sees(sums(1))
+      operate(cwd, style, "rotate; sleep 0.5; rotate; sleep 0.5")
+      await run.stop("SIGKILL")
+      operate(cwd, style, "add 2; rotate; add 3; rotate; add 4")
+      await following(cwd, args).sees(sums(1, 2, 3, 4))
+    }
+  )
 
   it("are not seen in a copy that no truncation followed", async () => {
     const cwd = logIn("1\n")

@@ -67,6 +67,8 @@ export const Header = Schema.Struct({
   earlier: Schema.optionalWith(Schema.Array(Earlier), { default: () => [] }),
   /** Any generation after `input` was written after this time. */
   newestAt: Schema.optional(natural),
+  /** The start of the last generation before `input` that had records. */
+  previous: Schema.optionalWith(Schema.NullOr(Prefix), { default: () => null }),
   output: Prefix,
   rejects: Schema.NullOr(Prefix),
   totals: Schema.Struct({

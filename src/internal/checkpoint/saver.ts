@@ -8,7 +8,7 @@ import type { AnyPipeline } from "../pipeline.ts"
 import { Refused } from "../Refused.ts"
 import { write } from "./file.ts"
 import { flatten, Unsaveable } from "./flatten.ts"
-import type { Header, Terms } from "./header.ts"
+import { type Header, isBlank, type Terms } from "./header.ts"
 import { toStored } from "./schema.ts"
 
 const DEFAULT_SECONDS = 10
@@ -67,9 +67,9 @@ export const makeSaver = (
         yield* withFrames(pipeline, driver, (frames) => write(path, { terms, ...progress }, frames))
         const ended = performance.now()
         const stretched = everySeconds === undefined ? (ended - started) * WORK_PER_SAVE : 0
-        // A file's first lines are saved at once. That shows early if what they put in the state cannot be saved, and
+        // A file's first records are saved at once. That shows early if what they put in the state cannot be saved, and
         // gives a followed file a content to be known by.
-        dueAt = progress.input.consumed.bytes === 0 ? ended : ended + Math.max(interval, stretched)
+        dueAt = isBlank(progress.input) && !progress.input.discarding ? ended : ended + Math.max(interval, stretched)
       })
   }
 }

@@ -32,10 +32,10 @@ interface Known extends Pick<Noted, "head" | "of"> {
 }
 
 /** Empty for a file that cannot be read. */
-export const readHead = (sibling: Sibling): Effect.Effect<Uint8Array, never, FileSystem> =>
+export const readHead = ({ path }: { readonly path: string }): Effect.Effect<Uint8Array, never, FileSystem> =>
   Effect.gen(function* () {
-    if (isGzip(sibling.path)) return yield* headOf(yield* open(sibling))
-    const file = yield* (yield* FileSystem).open(sibling.path)
+    if (isGzip(path)) return yield* headOf(yield* open({ path, inode: undefined }))
+    const file = yield* (yield* FileSystem).open(path)
     return Option.getOrElse(yield* file.readAlloc(SAMPLE_BYTES), () => NO_BYTES)
   }).pipe(
     Effect.scoped,

@@ -2,11 +2,12 @@
 import * as Effect from "effect/Effect"
 import { type Header, isBlank } from "../checkpoint/header.ts"
 import type { Wound } from "../checkpoint/wind.ts"
+import { isGzip } from "../io/gzip.ts"
 import type { Opening } from "../io/Tape.ts"
-import { readHead } from "./census.ts"
+import { mayBeCopy, readHead } from "./census.ts"
 import { open, past, reopen } from "./reopen.ts"
-import { CLOCK_SLACK_MS, type Followed, isGeneration, type Sibling, siblings } from "./siblings.ts"
-import { asCopy, headOf, startsWith, successor, type Tail, tailOrWait } from "./tail.ts"
+import { byRank, CLOCK_SLACK_MS, type Followed, isGeneration, type Sibling, siblings } from "./siblings.ts"
+import { asCopy, inodeAt, successor, type Tail, tailOrWait } from "./tail.ts"
 
 /** The file, standing after what was consumed, and the generations that follow it. */
 export interface Located extends Wound<Tail> {
@@ -24,9 +25,46 @@ const generationsAfter = (sibling: Sibling, beside: Array<Sibling>, header: Head
   const isDoubtful = (own: Sibling): boolean => isGeneration(own) && !isNamedLater(own) && own.modified > doubtfulFrom
   if (beside.some((own) => own !== sibling && isDoubtful(own))) return undefined
   const from = Math.min(sibling.modified, newestAt - CLOCK_SLACK_MS)
-  const later = beside.filter((own) => isNamedLater(own) && own.modified >= from).sort((a, b) => a.rank! - b.rank!)
+  const later = beside.filter((own) => isNamedLater(own) && own.modified >= from).sort(byRank)
   return later.some((own, index) => own.rank === later[index - 1]?.rank) ? undefined : later
 }
+
+/** A file without records has no content to be known by, so it is looked for after the last generation that had some. */
+const afterPrevious = (all: Array<Sibling>, beside: Array<Sibling>, header: Header): Opening<Sibling | undefined> =>
+  Effect.gen(function* () {
+    if (header.previous === null) return undefined
+    const old = all.filter((own) => isGeneration(own) && (own.modified <= header.savedAt || !beside.includes(own)))
+    for (const own of old.sort(byRank).reverse()) {
+      const wound = yield* reopen(own, header.previous)
+      if (wound) return yield* Effect.as(wound.tape.close, generationsAfter(own, beside, header)?.find(isGeneration))
+    }
+    return undefined
+  })
+
+/** The first of the candidates that starts with what was consumed, and has clear successors. */
+const resumeBeside = (
+  path: string,
+  header: Header,
+  beside: Array<Sibling>,
+  candidates: ReadonlyArray<Sibling>
+): Opening<Located | undefined> =>
+  Effect.gen(function* () {
+    for (const sibling of candidates) {
+      const after = generationsAfter(sibling, beside, header)
+      if (after === undefined) continue
+      // These are opened first, since checking a long file gives time for another rotation.
+      const later = yield* Effect.forEach(after, open)
+      const newest = yield* successor(path, (inode) => [sibling, ...after].some((own) => own.inode === inode))
+      if (newest) later.push(newest)
+      const found = yield* reopen(sibling, header.input.consumed)
+      if (found === undefined) for (const { close } of later) yield* close
+      else if (isGzip(sibling.path) || newest?.inode !== header.input.inode) return { ...found, later }
+      // The file that was being read is still at the path, so it has been truncated.
+      else
+        return { ...found, tape: asCopy(found.tape), later: later.map((own) => (own === newest ? own : asCopy(own))) }
+    }
+    return undefined
+  })
 
 /** Undefined if lines may have been missed. It passes over the earlier generations that have been found. */
 export const locate = (
@@ -37,58 +75,35 @@ export const locate = (
 ): Opening<Located | undefined> =>
   Effect.gen(function* () {
     const { input: saved, savedAt } = header
-    const beside = (yield* siblings(followed)).filter(({ inode }) => earlier.every((own) => own.inode !== inode))
-
-    const resumeAtPath = (tape: Tail): Opening<Located | undefined> =>
-      Effect.map(past(tape, saved.consumed), (wound) => wound && { ...wound, later: [] })
-    const resumeInSibling = (sibling: Sibling): Opening<Located | undefined> =>
-      Effect.gen(function* () {
-        const after = generationsAfter(sibling, beside, header)
-        if (after === undefined) return undefined
-        // These are opened first, since checking a long file gives time for another rotation.
-        const later = yield* Effect.forEach(after, open)
-        const newest = yield* successor(followed.path, (inode) =>
-          [sibling, ...after].some((own) => own.inode === inode)
-        )
-        if (newest) later.push(newest)
-        const found = yield* reopen(sibling, saved.consumed)
-        if (found) return { ...found, later }
-        yield* Effect.forEach(later, ({ close }) => close)
-        return undefined
-      })
-
-    const inFirstOf = (candidates: ReadonlyArray<Sibling>): Opening<Located | undefined> =>
-      Effect.gen(function* () {
-        let found: Located | undefined
-        for (const sibling of candidates) found ??= yield* resumeInSibling(sibling)
-        return found
-      })
+    const { path } = followed
+    const all = yield* siblings(followed)
+    const beside = all.filter(({ inode }) => earlier.every((own) => own.inode !== inode))
+    const inOneOf = (candidates: Array<Sibling>): Opening<Located | undefined> =>
+      resumeBeside(path, header, beside, candidates)
+    const atPath = Effect.gen(function* () {
+      const wound = yield* past(yield* tailOrWait(path), saved.consumed)
+      return wound && { ...wound, later: [] }
+    })
 
     const renamed = beside.filter(({ inode }) => inode === saved.inode)
-    const isSure = ({ rank }: Sibling): boolean => rank !== undefined || !pathMayBeCopy || isBlank(saved)
-    const inRenamed = yield* inFirstOf(renamed.filter(isSure))
+    const inRenamed = yield* inOneOf(
+      renamed.filter((own) => own.rank !== undefined || !pathMayBeCopy || isBlank(saved))
+    )
     if (inRenamed) return inRenamed
 
-    const atPath = yield* tailOrWait(followed.path)
-    const fresh = beside.filter((own) => isGeneration(own) && own.modified > savedAt).sort((a, b) => a.rank! - b.rank!)
+    const head = yield* readHead({ path })
+    const isMereCopy = (own: Sibling): Opening<boolean> =>
+      Effect.map(readHead(own), (its) => mayBeCopy(its, { head, isDated: false }))
+    const fresh = beside.filter((own) => isGeneration(own) && own.modified > savedAt).sort(byRank)
     if (isBlank(saved)) {
-      const isSame = saved.inode === null || saved.inode === atPath.inode
-      return isSame && fresh.length === 0 ? yield* resumeAtPath(atPath) : undefined
+      if (fresh.length === 0 && (saved.inode === null || saved.inode === (yield* inodeAt(path)))) return yield* atPath
+      const first = yield* afterPrevious(all, beside, header)
+      return first === undefined || (yield* isMereCopy(first)) ? undefined : yield* inOneOf([first])
     }
 
     // An editor gives the same content a new inode, and so do copying and compression. Generations can start alike, so
-    // those that have been written since, and are no mere copy of the file at the path, come first.
-    const head = yield* headOf(atPath)
-    const rotated = yield* Effect.filter(fresh, (own) => Effect.map(readHead(own), (its) => !startsWith(head, its)))
+    // those that have been written since come first.
+    const rotated = yield* Effect.filter(fresh, isMereCopy, { negate: true })
     const others = beside.filter((own) => (own.isAkin || renamed.includes(own)) && !rotated.includes(own)).reverse()
-    let found = yield* inFirstOf(rotated)
-    if (found) yield* atPath.close
-    else {
-      const inPlace = yield* resumeAtPath(atPath)
-      if (inPlace) return inPlace
-      found = yield* inFirstOf(others)
-    }
-    if (found === undefined || atPath.inode !== saved.inode) return found
-    const later = found.later.map((own) => (own.inode === atPath.inode ? own : asCopy(own)))
-    return { ...found, tape: asCopy(found.tape), later }
+    return (yield* inOneOf(rotated)) ?? (yield* atPath) ?? (yield* inOneOf(others))
   })

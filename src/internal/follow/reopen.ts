@@ -1,4 +1,6 @@
 /** Opens the files that are found beside the followed one, at their top or where reading stood. */
+import type { FileSystem } from "@effect/platform/FileSystem"
+import type { Context } from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { Prefix } from "../checkpoint/header.ts"
 import { wind, type Wound } from "../checkpoint/wind.ts"
@@ -8,14 +10,16 @@ import { type Opening, puttingBack, tapeOf } from "../io/Tape.ts"
 import type { Sibling } from "./siblings.ts"
 import { type Mark, NO_BYTES, SAMPLE_BYTES, type Tail, tail } from "./tail.ts"
 
-export const open = ({ inode, path }: Sibling): Opening<Tail> =>
+export const open = ({ inode, path }: Pick<Sibling, "inode" | "path">): Opening<Tail> =>
   Effect.gen(function* () {
     if (!isGzip(path)) return yield* tail(path)
     const tape = yield* tapeOf(path, input(path))
     // Only a read opens it, and it may soon have another name.
     const first = yield* Effect.onError(tape.read, () => tape.close)
     const head = Effect.succeed(Buffer.from((first ?? NO_BYTES).subarray(0, SAMPLE_BYTES)))
-    return puttingBack({ ...tape, inode, head }, first)
+    // The stream joins a fiber at its end, which would leave its own closed scope in place of the reader's.
+    const read = Effect.mapInputContext(tape.read, (context: Context<FileSystem>) => context)
+    return puttingBack({ ...tape, inode, head, read }, first)
   })
 
 /** What a copy of a truncated file holds beyond the mark. */

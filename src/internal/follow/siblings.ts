@@ -30,6 +30,8 @@ export interface Sibling {
 
 export const isGeneration = ({ rank, size }: Sibling): boolean => rank !== undefined && size > 0
 
+export const byRank = (a: Sibling, b: Sibling): number => a.rank! - b.rank!
+
 /** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log, each also with .gz. */
 const rankOf = (name: string, { base, ext, name: stem }: Path.ParsedPath): number | undefined => {
   const plain = name.replace(/\.gz$/, "")
@@ -79,7 +81,7 @@ export const siblings = ({ inputs, path, written }: Followed): Listing =>
 /** Those with the name of a generation, oldest name first. That may be the name that an earlier input had. */
 export const generations = ({ path, written }: Followed): Effect.Effect<Array<Sibling>, never, FileSystem> =>
   list(path, written, "ranked").pipe(
-    Effect.map((found) => found.sort((a, b) => a.rank! - b.rank!)),
+    Effect.map((found) => found.sort(byRank)),
     // A file can be followed in a folder that cannot be listed, or is not there yet.
     Effect.orElseSucceed(() => [])
   )

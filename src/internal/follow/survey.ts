@@ -1,11 +1,10 @@
 /** Works out what has become of the file that was last at a path, and opens the generations that came after it. */
 import * as Effect from "effect/Effect"
-import { statIfPresent } from "../io/paths.ts"
 import type { Opening } from "../io/Tape.ts"
 import { type Census, mayBeCopy, type Noted, recount } from "./census.ts"
 import { open, openAt } from "./reopen.ts"
 import { CLOCK_SLACK_MS, type Followed, generations, type Sibling } from "./siblings.ts"
-import { asCopy, headOf, inodeOf, successor, type Tail, wasCut } from "./tail.ts"
+import { asCopy, headOf, inodeAt, successor, type Tail, wasCut } from "./tail.ts"
 
 /** How long to leave a rotation that is under way. */
 const RETRY_MS = 10
@@ -33,9 +32,6 @@ export interface Survey {
   readonly hasContent: boolean
   readonly isCut: boolean
 }
-
-export const inodeAt = (path: string): Opening<string | undefined> =>
-  Effect.map(statIfPresent(path), (info) => info && inodeOf(info))
 
 /** Every file that it opens is added to `opened`. */
 const attempt = (path: string, seen: Seen, listing: Array<Sibling>, opened: Array<Tail>): Opening<Survey> =>

@@ -37,6 +37,9 @@ export interface Tail extends Tape {
 export const inodeOf = ({ ino }: File.Info): string | undefined => Option.getOrUndefined(Option.map(ino, String))
 export const modifiedOf = ({ mtime }: File.Info): number => Option.match(mtime, { onNone: () => 0, onSome: Number })
 
+export const inodeAt = (path: string): Opening<string | undefined> =>
+  Effect.map(statIfPresent(path), (info) => info && inodeOf(info))
+
 export const wasCut = (tape: Tail): boolean => tape.cutAt?.() !== undefined
 export const headOf = (tape: Tail): Effect.Effect<Uint8Array, PlatformError> => tape.head ?? Effect.succeed(NO_BYTES)
 

@@ -5,8 +5,8 @@ import type { Opening } from "../io/Tape.ts"
 import type { Standing } from "../job/Standing.ts"
 import { type Census, takeCensus } from "./census.ts"
 import type { Followed } from "./siblings.ts"
-import { inodeAt, type Survey, survey } from "./survey.ts"
-import { headOf, nothingYet, type Tail, wasCut } from "./tail.ts"
+import { type Survey, survey } from "./survey.ts"
+import { headOf, inodeAt, nothingYet, type Tail, wasCut } from "./tail.ts"
 
 /** What a resumed run found beyond its place. */
 export interface Ahead {

@@ -1,5 +1,5 @@
 /** Where a run stands in its inputs, and the steps that take its one driver from file to file. It does no I/O. */
-import type { Prefix } from "../checkpoint/header.ts"
+import { isBlank, type Prefix } from "../checkpoint/header.ts"
 import { Reading } from "../checkpoint/Reading.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Batches, Driver } from "../driver/Driver.ts"
@@ -15,6 +15,8 @@ export interface Inputs {
   readonly newest: Reading
   /** Any generation after the newest was written after this time. */
   readonly newestAt: number
+  /** The start of the last generation before the newest that had records. */
+  readonly previous: Prefix | null
 }
 
 export class Standing implements Inputs {
@@ -22,6 +24,7 @@ export class Standing implements Inputs {
   earlier: ReadonlyArray<Reading>
   newest: Reading
   newestAt: number
+  previous: Prefix | null
   /** The driver stands between two records, and every batch before that has been taken. */
   isAtRest = true
   private readonly driver: Driver<Uint8Array>
@@ -36,6 +39,7 @@ export class Standing implements Inputs {
     this.earlier = inputs.earlier
     this.newest = inputs.newest
     this.newestAt = inputs.newestAt
+    this.previous = inputs.previous
     this.otherLines = lines
     this.policy = policy
   }
@@ -51,6 +55,7 @@ export class Standing implements Inputs {
   /** Starts on the next generation. The one before stays open, though its unfinished line may be read now. */
   *turnToGeneration(tape: Tape, endsLine: boolean): Steps {
     if (endsLine) yield* this.endLine(this.newest)
+    if (!isBlank(this.newest.asInput)) this.previous = this.newest.digest.prefix
     this.newest.activeAt = Date.now()
     this.earlier = [...this.earlier, this.newest]
     this.newest = new Reading(tape)
@@ -72,6 +77,7 @@ export class Standing implements Inputs {
     this.finished = [...this.finished, this.newest.digest.prefix]
     this.newest = new Reading(tape)
     this.newestAt = Date.now()
+    this.previous = null
   }
 
   /** It never comes to rest again. */

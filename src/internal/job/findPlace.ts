@@ -75,7 +75,7 @@ const findNewest = (
 const gap = (cause: string, rest: string, { follow }: AnyOptions): Refused =>
   new Refused({
     message:
-      `${cause}, so lines may have been missed. Put the old file beside it; or, to carry on with the saved state ` +
+      `${cause}, so lines may have been missed. If the old file is elsewhere, put it back; or, to carry on with the saved state ` +
       `${rest}, run once with ${follow ? "" : "--follow "}--accept-gap`
   })
 

@@ -38,9 +38,18 @@ interface Outset {
 
 const nothingAhead: Ahead = { later: [], census: undefined }
 
+const atTop = (job: Job, finished: Inputs["finished"]): Opening<Inputs> =>
+  Effect.map(openInput(job, finished.length), (tape) => ({
+    finished,
+    earlier: [],
+    newest: new Reading(tape),
+    newestAt: Date.now(),
+    previous: null
+  }))
+
 const begin = (job: Job): Opening<Outset> =>
-  Effect.map(openInput(job, 0), (tape) => ({
-    inputs: { finished: [], earlier: [], newest: new Reading(tape), newestAt: Date.now() },
+  Effect.map(atTop(job, []), (inputs) => ({
+    inputs,
     ahead: nothingAhead,
     output: new Digest(),
     rejects: new Digest(),
@@ -58,11 +67,11 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
       options.rejects === undefined || header.rejects === null
         ? new Digest()
         : yield* checkWritten(checkpoint, "rejects file", options.rejects, header.rejects)
-    const { finished, savedAt } = header
+    const { finished, previous, savedAt, newestAt = savedAt } = header
     const { earlier, newest, ...ahead } = yield* findPlace(job, checkpoint, header)
     const inputs = newest
-      ? { finished, earlier, newest, newestAt: header.newestAt ?? savedAt }
-      : { finished, earlier, newest: new Reading(yield* openInput(job, finished.length)), newestAt: Date.now() }
+      ? { finished, earlier, newest, newestAt, previous }
+      : { ...(yield* atTop(job, finished)), earlier }
 
     driver.fold.state = yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) => mismatch(checkpoint, why))
     tally.lines = header.totals.lines

@@ -72,6 +72,7 @@ export const startSession = (
         input: at.newest.asInput,
         earlier: at.earlier.map((own) => own.asEarlier),
         newestAt: at.newestAt,
+        previous: at.previous,
         output: output!.digest.prefix,
         rejects: rejects?.digest.prefix ?? null,
         totals: { lines, outputs, badLines: Object.entries(badLines) },
