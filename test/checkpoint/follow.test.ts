@@ -178,6 +178,27 @@ describe("--follow with --checkpoint", () => {
     await following(cwd, args).sees("1:1\n2:3\n3:6\n4:10\n")
   })
 
+  it("carries on in a file that was still empty after the one before was deleted", async () => {
+    const cwd = logIn("1\n")
+    const run = following(cwd, args)
+    await run.sees("1:1\n")
+    shell("mv app.log app.log.1; : > app.log; sleep 0.5; rm app.log.1; sleep 0.7", { cwd })
+    await run.stop("SIGKILL")
+    append(cwd, "2\n")
+    await following(cwd, args).sees("1:1\n2:3\n")
+  })
+
+  it("passes over the hole that a writer leaves if it does not append", async () => {
+    const cwd = logIn("1\n")
+    const run = following(cwd, args)
+    await run.sees("1:1\n")
+    shell(": > app.log; truncate -s 600000 app.log; echo 2 >> app.log", { cwd })
+    await run.sees("1:1\n2:3\n")
+    await run.stop()
+    append(cwd, "3\n")
+    await following(cwd, args).sees("1:1\n2:3\n3:6\n")
+  })
+
   it("finishes a renamed file of which it had read nothing", async () => {
     const cwd = await stoppedAfter("", "")
     shell("echo 1 >> app.log; mv app.log app.log.1; echo 2 > app.log", { cwd })

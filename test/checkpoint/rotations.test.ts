@@ -82,6 +82,15 @@ describe("rotations between two looks", () => {
     await run.sees(sums(...values))
   })
 
+  it("are noticed while there is no file at the path", async () => {
+    const cwd = logIn("1\n")
+    const run = following(cwd)
+    await run.sees(sums(1))
+    operate(cwd, styles[1]![1], "rotate; sleep 0.5")
+    unseen(run, cwd, styles[1]![1], "add 2; rotate")
+    await run.sees(sums(1, 2))
+  })
+
   it("bring back neither an earlier input nor an old file that was put there", async () => {
     const cwd = folder({ "app.log.1": "1\n", "app.log": "2\n", "p.ts": summing() })
     const run = following(cwd, ["p.ts", "app.log.1", "app.log"])

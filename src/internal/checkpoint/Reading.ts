@@ -41,6 +41,17 @@ export class Reading {
     return reading
   }
 
+  /**
+   * How many bytes of the next chunk are zeros at the top of a followed file. A writer that does not append leaves them
+   * when the file is truncated under it.
+   */
+  holeAt(chunk: Uint8Array, unit: number): number {
+    if (this.place.line > 1 || this.isUnfinished || this.tape.inode === undefined) return 0
+    let end = 0
+    while (chunk[end] === 0) end++
+    return end - (end % unit)
+  }
+
   /** The chunk need only last until the next `restAt`. */
   take(chunk: Uint8Array): void {
     this.digest.offer(chunk)

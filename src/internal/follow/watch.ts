@@ -1,12 +1,14 @@
 /** Queues the generations of a followed file for the reader, in order, as it notices them. */
+import * as Path from "node:path"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import { statIfPresent } from "../io/paths.ts"
 import type { Opening } from "../io/Tape.ts"
 import type { Standing } from "../job/Standing.ts"
 import { type Census, takeCensus } from "./census.ts"
 import type { Followed } from "./siblings.ts"
 import { type Survey, survey } from "./survey.ts"
-import { headOf, inodeAt, nothingYet, type Tail, wasCut } from "./tail.ts"
+import { headOf, inodeAt, modifiedOf, nothingYet, type Tail, wasCut } from "./tail.ts"
 
 /** What a resumed run found beyond its place. */
 export interface Ahead {
@@ -41,7 +43,10 @@ export const watch = (followed: Followed, at: Standing, ahead: Ahead): Effect.Ef
     const queue = (tape: Tail): void => void waiting.push({ tape, noticedAt: Date.now() })
     const queueOnce = (tape: Tail): void => (queued().includes(tape) ? undefined : queue(tape))
 
-    const apply = ({ before, between, hasContent, isCut, next, rest }: Survey): void => {
+    const folderModified = Effect.map(statIfPresent(Path.dirname(followed.path)), (info) => info && modifiedOf(info))
+
+    const apply = ({ before, between, hasContent, isCut, next, rest, ...found }: Survey): void => {
+      files = found.files
       // The reader may be waiting at the last file already. It then leaves that, and comes to it again.
       if (before.length > 0) [...before, last].forEach(queue)
       if (rest) rests.set(last, rest)
@@ -61,19 +66,18 @@ export const watch = (followed: Followed, at: Standing, ahead: Ahead): Effect.Ef
       const now = Date.now()
       const { length } = yield* headOf(last)
       const inode = yield* inodeAt(followed.path)
-      // Only its time shows that an empty file has been written, copied and truncated.
-      const shown = [inode, isBlank && last.status && [length, (yield* last.status).modified]].join()
+      const { isUnfinished, tape: old } = at.newest
+      const isHeldBack = inode !== undefined && waiting.length === 0 && last !== old
+      const isOldDeleted = isHeldBack && !isUnfinished && old.status !== undefined && (yield* old.status).isDeleted
+      // Only the times show that an empty file has been written and truncated, or that one has come and gone.
+      const blank = isBlank && last.status && [length, (yield* last.status).modified]
+      const shown = [inode ?? (yield* folderModified), blank, isOldDeleted].join()
       if (shown !== signs || wasCut(last)) {
         signs = shown
-        const found = yield* survey(followed, {
-          files,
-          takenAt,
-          last,
-          isBlank,
-          held: [...new Set([...queued(), last])]
-        })
-        files = found.files
-        apply(found)
+        const held = [...new Set([...queued(), last])]
+        apply(yield* survey(followed, { files, takenAt, last, isBlank, held }))
+        // A checkpoint must not depend on a file that has left no trace.
+        if (isOldDeleted && !files.some(({ of }) => of === old)) queueOnce(last)
       }
       if (inode !== undefined && inode === last.inode) takenAt = now
       if (waiting.length === 0) at.newestAt = takenAt

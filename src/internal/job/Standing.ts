@@ -128,8 +128,11 @@ export class Standing implements Inputs {
   }
 
   private *take(reading: Reading, chunk: Uint8Array): Steps {
+    const hole = reading.holeAt(chunk, this.driver.framer.encoding.unit)
     reading.take(chunk)
-    yield* this.driver.feed(chunk)
+    if (hole === 0) return yield* this.driver.feed(chunk)
+    reading.restAt(reading.place, { ...reading.frame, offset: reading.frame.offset + hole })
+    yield* this.reenter(reading)
   }
 
   private *takeRest(reading: Reading, chunk: Uint8Array): Steps {
