@@ -75,6 +75,7 @@ describe("half a line in a rotated file", () => {
 describe("more of a line that has been read", () => {
   it("stops the run, until it has been reported and the gap is accepted", async () => {
     const { cwd, run } = await rotated(args)
+    await until(() => savedState("p.ts", cwd) === "13\n")
     await run.stop("SIGKILL")
     append(cwd, "5\n4\n", "app.log.1")
     for (const flags of [["--follow", "--accept-gap"], ["--follow"], []]) {
