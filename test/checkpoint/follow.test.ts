@@ -38,7 +38,7 @@ describe("--follow", () => {
     move(cwd, "app.log.1")
     append(cwd, "")
     await sleep(SEVERAL_POLLS * 2)
-    append(cwd, "2\n3\n", "app.log.1")
+    append(cwd, "2\n3", "app.log.1")
     append(cwd, "4\nx\n")
     expect(await run.exited).toBe(1)
     expect(run.seen).toEqual({ stdout: "1:1\n2:3\n3:6\n4:10\n", stderr: expect.stringContaining("app.log:2:1") })
@@ -82,6 +82,19 @@ describe("--follow", () => {
     move(cwd, "app.log.1")
     append(cwd, "id;type;symbol;side;price;quantity\nb;limit;A;buy;1;5\n")
     await run.sees(`${TRADES}A,b,s,1.00,5\n`)
+  })
+
+  it("holds each generation to its count, once no more can come", async () => {
+    const cwd = logIn("2\n1 toro\n")
+    const args = ["sushi", "app.log", ...saving]
+    const run = following(cwd, args)
+    await run.sees("-1\n")
+    move(cwd, "app.log.1")
+    append(cwd, "1\n1 toro\n")
+    await run.sees("-1\n-1\n")
+    await run.stop()
+    const { code, stderr } = linemill(["run", ...args], { cwd })
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/ends after 1.*app\.log\.1:3/s)])
   })
 
   it("holds a truncated generation to its count", async () => {
@@ -163,6 +176,27 @@ describe("--follow with --checkpoint", () => {
     const cwd = await stoppedAfter("1\n", "1:1\n")
     shell(script, { cwd })
     await following(cwd, args).sees("1:1\n2:3\n3:6\n4:10\n")
+  })
+
+  it("carries on in a file that was still empty after the one before was deleted", async () => {
+    const cwd = logIn("1\n")
+    const run = following(cwd, args)
+    await run.sees("1:1\n")
+    shell("mv app.log app.log.1; : > app.log; sleep 0.5; rm app.log.1; sleep 0.7", { cwd })
+    await run.stop("SIGKILL")
+    append(cwd, "2\n")
+    await following(cwd, args).sees("1:1\n2:3\n")
+  })
+
+  it("passes over the hole that a writer leaves if it does not append", async () => {
+    const cwd = logIn("1\n")
+    const run = following(cwd, args)
+    await run.sees("1:1\n")
+    shell(": > app.log; truncate -s 600000 app.log; echo 2 >> app.log", { cwd })
+    await run.sees("1:1\n2:3\n")
+    await run.stop()
+    append(cwd, "3\n")
+    await following(cwd, args).sees("1:1\n2:3\n3:6\n")
   })
 
   it("finishes a renamed file of which it had read nothing", async () => {

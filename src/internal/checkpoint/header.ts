@@ -53,6 +53,8 @@ const Earlier = Schema.Struct({
   ...Input.fields,
   /** Bytes were seen beyond those consumed, such as half a line. */
   hasMore: Schema.Boolean,
+  /** The consumed bytes end in a record that was read unfinished, and any more of it will be on this line. */
+  openLine: Schema.optionalWith(Schema.NullOr(natural), { default: () => null }),
   activeAt: natural
 })
 export type Earlier = typeof Earlier.Type
@@ -65,6 +67,8 @@ export const Header = Schema.Struct({
   earlier: Schema.optionalWith(Schema.Array(Earlier), { default: () => [] }),
   /** Any generation after `input` was written after this time. */
   newestAt: Schema.optional(natural),
+  /** The start of the last generation before `input` that had records. */
+  previous: Schema.optionalWith(Schema.NullOr(Prefix), { default: () => null }),
   output: Prefix,
   rejects: Schema.NullOr(Prefix),
   totals: Schema.Struct({

@@ -14,32 +14,43 @@ import { checkSaveable, makeSaver, type Saver } from "../checkpoint/saver.ts"
 import { fromStored } from "../checkpoint/schema.ts"
 import { firstDifference, termsOf } from "../checkpoint/terms.ts"
 import { follow } from "../follow/follow.ts"
-import type { Tail } from "../follow/tail.ts"
+import { type Ahead, watch } from "../follow/watch.ts"
 import { statIfPresent } from "../io/paths.ts"
 import { drain, type Opening } from "../io/Tape.ts"
 import type { AnyPipeline } from "../pipeline.ts"
 import { delivery } from "./delivery.ts"
 import { driverFor } from "./driverFor.ts"
 import { findPlace, followedAt, isFollowed, type Job, openInput, type Preparing } from "./findPlace.ts"
-import { type Session, type Standing, startSession } from "./session.ts"
+import { type Session, startSession } from "./session.ts"
+import { type Inputs, Standing } from "./Standing.ts"
 import { add, type Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
 
 /** Where a run sets out from. */
 interface Outset {
-  readonly standing: Standing
-  /** The generations that came after the newest that had been read. */
-  readonly later: ReadonlyArray<Tail>
+  readonly inputs: Inputs
+  readonly ahead: Ahead
   readonly output: Digest
   readonly rejects: Digest
   /** No checkpoint describes this place yet. */
   readonly isNew: boolean
 }
 
+const nothingAhead: Ahead = { later: [], census: undefined }
+
+const atTop = (job: Job, finished: Inputs["finished"]): Opening<Inputs> =>
+  Effect.map(openInput(job, finished.length), (tape) => ({
+    finished,
+    earlier: [],
+    newest: new Reading(tape),
+    newestAt: Date.now(),
+    previous: null
+  }))
+
 const begin = (job: Job): Opening<Outset> =>
-  Effect.map(openInput(job, 0), (tape) => ({
-    standing: { finished: [], earlier: [], newest: new Reading(tape), newestAt: Date.now() },
-    later: [],
+  Effect.map(atTop(job, []), (inputs) => ({
+    inputs,
+    ahead: nothingAhead,
     output: new Digest(),
     rejects: new Digest(),
     isNew: true
@@ -56,17 +67,17 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
       options.rejects === undefined || header.rejects === null
         ? new Digest()
         : yield* checkWritten(checkpoint, "rejects file", options.rejects, header.rejects)
-    const { finished, savedAt } = header
-    const { earlier, later, newest } = yield* findPlace(job, checkpoint, header)
-    const standing = newest
-      ? { finished, earlier, newest, newestAt: header.newestAt ?? savedAt }
-      : { finished, earlier, newest: new Reading(yield* openInput(job, finished.length)), newestAt: Date.now() }
+    const { finished, previous, savedAt, newestAt = savedAt } = header
+    const { earlier, newest, ...ahead } = yield* findPlace(job, checkpoint, header)
+    const inputs = newest
+      ? { finished, earlier, newest, newestAt, previous }
+      : { ...(yield* atTop(job, finished)), earlier }
 
     driver.fold.state = yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) => mismatch(checkpoint, why))
     tally.lines = header.totals.lines
     tally.outputs = driver.fold.outputs = header.totals.outputs
     for (const [tag, count] of header.totals.badLines) add(tally.badLines, tag, count)
-    return { standing, later, output, rejects, isNew: newest === undefined }
+    return { inputs, ahead, output, rejects, isNew: newest === undefined }
   })
 
 /** Takes the checkpoint, if there is to be one, and finds where to set out from. It changes no file. */
@@ -88,18 +99,18 @@ const prepare = (given: Omit<Job, "driver">): Preparing<{ job: Job; outset: Outs
     return { job, outset, saver: makeSaver(checkpoint, checkpointEvery, terms, pipeline, driver) }
   })
 
-const readInputs = (
-  job: Job,
-  session: Session,
-  later: Outset["later"]
-): Effect.Effect<void, unknown, FileSystem | Scope> =>
+const readInputs = (job: Job, session: Session, first: Ahead): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
-    for (let index = session.finished.length; ;) {
-      const { earlier, newest } = session
+    const { at } = session
+    for (let index = at.finished.length, ahead = first; ; ahead = nothingAhead) {
+      const { earlier, newest } = at
       const until = isFollowed(job, index) ? "stopped" : "caught up"
       // An input that an earlier run followed is read through its generations too.
       if (until === "stopped" || newest.tape.inode !== undefined)
-        yield* follow(followedAt(job, index), session, later, { until, onRead: (bytes) => (job.tally.bytes += bytes) })
+        yield* follow(yield* watch(followedAt(job, index), at, ahead), session, {
+          until,
+          onRead: (bytes) => (job.tally.bytes += bytes)
+        })
       else
         for (const own of [...earlier, newest])
           yield* Effect.zipRight(
@@ -107,7 +118,7 @@ const readInputs = (
             own.tape.close
           )
       if (++index === job.paths.length) return yield* session.finish
-      yield* session.turnTo(yield* openInput(job, index), "input")
+      yield* session.step(at.turnToInput(yield* openInput(job, index)))
     }
   })
 
@@ -127,9 +138,10 @@ export const runInPlace = (
     const rejects = options.rejects === undefined ? undefined : yield* growing(options.rejects, outset.rejects)
     const deliver = delivery({ output, rejects }, options, tally)
     const parts = { driver, tally, output, rejects, deliver, saver, follows: options.follow === true }
-    const session = startSession(parts, outset.standing)
+    const policy = { skips: options.onBadLines !== undefined, saves: saver !== undefined }
+    const session = startSession(parts, new Standing(driver, outset.inputs, tally.lines, policy))
     // An old output is emptied only once it is certain that checkpoints can be written.
     if (outset.isNew) yield* session.save
     for (const outlet of [output, rejects]) if (outlet) yield* outlet.cutBack
-    yield* session.run(readInputs(job, session, outset.later))
+    yield* session.run(readInputs(job, session, outset.ahead))
   })
