@@ -2,7 +2,9 @@ import { isMap, values } from "../sorted/collection.ts"
 
 /** What an object holds. Class instances are passed over, as they may rightly keep caches. */
 const contents = (object: object): ArrayLike<unknown> | undefined => {
-  if (Array.isArray(object) || object instanceof Set) return [...object]
+  // Spreading an array would fill in its holes, which may be billions.
+  if (Array.isArray(object)) return [object.length, ...Object.values(object)]
+  if (object instanceof Set) return [...object]
   if (object instanceof Map) return [...object.keys(), ...object.values()]
   if (object instanceof Date) return [object.getTime()]
   if (ArrayBuffer.isView(object)) return new Uint8Array(object.buffer, object.byteOffset, object.byteLength).slice()
