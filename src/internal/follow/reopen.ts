@@ -1,6 +1,4 @@
 /** Opens the files that are found beside the followed one, at their top or where reading stood. */
-import type { FileSystem } from "@effect/platform/FileSystem"
-import type { Context } from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { Prefix } from "../checkpoint/header.ts"
 import { wind, type Wound } from "../checkpoint/wind.ts"
@@ -17,9 +15,7 @@ export const open = ({ inode, path }: Pick<Sibling, "inode" | "path">): Opening<
     // Only a read opens it, and it may soon have another name.
     const first = yield* Effect.onError(tape.read, () => tape.close)
     const head = Effect.succeed(Buffer.from((first ?? NO_BYTES).subarray(0, SAMPLE_BYTES)))
-    // The stream joins a fiber at its end, which would leave its own closed scope in place of the reader's.
-    const read = Effect.mapInputContext(tape.read, (context: Context<FileSystem>) => context)
-    return puttingBack({ ...tape, inode, head, read }, first)
+    return puttingBack({ ...tape, inode, head }, first)
   })
 
 /** What a copy of a truncated file holds beyond the mark. */

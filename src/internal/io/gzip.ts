@@ -36,7 +36,8 @@ export const gunzip = <R>(
       )
       return chunksOf(inflater, path, borrower).pipe(
         Stream.mapError((error) => broken(`broken gzip data: ${error.description}`)),
-        Stream.concat(Stream.execute(Fiber.join(feeder)))
+        // `Fiber.join` would hand the feeder's services, its scope among them, to whichever fiber reads last.
+        Stream.concat(Stream.execute(Effect.flatten(Fiber.await(feeder))))
       )
     })
   )
