@@ -76,6 +76,17 @@ describe("a handler that changes the initial state", () => {
     expect(() => Machine.run(machine, actions)).toThrow("changed its state in place")
   })
 
+  it("is looked for once before the keys finish, not for each", () => {
+    let looks = 0
+    const initial = new Proxy({ n: 0 }, { ownKeys: (target) => (looks++, Reflect.ownKeys(target)) })
+    const actions = Array.from({ length: 5000 }, (_, index) => add(0, `k${index}`))
+    Machine.run(
+      changing(initial, () => {}),
+      actions
+    )
+    expect(looks).toBeLessThan(1000)
+  })
+
   it("is not suspected for NaN, a cycle or a getter", () => {
     const initial = {
       n: NaN,
@@ -109,6 +120,13 @@ describe("a handler that changes a later state", () => {
     const pipeline = Pipeline.make({ name: "listing", input, machine: listing(0) })
     const failure = { name: "PipelineThrew", line: 3, message: expect.stringContaining("Return a new value") }
     await expect(Pipeline.run(pipeline, { text: "a 1\nb 1\na 2" })).rejects.toMatchObject(failure)
+  })
+
+  it("is looked for in only the start of a long array", () => {
+    let reads = 0
+    const long = new Proxy(Array(100_000).fill(0), { get: (target, name) => (reads++, Reflect.get(target, name)) })
+    Machine.run(Machine.fromStep({ initial: [] as Array<number>, step: () => Machine.next(long) }), [1, 2])
+    expect(reads).toBeLessThan(1000)
   })
 
   it("fails when it only starts to do so late", () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { createReadStream, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Readable } from "node:stream"
@@ -9,7 +10,7 @@ import { Diagnostic, Field, Format, Machine, Pipeline, Sink, Source } from "line
 import bureaucracy from "linemill/pipelines/bureaucracy"
 import orderBook from "linemill/pipelines/order-book"
 import sushi from "linemill/pipelines/sushi"
-import { folder } from "./support.ts"
+import { folder, root } from "./support.ts"
 
 const day = "3\n0 7 1 toro\n1 toro\n1 toro\n"
 /** A file is held open only if it is too large to read at once. */
@@ -352,4 +353,13 @@ describe("runs of one pipeline", () => {
     const ids = ["x", "yy", "zzz"]
     expect(await Promise.all(ids.map((id) => Pipeline.run(orderBook, slowly(id))))).toEqual(ids.map(trade))
   })
+})
+
+it("keeps nothing of runs that have ended, in a program that never returns to the event loop", () => {
+  const script = `import { Field, Format } from "linemill"
+    let count = 0
+    for (let i = 0; i < 600; i++) count += Format.fromText(Format.line("A", { a: Field.word(), b: Field.word() }), "a b").right.length
+    console.log(count)`
+  const args = ["--max-old-space-size=100", "--input-type=module", "--eval", script]
+  expect(execFileSync(process.execPath, args, { cwd: root, encoding: "utf8" })).toBe("600\n")
 })

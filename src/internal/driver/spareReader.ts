@@ -1,14 +1,18 @@
 /**
  * Compiling a reader takes longer than a short input does, and its code starts out slow. So a run that has ended leaves
- * its reader for the next. It is held weakly, as its caches are large and hold words of that run's input.
+ * its reader for the next. That is dropped once runs stop coming, as its caches are large and hold words of the input.
  */
 import type { Document } from "../format/document.ts"
 import { Reader, startPlace } from "./Reader.ts"
 
-const spares = new WeakMap<Document, WeakRef<Reader>>()
+const KEPT_MS = 1000
+
+// Not WeakRefs, which keep every target alive for as long as a program does not return to the event loop.
+let spares = new WeakMap<Document, Reader>()
+let timer: NodeJS.Timeout | undefined
 
 export const takeReader = (document: Document, encoding: string, maxRecordBytes: number): Reader => {
-  const spare = spares.get(document)?.deref()
+  const spare = spares.get(document)
   spares.delete(document)
   if (spare?.encoding !== encoding || spare.maxRecordBytes !== maxRecordBytes)
     return new Reader(document, encoding, maxRecordBytes)
@@ -16,4 +20,7 @@ export const takeReader = (document: Document, encoding: string, maxRecordBytes:
   return spare
 }
 
-export const leaveReader = (reader: Reader): void => void spares.set(reader.document, new WeakRef(reader))
+export const leaveReader = (reader: Reader): void => {
+  spares.set(reader.document, reader)
+  timer = timer?.refresh() ?? setTimeout(() => (spares = new WeakMap()), KEPT_MS).unref()
+}

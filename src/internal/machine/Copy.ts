@@ -1,13 +1,14 @@
+import { take } from "effect/Iterable"
 import { isMap, values } from "../sorted/collection.ts"
 
-/** What an object holds. Class instances are passed over, as they may rightly keep caches. */
-const contents = (object: object): ArrayLike<unknown> | undefined => {
-  // Spreading an array would fill in its holes, which may be billions.
-  if (Array.isArray(object)) return [object.length, ...Object.values(object)]
-  if (object instanceof Set) return [...object]
-  if (object instanceof Map) return [...object.keys(), ...object.values()]
+/** What an object holds; of a collection, its size and `most` items. Class instances are passed over, as they may rightly keep caches. */
+const contents = (object: object, most: number): ArrayLike<unknown> | undefined => {
+  if (Array.isArray(object)) return [object.length, ...take(object, most)]
+  if (object instanceof Set) return [object.size, ...take(object, most)]
+  if (object instanceof Map) return [object.size, ...take(object.keys(), most), ...take(object.values(), most)]
   if (object instanceof Date) return [object.getTime()]
-  if (ArrayBuffer.isView(object)) return new Uint8Array(object.buffer, object.byteOffset, object.byteLength).slice()
+  if (ArrayBuffer.isView(object))
+    return new Uint8Array(object.buffer, object.byteOffset, object.byteLength).slice(0, most * 8)
   const prototype: unknown = Object.getPrototypeOf(object)
   if (prototype !== Object.prototype && prototype !== null) return undefined
   return Object.entries(Object.getOwnPropertyDescriptors(object)).flatMap(([name, { value }]) => [name, value])
@@ -25,21 +26,24 @@ const areSame = (a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean => {
 export class Copy {
   /** How many values it compares. */
   readonly size: number = 0
+  private readonly most: number
   private readonly parts: Array<readonly [object, ArrayLike<unknown>]> = []
 
   /** It takes the objects nearest the top, and looks at no more than `most` values for them. */
   constructor(state: unknown, most: number) {
+    this.most = most
+    let left = most
     const found = new Set<object>()
     const note = (inner: Iterable<unknown>): void => {
       for (const value of inner) {
-        if (most-- <= 0) return
+        if (left-- <= 0) return
         if (typeof value === "object" && value !== null) found.add(value)
       }
     }
     note([state])
     for (const object of found) {
       if (isMap(object)) note(values(object))
-      const held = contents(object)
+      const held = contents(object, most)
       if (held === undefined) continue
       this.parts.push([object, held])
       this.size += held.length + 1
@@ -48,6 +52,6 @@ export class Copy {
   }
 
   get isCurrent(): boolean {
-    return this.parts.every(([object, held]) => areSame(held, contents(object)!))
+    return this.parts.every(([object, held]) => areSame(held, contents(object, this.most)!))
   }
 }

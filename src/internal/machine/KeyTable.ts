@@ -112,12 +112,10 @@ export class KeyTable {
   }
 
   private settle({ key, state }: Slot, before: unknown): void {
-    if (state === none) {
-      this.slots.delete(nameOf(key))
-      this.map = Sorted.remove(this.map, key)
-    }
-    // Only its neighbours can show that a new tuple cannot be ordered.
-    else if (before === none && typeof key === "object") this.map = Sorted.set(this.map, key, state)
+    // Only its neighbours can show that a new tuple cannot be ordered. It keeps a slot once it has come back.
+    if (state !== none && (before !== none || typeof key !== "object")) return
+    this.slots.delete(nameOf(key))
+    this.map = state === none ? Sorted.remove(this.map, key) : Sorted.set(this.map, key, state)
   }
 }
 

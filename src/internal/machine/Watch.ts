@@ -39,7 +39,9 @@ export class Watch {
 
   /** Checks if there has been a step since the last check. */
   settle(): void {
-    if (this.stepsLeft !== this.interval) this.check()
+    if (this.stepsLeft === this.interval) return
+    this.check()
+    this.interval = this.stepsLeft
   }
 
   private check(): void {
