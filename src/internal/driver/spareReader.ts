@@ -2,6 +2,7 @@
  * Compiling a reader takes longer than a short input does, and its code starts out slow. So a run that has ended leaves
  * its reader for the next. That is dropped once runs stop coming, as its caches are large and hold words of the input.
  */
+import { setTimeout } from "node:timers"
 import type { Document } from "../format/document.ts"
 import { Reader, startPlace } from "./Reader.ts"
 

@@ -1,7 +1,10 @@
 import { take } from "effect/Iterable"
 import { isMap, values } from "../sorted/collection.ts"
 
-/** What an object holds; of a collection, its size and `most` items. Class instances are passed over, as they may rightly keep caches. */
+/**
+ * What an object holds; of a collection, its size and `most` items. Class instances are passed over, as they may rightly
+ * keep caches.
+ */
 const contents = (object: object, most: number): ArrayLike<unknown> | undefined => {
   if (Array.isArray(object)) return [object.length, ...take(object, most)]
   if (object instanceof Set) return [object.size, ...take(object, most)]
