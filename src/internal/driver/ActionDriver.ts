@@ -3,13 +3,13 @@ import { diagnostic } from "../diagnostic/locate.ts"
 import { rejected } from "../diagnostic/problem.ts"
 import type { Diagnostic, Tagged } from "../diagnostic/types.ts"
 import type { AnyMachine } from "../machine/types.ts"
+import { NO_BYTES } from "../text/bytes.ts"
 import { Values } from "./collector.ts"
 import type { Batch, Batches } from "./Driver.ts"
 import { Fold } from "./Fold.ts"
 import { checkHeap, thrownAt } from "./heap.ts"
 
 const ACTIONS = "<actions>"
-const NO_BYTES = new Uint8Array(0)
 const HEAP_CHECK_INTERVAL = 1 << 11
 
 /** Runs a machine over actions that come from no text. An action's ordinal stands in for its line. */

@@ -8,9 +8,10 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { isGzip } from "../io/gzip.ts"
+import { NO_BYTES, startsWith } from "../text/bytes.ts"
 import { open } from "./reopen.ts"
 import { type Followed, generations, isGeneration, type Sibling } from "./siblings.ts"
-import { headOf, NO_BYTES, SAMPLE_BYTES, startsWith, type Tail, wasCut } from "./tail.ts"
+import { headOf, SAMPLE_BYTES, type Tail, wasCut } from "./tail.ts"
 
 export interface Noted extends Sibling {
   readonly head: Uint8Array
@@ -43,7 +44,7 @@ export const readHead = ({ path }: { readonly path: string }): Effect.Effect<Uin
   )
 
 export const mayBeCopy = (copy: Uint8Array, { head, isDated }: Omit<Known, "of">): boolean =>
-  copy.length > 0 && head.length > 0 && (startsWith(head, copy) || (isDated && startsWith(copy, head)))
+  copy.length > 0 && head.length > 0 && (startsWith(head, 0, copy) || (isDated && startsWith(copy, 0, head)))
 
 export const takeCensus = (followed: Followed): Effect.Effect<Census, never, FileSystem> =>
   Effect.gen(function* () {

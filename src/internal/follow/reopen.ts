@@ -5,8 +5,9 @@ import { wind, type Wound } from "../checkpoint/wind.ts"
 import { isGzip } from "../io/gzip.ts"
 import { input } from "../io/input.ts"
 import { type Opening, puttingBack, tapeOf } from "../io/Tape.ts"
+import { NO_BYTES } from "../text/bytes.ts"
 import type { Sibling } from "./siblings.ts"
-import { type Mark, NO_BYTES, SAMPLE_BYTES, type Tail, tail } from "./tail.ts"
+import { type Mark, SAMPLE_BYTES, type Tail, tail } from "./tail.ts"
 
 export const open = ({ inode, path }: Pick<Sibling, "inode" | "path">): Opening<Tail> =>
   Effect.gen(function* () {

@@ -5,7 +5,7 @@ import { diagnostic } from "../diagnostic/locate.ts"
 import { foundAt, lineContinued } from "../diagnostic/problem.ts"
 import type { Batches } from "../driver/Driver.ts"
 import type { Encoding } from "../driver/encoding.ts"
-import { CR } from "../text/bytes.ts"
+import { CR, NO_BYTES } from "../text/bytes.ts"
 
 export interface Policy {
   readonly skips: boolean
@@ -33,7 +33,7 @@ export function* passRest(reading: Reading, encoding: Encoding, { saves, skips }
     const detail = lineContinued(foundAt(shown, 0, shown.length))
     const found = diagnostic(detail, source, openLine!, 1, undefined, saves && !skips ? CARRY_ON : undefined)
     if (!skips) throw toError(found)
-    yield { output: new Uint8Array(0), diagnostics: [found], rejects: Buffer.concat([held.subarray(0, end), newline]) }
+    yield { output: NO_BYTES, diagnostics: [found], rejects: Buffer.concat([held.subarray(0, end), newline]) }
   }
   if (end === whole) return reading.restAt(place, { ...frame, offset: frame.offset + end })
   const afterCR = encoding.unitAt(held, end) === CR

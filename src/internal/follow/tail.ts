@@ -5,11 +5,11 @@ import * as Option from "effect/Option"
 import { isNotFound, naming } from "../io/errors.ts"
 import { statIfPresent } from "../io/paths.ts"
 import { closable, type Opening, type Tape } from "../io/Tape.ts"
+import { NO_BYTES, startsWith } from "../text/bytes.ts"
 
 const CHUNK_BYTES = 256 << 10
 /** Enough of a file to tell it from another. */
 export const SAMPLE_BYTES = 4 << 10
-export const NO_BYTES: Uint8Array = new Uint8Array(0)
 
 /** How far a file has been read, and the bytes just before that. */
 export interface Mark {
@@ -43,9 +43,6 @@ export const inodeAt = (path: string): Opening<string | undefined> =>
 export const wasCut = (tape: Tail): boolean => tape.cutAt?.() !== undefined
 export const headOf = (tape: Tail): Effect.Effect<Uint8Array, PlatformError> => tape.head ?? Effect.succeed(NO_BYTES)
 
-export const startsWith = (bytes: Uint8Array, start: Uint8Array): boolean =>
-  Buffer.compare(bytes.subarray(0, start.length), start) === 0
-
 /** A copy has no writer to wait for. */
 export const asCopy = (tape: Tail): Tail => ({ ...tape, status: undefined })
 
@@ -72,7 +69,7 @@ export const tail = (path: string, from: Mark = top): Opening<Tail> =>
         if (isCut || isClosed) return NO_BYTES
         yield* file.seek(position, "start")
         const bytes = scratch.subarray(0, Number(yield* file.read(scratch.subarray(0, most))))
-        isCut = !startsWith(bytes, known) || (position === 0 && !startsWith(bytes, head))
+        isCut = !startsWith(bytes, 0, known) || (position === 0 && !startsWith(bytes, 0, head))
         if (isCut) return NO_BYTES
         if (position === 0 && head.length < Math.min(bytes.length, SAMPLE_BYTES))
           head = Buffer.from(bytes.subarray(0, SAMPLE_BYTES))

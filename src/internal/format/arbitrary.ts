@@ -4,6 +4,7 @@ import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
 import type { Fields, Shape } from "../field/shape.ts"
 import { lowerCase } from "../field/text.ts"
+import { printerOf } from "../syntax/printerOf.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
 import {
   checkDocument,
@@ -83,7 +84,7 @@ const action = ({ syntax }: Section, counts: Counts): fc.Arbitrary<any> => {
     const values = suchThat(Arbitrary.make(schema as Schema.Schema<object>), (own) => survivesJson(encode(own)))
     return values.map((own) => (tag === undefined ? own : { ...own, _tag: tag }))
   }
-  const write = syntax.printer()
+  const write = printerOf(syntax)
   const isWritable = (own: Record<string, unknown>): boolean => {
     const text = printed(write, own)
     if (text === undefined) return false

@@ -1,8 +1,6 @@
 import type { Tagged } from "../diagnostic/types.ts"
+import { Lines } from "../driver/collector.ts"
 import { unprintable } from "../field/shape.ts"
-import { printerOf } from "../syntax/printerOf.ts"
-import { LF } from "../text/bytes.ts"
-import { ByteWriter } from "../text/ByteWriter.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
 
 const holds = ({ syntax }: Section, action: Tagged | undefined): boolean =>
@@ -39,15 +37,12 @@ export const printDocument = (document: Document, actions: ReadonlyArray<Tagged>
   })
   if (next < actions.length) unprintable(actions[next], "an action that the format has room for here")
 
-  const out = new ByteWriter()
-  for (const { counts, records, syntax } of sections) {
-    for (const name of counts) records[0][name] ??= 0
-    if (syntax.header) out.text(`${syntax.header.row}\n`)
-    const write = printerOf(syntax)
-    for (const record of records) {
-      write(out, record)
-      out.byte(LF)
-    }
-  }
-  return out.bytes.toString(undefined, 0, out.length)
+  return sections
+    .map(({ counts, records, syntax }) => {
+      for (const name of counts) records[0][name] ??= 0
+      const lines = new Lines(syntax)
+      for (const record of records) lines.push(record)
+      return lines.out.take().toString()
+    })
+    .join("")
 }

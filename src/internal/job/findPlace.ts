@@ -35,7 +35,7 @@ export interface Job {
 export type Preparing<A> = Effect.Effect<A, PlatformError | Refused, FileSystem | Scope>
 
 /** The generations of one input. */
-export interface Found extends Ahead {
+interface Found extends Ahead {
   readonly earlier: ReadonlyArray<Reading>
   /** Undefined where the place in it is lost, and that has been accepted. */
   readonly newest: Reading | undefined

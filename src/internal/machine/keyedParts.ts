@@ -2,7 +2,7 @@
 import { type AnyMachine, keyedOf } from "./types.ts"
 
 /** The state, with the part of each keyed machine in it converted. */
-export type MapParts = (state: any, convert: (part: any) => unknown) => unknown
+type MapParts = (state: any, convert: (part: any) => unknown) => unknown
 
 /** By step, since a copy of a machine with any other step may look into its state. */
 const composed = new WeakMap<object, MapParts>()

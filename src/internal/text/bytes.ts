@@ -15,6 +15,8 @@ export const CLOSE_BRACKET = 93
 export const OPEN_BRACE = 123
 export const CLOSE_BRACE = 125
 
+export const NO_BYTES: Uint8Array = new Uint8Array(0)
+
 /** Bytes that may be read past the end of any text, so that words can be loaded four bytes at a time. */
 export const SLACK = 32
 
