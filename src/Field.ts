@@ -1,12 +1,12 @@
 /**
  * The values that a line is made of. One description gives the type, the parser, the printer and the error message.
  */
-import * as choices from "./internal/field/choice.ts"
-import * as decimals from "./internal/field/decimal.ts"
-import * as ints from "./internal/field/int.ts"
-import { impossible, type List, printer, type Scalar, type Shape, toFields } from "./internal/field/shape.ts"
-import * as texts from "./internal/field/text.ts"
-import * as timestamps from "./internal/field/timestamp.ts"
+import * as choices from "./internal/format/field/choice.ts"
+import * as decimals from "./internal/format/field/decimal.ts"
+import * as ints from "./internal/format/field/int.ts"
+import { impossible, type List, printer, type Scalar, type Shape, toFields } from "./internal/format/field/shape.ts"
+import * as texts from "./internal/format/field/text.ts"
+import * as timestamps from "./internal/format/field/timestamp.ts"
 
 export interface Field<out A> {
   readonly shape: Shape

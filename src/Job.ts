@@ -3,10 +3,10 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type * as Effect from "effect/Effect"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
-import { run as runJob } from "./internal/job/run.ts"
-import type { Options, Summary } from "./internal/job/types.ts"
-import type { Pipeline } from "./internal/pipeline.ts"
-import { Refused } from "./internal/Refused.ts"
+import { run as runJob } from "./internal/run/run.ts"
+import type { Options, Summary } from "./internal/run/types.ts"
+import type { Pipeline } from "./internal/execute/pipeline.ts"
+import { Refused } from "./internal/diagnostic/Refused.ts"
 
 export { type Options, Refused, type Summary }
 

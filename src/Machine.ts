@@ -4,8 +4,8 @@
  */
 import type * as Stream from "effect/Stream"
 import type { RejectedIfAny, Rejected, Tagged } from "./internal/diagnostic/types.ts"
-import * as stages from "./internal/driver/stages.ts"
-import type { Skip } from "./internal/driver/stream.ts"
+import * as stages from "./internal/effect/stages.ts"
+import type { Skip } from "./internal/effect/stream.ts"
 import type { Actions } from "./internal/format/types.ts"
 import * as compose from "./internal/machine/compose.ts"
 import * as makers from "./internal/machine/make.ts"
@@ -15,7 +15,7 @@ import type { NaturalKey, SortedMap } from "./SortedMap.ts"
 
 export type { Machine, Step }
 export { reject } from "./internal/machine/types.ts"
-export type { Outcome } from "./internal/driver/stages.ts"
+export type { Outcome } from "./internal/effect/stages.ts"
 
 export type State<M extends AnyMachine> = M["initial"]
 export type Action<M extends AnyMachine> = Parameters<M["step"]>[1]

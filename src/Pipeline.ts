@@ -1,14 +1,14 @@
 /** A format, a machine and a way to print: what the command runs, and what a script uses as a Stream transformer. */
 import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
-import * as stages from "./internal/driver/stages.ts"
+import * as stages from "./internal/effect/stages.ts"
 import { checkDocument } from "./internal/format/document.ts"
-import * as promises from "./internal/job/promises.ts"
-import type { Summary } from "./internal/job/types.ts"
-import { type AnyPipeline, type Definition, outputSyntax, type Pipeline } from "./internal/pipeline.ts"
+import * as promises from "./internal/effect/promises.ts"
+import type { Summary } from "./internal/run/types.ts"
+import { type AnyPipeline, type Definition, outputSyntax, type Pipeline } from "./internal/execute/pipeline.ts"
 
 export type { AnyPipeline as Any, Pipeline }
-export type { Input } from "./internal/job/promises.ts"
+export type { Input } from "./internal/effect/promises.ts"
 
 /** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
 type Printing<O, P> = [O] extends [P] ? unknown : { readonly output: { readonly "a line for": Exclude<O, P> } }

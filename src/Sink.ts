@@ -6,9 +6,9 @@ import { render } from "./internal/diagnostic/render.ts"
 import type { Report } from "./internal/diagnostic/types.ts"
 import type { Format } from "./internal/format/types.ts"
 import { output } from "./internal/io/output.ts"
-import * as sinks from "./internal/io/sinks.ts"
+import * as sinks from "./internal/effect/sinks.ts"
 import * as standard from "./internal/io/standard.ts"
-import { outputSyntax } from "./internal/pipeline.ts"
+import { outputSyntax } from "./internal/execute/pipeline.ts"
 
 export interface Options<A> {
   /** Without one, strings and numbers print as they are, and anything else as JSON. */

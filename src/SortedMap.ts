@@ -7,8 +7,8 @@
  */
 import type { Equal } from "effect/Equal"
 import type { Order } from "effect/Order"
-import * as Sorted from "./internal/sorted/collection.ts"
-import type { NaturalKey, NoOrderNeeded } from "./internal/sorted/natural.ts"
+import * as Sorted from "./internal/collections/collection.ts"
+import type { NaturalKey, NoOrderNeeded } from "./internal/collections/natural.ts"
 
 export type { NaturalKey }
 

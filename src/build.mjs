@@ -46,7 +46,7 @@ rmSync("dist", { recursive: true, force: true })
 const typescript = require.resolve("typescript/package.json")
 node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
 
-const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/internal/spark/task"]
+const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/internal/run/spark/task"]
 await build({
   input: Object.fromEntries(entries.map((name) => [name, `./${name}.ts`])),
   platform: "node",
@@ -74,7 +74,7 @@ await build({
 copyFileSync("src/cli/launcher.cjs", "dist/linemill.cjs")
 chmodSync("dist/linemill.cjs", 0o755)
 copyFileSync("src/cli/workerLauncher.cjs", "dist/worker.cjs")
-copyFileSync("src/internal/spark/driver.py", "dist/driver.py")
+copyFileSync("src/internal/run/spark/driver.py", "dist/driver.py")
 
 // V8 compiles functions when they are first called, so the code is kept after a run.
 writeFileSync("dist/command.cache", "")

@@ -1,6 +1,6 @@
 import { Field, Format } from "linemill"
 import { afterEach, describe, expect, it, vi } from "vitest"
-import { mayCompose } from "../src/internal/field/text.ts"
+import { mayCompose } from "../src/internal/format/field/text.ts"
 import { fault, parse } from "./formats/read.ts"
 
 const alone = <A>(field: Field.Field<A>, separator = "|") =>

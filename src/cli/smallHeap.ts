@@ -1,5 +1,5 @@
 import * as v8 from "node:v8"
-import { collectGarbage, oldSpaceUsed } from "../internal/driver/heap.ts"
+import { collectGarbage, oldSpaceUsed } from "../internal/execute/heap.ts"
 
 const MIB = 1 << 20
 /** With more than this in the old generation, the state is what takes memory. */

@@ -1,7 +1,7 @@
 /** Makes the one file that executors run: a pipeline, all that it imports, and the plan of the job. */
 import * as Path from "node:path"
 import type * as Esbuild from "esbuild"
-import type { Plan } from "../internal/spark/plan.ts"
+import type { Plan } from "../internal/run/spark/plan.ts"
 import { bundle, isOurs, resolveOurs } from "./compile.ts"
 import type { Host } from "./host.ts"
 
@@ -19,7 +19,7 @@ const oneCopy = (host: Host): Esbuild.Plugin => ({
 export const bundleTask = async (entry: string, plan: Plan, host: Host): Promise<string> => {
   const folder = Path.dirname(entry)
   const contents = `
-    import { task } from ${JSON.stringify(Path.join(host.root, "dist/src/internal/spark/task.js"))}
+    import { task } from ${JSON.stringify(Path.join(host.root, "dist/src/internal/run/spark/task.js"))}
     import exported from ${JSON.stringify(entry)}
     await task(exported.default ?? exported, ${JSON.stringify(plan)})`
   const options = { stdin: { contents, resolveDir: folder }, target: "node20" }

@@ -1,7 +1,7 @@
 /** Where a worker thread loads its own copy of the pipeline. */
 import * as workers from "node:worker_threads"
 import { Pipeline } from "../index.ts"
-import { type Assignment, serve } from "../internal/partition/worker.ts"
+import { type Assignment, serve } from "../internal/run/parallel/worker.ts"
 import { bundled } from "./bundled.ts"
 import type { Host } from "./host.ts"
 import { evaluate } from "./load.ts"

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Sink, Stream } from "effect"
 import { Field, Format } from "linemill"
-import { Values } from "../../src/internal/driver/collector.ts"
-import { Driver } from "../../src/internal/driver/Driver.ts"
-import { identity } from "../../src/internal/driver/stages.ts"
+import { Values } from "../../src/internal/execute/collector.ts"
+import { Driver } from "../../src/internal/execute/Driver.ts"
+import { identity } from "../../src/internal/effect/stages.ts"
 import { places, read, reader } from "./read.ts"
 
 const item = Format.line("Item", { name: Field.text(), n: Field.int() })

@@ -1,9 +1,9 @@
 // Reads bytes with the driver alone, so that a test can say where the chunks fall and see all that comes out.
 import { Either } from "effect"
 import { Diagnostic, Format } from "linemill"
-import { Values } from "../../src/internal/driver/collector.ts"
-import { Driver, type ReadOptions } from "../../src/internal/driver/Driver.ts"
-import { identity } from "../../src/internal/driver/stages.ts"
+import { Values } from "../../src/internal/execute/collector.ts"
+import { Driver, type ReadOptions } from "../../src/internal/execute/Driver.ts"
+import { identity } from "../../src/internal/effect/stages.ts"
 
 type AnyFormat = Format.Format<unknown>
 

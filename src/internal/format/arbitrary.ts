@@ -2,9 +2,9 @@ import * as Arbitrary from "effect/Arbitrary"
 import * as fc from "effect/FastCheck"
 import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
-import type { Fields, Shape } from "../field/shape.ts"
-import { lowerCase } from "../field/text.ts"
-import { printerOf } from "../syntax/printerOf.ts"
+import type { Fields, Shape } from "./field/shape.ts"
+import { lowerCase } from "./field/text.ts"
+import { printerOf } from "./syntax/printerOf.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
 import {
   checkDocument,

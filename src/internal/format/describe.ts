@@ -1,4 +1,4 @@
-import { expectation, type Fields, withoutOptional } from "../field/shape.ts"
+import { expectation, type Fields, withoutOptional } from "./field/shape.ts"
 import type { Document, Section } from "./document.ts"
 
 const fieldRows = (fields: Fields, prefix: string): Array<readonly [string, string]> =>

@@ -1,8 +1,8 @@
 /** A document is sections in order; each is some lines in one syntax, and says how many records it has. */
-import { int } from "../field/int.ts"
-import { impossible, toFields } from "../field/shape.ts"
-import { spaced } from "../syntax/positional.ts"
-import type { Syntax } from "../syntax/Syntax.ts"
+import { int } from "./field/int.ts"
+import { impossible, toFields } from "./field/shape.ts"
+import { spaced } from "./syntax/positional.ts"
+import type { Syntax } from "./syntax/Syntax.ts"
 
 export interface Section {
   readonly syntax: Syntax

@@ -1,6 +1,6 @@
 import type { Tagged } from "../diagnostic/types.ts"
-import { Lines } from "../driver/collector.ts"
-import { unprintable } from "../field/shape.ts"
+import { Lines } from "../execute/collector.ts"
+import { unprintable } from "./field/shape.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
 
 const holds = ({ syntax }: Section, action: Tagged | undefined): boolean =>

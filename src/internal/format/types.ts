@@ -1,4 +1,4 @@
-import type { Line } from "../syntax/Syntax.ts"
+import type { Line } from "./syntax/Syntax.ts"
 import type { Document } from "./document.ts"
 
 /** Carries the type of some actions, and nothing else. */

@@ -1,5 +1,5 @@
 import { take } from "effect/Iterable"
-import { isMap, values } from "../sorted/collection.ts"
+import { isMap, values } from "../collections/collection.ts"
 
 /**
  * What an object holds; of a collection, its size and `most` items. Class instances are passed over, as they may rightly

@@ -1,6 +1,6 @@
-import { isHeapTight } from "../driver/heap.ts"
-import * as Sorted from "../sorted/collection.ts"
-import { adopt, compareNatural } from "../sorted/natural.ts"
+import { isHeapTight } from "../execute/heap.ts"
+import * as Sorted from "../collections/collection.ts"
+import { adopt, compareNatural } from "../collections/natural.ts"
 
 /** At this many, or sooner in a tight heap, all go back to the map, where they take less room. */
 const MOST_SLOTS = 1 << 20

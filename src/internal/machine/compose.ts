@@ -1,6 +1,6 @@
 /** Composed machines are machines: one step runs every stage, and its result is kept whole or not at all. */
-import { checkRoom } from "../driver/heap.ts"
-import { Code, quote } from "../generate.ts"
+import { checkRoom } from "../execute/heap.ts"
+import { Code, quote } from "../text/generate.ts"
 import { mapKeyedParts, withKeyedParts } from "./keyedParts.ts"
 import { overKeys } from "./make.ts"
 import { type AnyMachine, emit, emitAll, keyedOf, next, outputsOf, Refusal, type Step, withState } from "./types.ts"

@@ -1,5 +1,5 @@
 import { deepStrictEqual } from "node:assert"
-import { isMap, isSet } from "../sorted/collection.ts"
+import { isMap, isSet } from "../collections/collection.ts"
 
 /** Equal collections can differ in their trees, so they are compared by what they hold. */
 const contents = (value: unknown): unknown => {

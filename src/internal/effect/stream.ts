@@ -1,0 +1,99 @@
+/** The driver's edge: where its batches become a Stream. */
+import * as Channel from "effect/Channel"
+import * as Chunk from "effect/Chunk"
+import * as Effect from "effect/Effect"
+import * as Sink from "effect/Sink"
+import * as Stream from "effect/Stream"
+import { isDiagnostic } from "../diagnostic/errors.ts"
+import type { Diagnostic } from "../diagnostic/types.ts"
+import { feed } from "./feed.ts"
+import type { Batch, Batches } from "../execute/Driver.ts"
+
+/** What the driver throws: a diagnostic is a typed failure, and anything else a defect. */
+export const failure = (error: unknown): Effect.Effect<never, Diagnostic> =>
+  isDiagnostic(error) ? Effect.fail(error) : Effect.die(error)
+
+/** Draws one batch for each pull, and then goes on to `rest`. */
+const writing = <T, In, E, InE>(
+  batches: Batches<T>,
+  rest: Channel.Channel<Chunk.Chunk<Batch<T>>, In, E, InE>
+): Channel.Channel<Chunk.Chunk<Batch<T>>, In, E | Diagnostic, InE> => {
+  try {
+    const { done, value } = batches.next()
+    return done ? rest : Channel.flatMap(Channel.write(Chunk.of(value)), () => writing(batches, rest))
+  } catch (error) {
+    return Channel.fromEffect(failure(error))
+  }
+}
+
+export const batchStream = <T>(batches: () => Batches<T>): Stream.Stream<Batch<T>, Diagnostic> =>
+  Stream.suspend(() => Stream.fromChannel(writing(batches(), Channel.void)))
+
+/** As `Stream.runForEachWhile`, whose sink keeps every element that it has seen until the stream ends. */
+export const runWhile = <A, E, R, E2, R2>(
+  stream: Stream.Stream<A, E, R>,
+  f: (element: A) => Effect.Effect<boolean, E2, R2>
+): Effect.Effect<void, E | E2, R | R2> =>
+  Stream.run(
+    stream,
+    Sink.forEachChunkWhile((chunk: Chunk.Chunk<A>) => Effect.every(chunk, f))
+  )
+
+interface Drivable<I, T> {
+  feed(input: I): Batches<T>
+  finish(): Batches<T>
+}
+
+/** Feeds the driver whole chunks. One channel takes them all, since a Stream for each costs more than a line does. */
+export const driveChunks = <I, T, E, R>(
+  input: Stream.Stream<I, E, R>,
+  driver: Drivable<ReadonlyArray<I>, T>
+): Stream.Stream<Batch<T>, E | Diagnostic, R> => {
+  const loop: Channel.Channel<Chunk.Chunk<Batch<T>>, Chunk.Chunk<I>, E | Diagnostic, E> = Channel.readWithCause({
+    onInput: (chunk: Chunk.Chunk<I>) => writing(driver.feed(Chunk.toReadonlyArray(chunk)), loop),
+    onFailure: Channel.failCause<E>,
+    onDone: () => writing(driver.finish(), Channel.void)
+  })
+  return Stream.pipeThroughChannel(input, loop)
+}
+
+export const drive = <I, T, E, R>(
+  input: Stream.Stream<I, E, R>,
+  driver: Drivable<I, T>
+): Stream.Stream<Batch<T>, E | Diagnostic, R> =>
+  driveChunks(input, {
+    *feed(elements) {
+      for (const element of elements) yield* driver.feed(element)
+    },
+    finish: () => driver.finish()
+  })
+
+/** Carry on after bad lines, sending each one's diagnostic, and optionally its bytes, to a sink. */
+export interface Skip<D, E, R> {
+  readonly diagnostics: Sink.Sink<unknown, D, unknown, E, R>
+  readonly rejects?: Sink.Sink<unknown, Uint8Array, unknown, E, R> | undefined
+}
+
+/** The outputs of each batch, with its bad lines sent aside. The caller states the exact types. */
+export const deliver = <T>(
+  batches: Stream.Stream<Batch<T>, unknown, unknown>,
+  skip: Skip<any, unknown, unknown> | undefined,
+  elements: (output: T) => ReadonlyArray<unknown>
+): Stream.Stream<any, any, any> => {
+  const outputs = (from: typeof batches): Stream.Stream<unknown, unknown, unknown> =>
+    Stream.mapConcatChunk(from, ({ output }) => Chunk.unsafeFromArray(elements(output)))
+  if (skip === undefined) return outputs(batches)
+  return Stream.unwrapScoped(
+    Effect.gen(function* () {
+      const diagnostics = yield* feed(skip.diagnostics)
+      const rejects = skip.rejects && (yield* feed(skip.rejects))
+      const setAside = (batch: Batch<T>): Effect.Effect<void, unknown> =>
+        Effect.zipRight(
+          diagnostics.write(Chunk.unsafeFromArray(batch.diagnostics)),
+          rejects && batch.rejects.length > 0 ? rejects.write(Chunk.of(batch.rejects)) : Effect.void
+        )
+      const close = Effect.zipRight(diagnostics.close, rejects?.close ?? Effect.void)
+      return Stream.concat(outputs(Stream.tap(batches, setAside)), Stream.execute(close))
+    })
+  )
+}

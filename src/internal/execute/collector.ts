@@ -1,0 +1,83 @@
+import { LF } from "../text/bytes.ts"
+import { ByteWriter, type Write } from "../text/ByteWriter.ts"
+import { writePlain } from "../text/json.ts"
+import { printerOf } from "../format/syntax/printerOf.ts"
+import type { Syntax } from "../format/syntax/Syntax.ts"
+
+/** Gathers outputs until it is `full`. The driver then stops, even within a line, until they have been taken. */
+export interface Collector<out T> {
+  push(output: any): void
+  readonly full: boolean
+  take(): T
+}
+
+export const BATCH_BYTES = 256 << 10
+
+/** Prints each output as a line. */
+export class Lines implements Collector<Uint8Array> {
+  readonly out = new ByteWriter()
+  private readonly write: Write
+
+  /** The header row comes first, unless the output carries on from an earlier one. */
+  constructor(syntax: Syntax | undefined, withHeader = true) {
+    this.write = syntax ? printerOf(syntax) : writePlain
+    if (withHeader && syntax?.header) this.out.text(`${syntax.header.row}\n`)
+  }
+
+  push(output: unknown): void {
+    const { out } = this
+    const start = out.length
+    try {
+      this.write(out, output)
+    } catch (error) {
+      out.length = start
+      throw error
+    }
+    out.byte(LF)
+  }
+
+  get full(): boolean {
+    return this.out.length >= BATCH_BYTES
+  }
+
+  take(): Uint8Array {
+    return this.out.take()
+  }
+}
+
+/** For a caller that has written each batch by the time that it asks for the one after next. */
+export class LentLines extends Lines {
+  override take(): Uint8Array {
+    return this.out.lend()
+  }
+}
+
+const lengthOf = (value: unknown): number =>
+  typeof value === "string" ? value.length : Array.isArray(value) ? value.length * 8 : 0
+
+/** Keeps outputs as they are. Long strings and arrays, alone or in an object, fill it sooner. */
+export class Values<O> implements Collector<Array<O>> {
+  private values: Array<O> = []
+  private weight = 0
+
+  push(output: O): void {
+    this.values.push(output)
+    // At most 8,192 values, or V8 would put the array straight among the large objects.
+    this.weight += 32 + lengthOf(output)
+    if (typeof output === "object" && !Array.isArray(output))
+      for (const key in output) this.weight += lengthOf(output[key])
+  }
+
+  get full(): boolean {
+    return this.weight >= BATCH_BYTES
+  }
+
+  take(): Array<O> {
+    const { values } = this
+    this.values = []
+    this.weight = 0
+    return values
+  }
+}
+
+export const nothing: Collector<Uint8Array> = { push: () => {}, full: false, take: () => new Uint8Array(0) }

@@ -1,0 +1,78 @@
+import { textAt } from "../../text/bytes.ts"
+import { listed } from "../../text/escape.ts"
+import type { Read } from "../../text/Text.ts"
+import { cached } from "./cached.ts"
+import { impossible, type Scalar, unprintable } from "./shape.ts"
+import { lowerCase } from "./text.ts"
+
+export const checkKeywords = (keywords: ReadonlyArray<string>): void => {
+  const seen = new Set<string>()
+  for (const keyword of keywords) {
+    if (!/^\S(.*\S)?$/.test(keyword)) impossible(`${JSON.stringify(keyword)} cannot be a keyword`)
+    if (seen.has(lowerCase(keyword))) impossible(`the keyword "${keyword}" is used twice (letter case is ignored)`)
+    seen.add(lowerCase(keyword))
+  }
+}
+
+/** Every report repeats these words, so a long list is cut short. */
+const MOST_LISTED = 30
+
+export const keywordsWording = (keywords: ReadonlyArray<string>): string => {
+  const shown = keywords.slice(0, MOST_LISTED).map((keyword) => `"${keyword}"`)
+  return listed(
+    keywords.length > MOST_LISTED ? [...shown, `one of ${keywords.length - MOST_LISTED} more`] : shown,
+    "or"
+  )
+}
+
+/** A table with room to spare for the keywords, in a few spellings. */
+const cacheBitsFor = (keywords: ReadonlyArray<string>): number => Math.min(14, 38 - Math.clz32(keywords.length))
+
+/** The value at each keyword's index, by the form in which keywords are compared. */
+const folded = <A>(keywords: ReadonlyArray<string>, values: ReadonlyArray<A>): Map<string, A> =>
+  new Map(keywords.map((keyword, index) => [lowerCase(keyword), values[index]!]))
+
+/** Reads a keyword in any letter case. */
+const keywordReader = <A>(byKeyword: ReadonlyMap<string, A>): Read<A> => {
+  // Most cells that are tried for an absence marker differ from it at once.
+  const initials = new Set(Array.from(byKeyword.keys(), (keyword) => keyword.normalize("NFD").charCodeAt(0) | 0x20))
+  return ({ bytes }, start, end) => {
+    if (bytes[start]! < 0x80 && !initials.has(bytes[start]! | 0x20)) return undefined
+    const cell = textAt(bytes, start, end)
+    return byKeyword.get(cell) ?? byKeyword.get(lowerCase(cell))
+  }
+}
+
+/** Reads the keyword that every line has, as its index. */
+export const tagReader = (keywords: ReadonlyArray<string>): Read<number> => {
+  const byKeyword = folded(keywords, [...keywords.keys()])
+  const byByte = Array.from({ length: 0x100 }, (_, byte) =>
+    byte < 0x80 ? byKeyword.get(String.fromCharCode(byte).toLowerCase()) : undefined
+  )
+  const long = cached(keywordReader(byKeyword), cacheBitsFor(keywords))
+  return (text, start, end) => (end - start === 1 ? byByte[text.bytes[start]!] : long(text, start, end))
+}
+
+const oneOf = <A>(type: "token" | "boolean", values: ReadonlyArray<A>): Scalar<A> => {
+  const keywords = values.map(String)
+  if (keywords.length === 0) impossible("a choice needs at least one keyword")
+  checkKeywords(keywords)
+  const expected = keywordsWording(keywords)
+  const byValue = new Map(values.map((value) => [value, String(value)]))
+  const print = (value: A): string => byValue.get(value) ?? unprintable(value, expected)
+  return {
+    kind: "scalar",
+    type,
+    expected,
+    keywords,
+    reader: () => keywordReader(folded(keywords, values)),
+    cacheBits: cacheBitsFor(keywords),
+    print,
+    write: (out, value) => out.text(print(value)),
+    arbitrary: (fc) => fc.constantFrom(...values)
+  }
+}
+
+export const choice = (keywords: ReadonlyArray<string>): Scalar<string> => oneOf("token", keywords)
+
+export const boolean = (): Scalar<boolean> => oneOf("boolean", [true, false])

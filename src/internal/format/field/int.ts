@@ -1,0 +1,111 @@
+import { isDigit, MINUS, PLUS, textAt, ZERO } from "../../text/bytes.ts"
+import { impossible, type Scalar, unprintable } from "./shape.ts"
+
+export interface Bounds<N = number> {
+  readonly min?: N
+  readonly max?: N
+}
+
+/** " from 1 to 20", " of at least 1", or nothing. */
+export const boundsWording = <N extends number | bigint>({ min, max }: Bounds<N>, show: (n: N) => string): string => {
+  if (min === undefined) return max === undefined ? "" : ` of at most ${show(max)}`
+  if (max === undefined) return ` of at least ${show(min)}`
+  return min <= max ? ` from ${show(min)} to ${show(max)}` : impossible(`min ${show(min)} is above max ${show(max)}`)
+}
+
+export const safeBounds = (bounds: Bounds): Required<Bounds> => {
+  const { min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER } = bounds
+  if (!Number.isSafeInteger(min) || !Number.isSafeInteger(max)) impossible("min and max must be safe integers")
+  return { min, max }
+}
+
+export const TOO_LARGE = "which is too large to hold exactly"
+
+/** Explains a number that would pass the safe range as a count of `1 / unit`. */
+export const whyTooLarge = (found: string, unit = 1): string | undefined =>
+  Math.abs(Number(found.replace("…", "").replace(",", "."))) * unit > Number.MAX_SAFE_INTEGER ? TOO_LARGE : undefined
+
+// Signs are too random for a branch to be predicted, so these two add up comparisons instead.
+
+export const afterSign = (bytes: Uint8Array, start: number): number =>
+  start + +(bytes[start] === MINUS) + +(bytes[start] === PLUS)
+
+/** The size with the sign at `start`, and never -0. */
+export const signed = (bytes: Uint8Array, start: number, size: number): number =>
+  size === 0 ? 0 : size * (1 - 2 * +(bytes[start] === MINUS))
+
+/**
+ * The natural number that the digits spell, or -1 if anything else is among them. Past 2^53 the result may be
+ * rounded, but never back into the safe range.
+ */
+export const naturalAt = (bytes: Uint8Array, start: number, end: number): number => {
+  let small = 0
+  let at = start
+  // Nine digits fit 32-bit arithmetic, and the result stays unboxed.
+  for (const stop = Math.min(end, start + 9); at < stop; at++) {
+    const digit = bytes[at]! - ZERO
+    if (digit >>> 0 > 9) return -1
+    small = (small * 10 + digit) | 0
+  }
+  return at === end ? small : longNatural(bytes, at, end, small)
+}
+
+const longNatural = (bytes: Uint8Array, start: number, end: number, leading: number): number => {
+  let value = leading
+  for (let at = start; at < end; at++) {
+    if (!isDigit(bytes[at]!)) return -1
+    value = value * 10 + (bytes[at]! - ZERO)
+  }
+  return value
+}
+
+export const int = (bounds: Bounds): Scalar<number> => {
+  const { min, max } = safeBounds(bounds)
+  const expected = `an integer${boundsWording(bounds, String)}`
+  return {
+    kind: "scalar",
+    type: "int",
+    expected,
+    why: (found) => whyTooLarge(found),
+    reader:
+      () =>
+      ({ bytes }, start, end) => {
+        const digits = afterSign(bytes, start)
+        if (digits >= end) return undefined
+        const size = naturalAt(bytes, digits, end)
+        const value = signed(bytes, start, size)
+        return size >= 0 && value >= min && value <= max ? value : undefined
+      },
+    write: (out, value) =>
+      Number.isInteger(value) && value >= min && value <= max ? out.int(value) : unprintable(value, expected),
+    arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
+  }
+}
+
+/** Longer numbers take more than linear time to convert. */
+export const MOST_DIGITS = 10_000
+
+export const bigint = (bounds: Bounds<bigint>): Scalar<bigint> => {
+  const { min, max } = bounds
+  const expected = `an integer${boundsWording(bounds, String)} (up to ${MOST_DIGITS} digits)`
+  const fits = (value: bigint): boolean => (min === undefined || value >= min) && (max === undefined || value <= max)
+  return {
+    kind: "scalar",
+    type: "bigint",
+    expected,
+    reader:
+      () =>
+      ({ bytes }, start, end) => {
+        const digits = afterSign(bytes, start)
+        if (digits >= end || end - digits > MOST_DIGITS) return undefined
+        for (let at = digits; at < end; at++) if (!isDigit(bytes[at]!)) return undefined
+        const value = BigInt(textAt(bytes, start, end))
+        return fits(value) ? value : undefined
+      },
+    write: (out, value) => {
+      const text = typeof value === "bigint" && fits(value) ? String(value) : unprintable(value, expected)
+      out.text(text.length - Number(value < 0n) <= MOST_DIGITS ? text : unprintable(value, expected))
+    },
+    arbitrary: (fc) => fc.bigInt(min ?? (max ?? 0n) - 2n ** 80n, max ?? (min ?? 0n) + 2n ** 80n)
+  }
+}

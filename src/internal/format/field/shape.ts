@@ -1,0 +1,104 @@
+import type * as FastCheck from "effect/FastCheck"
+import { type Write, writeToString } from "../../text/ByteWriter.ts"
+import { clip, escapeControls } from "../../text/escape.ts"
+import { writeJson } from "../../text/json.ts"
+import type { Read } from "../../text/Text.ts"
+
+/** The decimal mark of a file: a point only, or one mark with the other accepted where it cannot group thousands. */
+export type DecimalMark = "point" | "point or comma" | "comma or point"
+
+/** A value that fills one cell. Each kind keeps its reading, printing, wording and samples in one file. */
+export interface Scalar<A = any> {
+  readonly kind: "scalar"
+  /** `text` keeps its spaces, `rest` also takes the cells after it, and `token` is any other string in JSON. */
+  readonly type: "int" | "bigint" | "number" | "boolean" | "token" | "text" | "rest"
+  /** Completes "must be …". */
+  readonly expected: string
+  /** Why text that looks like what is expected was refused. Follows `found "…", `. */
+  readonly why?: (found: string, mark: DecimalMark) => string | undefined
+  /** Whether a value that is not free text has spaces in it. */
+  readonly spaces?: "always" | "sometimes"
+  /** Every value's text, where the description lists them. */
+  readonly keywords?: ReadonlyArray<string>
+  readonly mayBeEmpty?: boolean
+  reader(mark: DecimalMark): Read<A>
+  /** Reads a cell that is a string already, where that can be done without going through bytes. */
+  readonly parse?: (cell: string) => A | undefined
+  /** Where cells are likely to repeat, and are dear to read: a cache of 2 to this power is worth having. */
+  readonly cacheBits?: number
+  /** Fields with the same key read every cell alike, and so can share a cache. */
+  readonly cacheKey?: string
+  readonly write: Write<A>
+  /** The printed text, where it can be had without going through bytes. */
+  readonly print?: (value: A) => string
+  arbitrary(fc: typeof FastCheck): FastCheck.Arbitrary<A>
+}
+
+export interface Optional {
+  readonly kind: "optional"
+  readonly item: Shape
+  readonly marker: string | undefined
+}
+
+/** Several cells of a line: to its end, after their count, or as many as a header field says. */
+export interface List {
+  readonly kind: "list"
+  readonly item: Scalar
+  readonly length: "to end" | "counted" | { readonly by: string }
+}
+
+export type Fields = ReadonlyArray<readonly [name: string, shape: Shape]>
+
+export type Shape =
+  | Scalar
+  | Optional
+  | List
+  | { readonly kind: "array"; readonly item: Shape }
+  | { readonly kind: "struct"; readonly fields: Fields }
+
+export const isString = ({ type }: Scalar): boolean => type === "token" || type === "text" || type === "rest"
+
+export const printer = (scalar: Scalar): ((value: unknown) => string) =>
+  scalar.print ?? ((value) => writeToString(scalar.write, value))
+
+export const withoutOptional = (shape: Shape): Shape => (shape.kind === "optional" ? shape.item : shape)
+
+/** Whether some value is written as nothing at all. */
+export const canVanish = (shape: Shape): boolean =>
+  shape.kind === "optional"
+    ? shape.marker === undefined || canVanish(shape.item)
+    : shape.kind === "scalar" && shape.mayBeEmpty === true
+
+export const expectation = (shape: Shape): string => {
+  switch (shape.kind) {
+    case "scalar":
+      return shape.expected
+    case "optional":
+      return `${expectation(shape.item)}, or ${shape.marker === undefined ? "absent" : `"${shape.marker}"`}`
+    case "list":
+      return `each ${shape.item.expected}`
+    case "array":
+      return `an array, each item ${expectation(shape.item)}`
+    case "struct":
+      return `an object with ${shape.fields.map(([name]) => name).join(", ")}`
+  }
+}
+
+export const impossible = (reason: string): never => {
+  throw new Error(`Impossible format: ${reason}`)
+}
+
+export class Unprintable extends TypeError {}
+
+export const unprintable = (value: unknown, expected: string): never => {
+  const shown = typeof value === "number" || value === undefined ? String(value) : writeToString(writeJson, value)
+  throw new Unprintable(`Cannot print ${escapeControls(clip(shown, 60))}: it must be ${expected}`)
+}
+
+export const toFields = (fields: Readonly<Record<string, { readonly shape: Shape }>>): Fields =>
+  Object.entries(fields).map(([name, field]) => {
+    // JavaScript moves numeric keys to the front, which would reorder the line.
+    if (name === "_tag" || name === "__proto__" || /^\d*$/.test(name)) impossible(`a field cannot be named "${name}"`)
+    if (field?.shape === undefined) impossible(`${name} is not a Field; write Field.int(), say, with the parentheses`)
+    return [name, field.shape]
+  })

@@ -1,0 +1,218 @@
+import { foundAt, invalidSyntax, type Problem, problem } from "../../diagnostic/problem.ts"
+import {
+  BACKSLASH,
+  byteSet,
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  isBreak,
+  isDigit,
+  lineEnd,
+  MINUS,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  PLUS,
+  POINT,
+  QUOTE,
+  skipBlanks,
+  skipDigits,
+  SPACE,
+  startsWith,
+  TAB,
+  ZERO
+} from "../../text/bytes.ts"
+import { seek, spread } from "../../text/seek.ts"
+import type { Spelling } from "../../text/Spelling.ts"
+import type { Read, Text } from "../../text/Text.ts"
+import { type Cells, tooManyValues } from "./Cells.ts"
+
+const MAX_DEPTH = 256
+const FAILED = -1
+const NULL = 0x6e
+/** The depth at which to go through a value again, once its line has been scanned. */
+export const AGAIN = 0
+const EXTENTS = 1024
+
+const literals = new Map(["true", "false", "null"].map((word) => [word.charCodeAt(0), Buffer.from(word)]))
+const escapes = byteSet('"\\/bfnrt')
+const hex = byteSet("0123456789abcdefABCDEF")
+
+const skipSpaces = (bytes: Uint8Array, start: number): number => {
+  let at = start
+  while (bytes[at] === SPACE || bytes[at] === TAB) at++
+  return at
+}
+
+/** The length of the escape whose backslash is at `at`, or 0 if it is not one. */
+const escapeLength = (bytes: Uint8Array, at: number): number =>
+  bytes[at + 1] === 0x75
+    ? 6 * (hex[bytes[at + 2]!]! & hex[bytes[at + 3]!]! & hex[bytes[at + 4]!]! & hex[bytes[at + 5]!]!)
+    : 2 * escapes[bytes[at + 1]!]!
+
+/** Where the members of an object go: `slot` reads a quoted name as the index of its cell. */
+export interface Members {
+  readonly cells: Cells
+  readonly slot: Read<number>
+  /** Each slot's name as JSON, quotes included. */
+  readonly names: ReadonlyArray<Spelling>
+  /** The slot that last came first, and then the one that last came after each. Most lines keep to one order. */
+  readonly next: Int32Array
+}
+
+/**
+ * Checks a line against RFC 8259 and finds the extent of the wanted values, building nothing. Each method takes the
+ * index of a value and gives the index after it, or -1 with `problem` set.
+ */
+export class JsonScanner {
+  problem: Problem | undefined = undefined
+  /** Whether any string of the line has an escape in it. */
+  escaped = false
+  /** Told of each number that is too long to be sure that a double holds it, and of where its whole part ends. */
+  onLongNumber: ((start: number, point: number, end: number) => void) | undefined = undefined
+  private readonly mostValues: number
+  private valuesLeft = 0
+  /**
+   * The start and end of objects and arrays, filed by start, so that reading a nested value does not scan it at every
+   * level. None is stale when it is looked up, since the scan of the line has written to its place.
+   */
+  private readonly extents = new Int32Array(EXTENTS * 2)
+
+  constructor(mostValues: number) {
+    this.mostValues = mostValues
+  }
+
+  /** Scans a line that should be one object. False for a blank line, and for one with a problem, left in `cells`. */
+  line(cells: Cells, text: Text, start: number, members?: Members): boolean {
+    const { bytes } = text
+    const first = bytes[start] === OPEN_BRACE ? start : skipBlanks(bytes, start, bytes.length)
+    cells.end = first
+    if (isBreak(bytes[first]!)) return false
+    this.escaped = false
+    this.valuesLeft = this.mostValues
+    let end =
+      bytes[first] === OPEN_BRACE ? this.object(text, first, 1, members) : this.fail(text, first, "a JSON object")
+    if (end !== FAILED && !isBreak(bytes[end]!)) {
+      end = skipBlanks(bytes, end, bytes.length)
+      if (!isBreak(bytes[end]!)) end = this.fail(text, end, "the end of the line")
+    }
+    // Going through values again does not count.
+    this.valuesLeft = Infinity
+    cells.end = end === FAILED ? lineEnd(bytes, first) : end
+    if (end === FAILED) cells.problem = this.problem
+    return end !== FAILED
+  }
+
+  object(text: Text, start: number, depth: number, members?: Members): number {
+    const { bytes } = text
+    if (members !== undefined) for (let i = members.cells.count * 2 - 1; i >= 0; i--) members.cells.bounds[i] = start
+    let at = skipSpaces(bytes, start + 1)
+    if (bytes[at] === CLOSE_BRACE) return at + 1
+    for (let previous = -1; ;) {
+      if (bytes[at] !== QUOTE) return this.fail(text, at, "a property name in double quotes")
+      const name = at
+      let slot = members?.next[previous + 1]
+      const likely = slot === undefined ? undefined : members!.names[slot]
+      if (likely?.isAt(text.view, at)) at += likely.length
+      else {
+        if ((at = this.string(text, at)) === FAILED) return FAILED
+        slot = members?.slot(text, name, at)
+        if (slot !== undefined) members!.next[previous + 1] = slot
+      }
+      previous = slot ?? previous
+      if (slot !== undefined && members!.cells.bounds[slot * 2] !== start) {
+        return this.fail(text, name, "each property only once")
+      }
+      if (bytes[(at = skipSpaces(bytes, at))] !== COLON) return this.fail(text, at, '":"')
+      const value = skipSpaces(bytes, at + 1)
+      if ((at = this.value(text, value, depth)) === FAILED) return FAILED
+      if (slot !== undefined) members!.cells.set(slot, value, bytes[value] === NULL ? value : at)
+      if (bytes[(at = skipSpaces(bytes, at))] === CLOSE_BRACE) return at + 1
+      if (bytes[at] !== COMMA) return this.fail(text, at, '"," or "}"')
+      at = skipSpaces(bytes, at + 1)
+    }
+  }
+
+  /** Stops early if `onItem` gives false. */
+  array(
+    text: Text,
+    start: number,
+    depth: number,
+    onItem?: (text: Text, start: number, end: number) => boolean
+  ): number {
+    const { bytes } = text
+    let at = skipSpaces(bytes, start + 1)
+    if (bytes[at] === CLOSE_BRACKET) return at + 1
+    for (;;) {
+      const value = at
+      if ((at = this.value(text, value, depth)) === FAILED) return FAILED
+      if (onItem?.(text, value, bytes[value] === NULL ? value : at) === false) return FAILED
+      if (bytes[(at = skipSpaces(bytes, at))] === CLOSE_BRACKET) return at + 1
+      if (bytes[at] !== COMMA) return this.fail(text, at, '"," or "]"')
+      at = skipSpaces(bytes, at + 1)
+    }
+  }
+
+  /** The number of items in an array that has been scanned. */
+  count(text: Text, start: number): number {
+    let count = 0
+    this.array(text, start, AGAIN, () => ++count > 0)
+    return count
+  }
+
+  private value(text: Text, at: number, depth: number): number {
+    if (--this.valuesLeft < 0) {
+      this.problem = tooManyValues(text.bytes, at, this.mostValues)
+      return FAILED
+    }
+    const byte = text.bytes[at]!
+    if (byte === QUOTE) return this.string(text, at)
+    if (isDigit(byte) || byte === MINUS) return this.number(text, at)
+    if (byte === OPEN_BRACE || byte === OPEN_BRACKET) return this.nested(text, at, depth)
+    const literal = literals.get(byte)
+    return literal && startsWith(text.bytes, at, literal) ? at + literal.length : this.fail(text, at, "a JSON value")
+  }
+
+  private nested(text: Text, at: number, depth: number): number {
+    const { extents } = this
+    const entry = (at & (EXTENTS - 1)) * 2
+    if (depth === AGAIN && extents[entry] === at) return extents[entry + 1]!
+    if (depth === MAX_DEPTH) return this.fail(text, at, `no more than ${MAX_DEPTH} levels of nesting`)
+    const end = text.bytes[at] === OPEN_BRACE ? this.object(text, at, depth + 1) : this.array(text, at, depth + 1)
+    extents[entry] = at
+    return (extents[entry + 1] = end)
+  }
+
+  private string(text: Text, start: number): number {
+    const { bytes, view } = text
+    for (let at = start + 1; ;) {
+      const byte = bytes[(at = seek(view, at, spread(QUOTE), spread(BACKSLASH)))]!
+      if (byte === QUOTE) return at + 1
+      if (byte < SPACE) return this.fail(text, at, isBreak(byte) ? "a closing quote" : "an escape for this control")
+      this.escaped = true
+      for (let length = 0; bytes[at] === BACKSLASH; at += length) {
+        if ((length = escapeLength(bytes, at)) === 0) return this.fail(text, at, "a JSON escape")
+      }
+    }
+  }
+
+  private number(text: Text, start: number): number {
+    const { bytes } = text
+    let from = bytes[start] === MINUS ? start + 1 : start
+    const point = bytes[from] === ZERO ? from + 1 : skipDigits(bytes, from)
+    let at = point
+    if (at > from && bytes[at] === POINT) at = skipDigits(bytes, (from = at + 1))
+    if (at > from && (bytes[at]! | 0x20) === 0x65) {
+      at = skipDigits(bytes, (from = bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1))
+    }
+    if (at === from) return this.fail(text, at, "a digit")
+    if (at - start > 15) this.onLongNumber?.(start, point, at)
+    return at
+  }
+
+  private fail({ bytes }: Text, at: number, expected: string): number {
+    const end = lineEnd(bytes, at)
+    this.problem = problem(invalidSyntax(expected, foundAt(bytes, at, end)), at, at)
+    return FAILED
+  }
+}

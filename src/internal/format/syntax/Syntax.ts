@@ -1,0 +1,73 @@
+import type { Detail, Tagged } from "../../diagnostic/types.ts"
+import type { Fields } from "../field/shape.ts"
+import type { Write } from "../../text/ByteWriter.ts"
+import type { Text } from "../../text/Text.ts"
+import type { Cells } from "./Cells.ts"
+
+/** One kind of record, whatever syntax it is written in. */
+export interface Line {
+  readonly tag: string
+  readonly keyword: string | undefined
+  readonly fields: Fields
+}
+
+/** Whole lines of UTF-8: the byte before `end` is a line break, so scanning needs no bounds check. */
+export interface Block {
+  readonly text: Text
+  readonly end: number
+  /** No more lines can join these, so a record that is still open stays open. */
+  readonly final: boolean
+}
+
+export interface Count {
+  readonly value: number
+  readonly line: number
+}
+
+export interface CsvHeader {
+  readonly line: number
+  readonly separator: string
+  readonly width: number
+  /** The index of each wanted column, in the order that the format names them. */
+  readonly columns: ReadonlyArray<number>
+}
+
+/** How far one input has been read. Plain data: with the same format, reading can carry on from a copy. */
+export interface Place {
+  /** The line on which the next record starts. */
+  line: number
+  section: number
+  /** Records of that section so far. */
+  records: number
+  counts: Readonly<Record<string, Count>>
+  header: CsvHeader | undefined
+}
+
+export interface Context {
+  readonly cells: Cells
+  readonly place: Place
+  readonly maxRecordBytes: number
+}
+
+/**
+ * Reads the record at `start` and leaves its extent in the context's cells. Without an action, either the cells hold
+ * a problem, or they are `incomplete`, or the line is one to pass over.
+ */
+export type ReadRecord = (block: Block, start: number) => Tagged | undefined
+
+/** A way of writing some lines down: separated by spaces, as CSV, as JSON. */
+export interface Syntax {
+  /** Completes "lines of …". */
+  readonly name: string
+  readonly lines: ReadonlyArray<Line>
+  usage(line: Line): string
+  /** Throws if the lines cannot be written this way. */
+  check(): void
+  reader(context: Context): ReadRecord
+  /** Prints one record, without its line end. */
+  printer(): Write
+  /** For a syntax whose input starts with a header row: that row, and the fault of an input without rows. */
+  readonly header?: { readonly row: string; readonly absent: Detail }
+  /** For a syntax described by something other than fields. */
+  readonly described?: { readonly text: string; readonly schema: unknown; readonly tag: string | undefined }
+}

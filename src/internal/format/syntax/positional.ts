@@ -1,0 +1,154 @@
+/** Syntaxes in which fields follow each other: separated by blanks, or by a given separator. */
+import {
+  canVanish,
+  type DecimalMark,
+  impossible,
+  type List,
+  type Scalar,
+  type Shape,
+  withoutOptional
+} from "../field/shape.ts"
+import { blankAt, isBreak, SPACE, startsWith } from "../../text/bytes.ts"
+import type { ByteWriter, Write } from "../../text/ByteWriter.ts"
+import { seek, seekBlank, seekBreak, spread } from "../../text/seek.ts"
+import type { Text } from "../../text/Text.ts"
+import { compileLines } from "./builder.ts"
+import { MOST_VALUES } from "./Cells.ts"
+import { checkKinds, keywordsOf } from "./lines.ts"
+import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
+import { scanSeparated } from "./scanSeparated.ts"
+import { scanSpaced } from "./scanSpaced.ts"
+import type { Line, Syntax } from "./Syntax.ts"
+
+const placeholder = (name: string, shape: Shape): Array<string> => {
+  if (shape.kind === "list") return [...(shape.length === "counted" ? ["<count>"] : []), `<${name}...>`]
+  return [shape.kind === "optional" ? `[${name}]` : `<${name}>`]
+}
+
+const usage = ({ fields, keyword }: Line, separator: string): string =>
+  [keyword ?? [], ...fields.map(([name, shape]) => placeholder(name, shape))].flat().join(separator)
+
+/** No more cells than this are kept, so that a huge line of separators costs no memory. */
+const mostCells = (lines: ReadonlyArray<Line>): number =>
+  lines.some(({ fields }) => fields.some(([, shape]) => shape.kind === "list"))
+    ? MOST_VALUES
+    : Math.max(...lines.map(({ fields, keyword }) => fields.length + (keyword === undefined ? 0 : 1)))
+
+/** The length of the separator at `at`, or 0. */
+type Gap = (bytes: Uint8Array, at: number) => number
+
+const printer = (lines: ReadonlyArray<Line>, separator: string, gapAt: Gap): Write => {
+  const gap = Buffer.from(separator)
+  const firsts = spread(gap[0]!)
+  const cellEnd = ({ bytes, view }: Text, start: number): number => {
+    for (let at = start; ; at++) {
+      at = gapAt === blankAt ? seekBlank(view, at) : seek(view, at, firsts, firsts)
+      if (isBreak(bytes[at]!) || gapAt(bytes, at) > 0) return at
+    }
+  }
+  // Separators alone are empty cells, and so no text at all.
+  const restEnd = ({ bytes, view }: Text, start: number): number => {
+    let at = start
+    for (let width = 0; (width = gapAt(bytes, at) || blankAt(bytes, at)) > 0;) at += width
+    return isBreak(bytes[at]!) ? start : seekBreak(view, at)
+  }
+  const writer = (scalar: Scalar): Write => {
+    if (scalar.type === "rest") return bareWriter(scalar, "", restEnd)
+    return scalar.type === "int" && !/^[-\d]/.test(separator) ? scalar.write : bareWriter(scalar, separator, cellEnd)
+  }
+  const listWriter = ({ item, length }: List): Write => {
+    const write = writer(item)
+    return (out: ByteWriter, items: ReadonlyArray<unknown>) => {
+      if (length === "counted") out.text(items.length + separator)
+      for (const value of items) {
+        write(out, value)
+        out.raw(gap)
+      }
+    }
+  }
+  const write = compilePrinter(lines, ({ fields, keyword }) => [
+    keyword === undefined ? "" : keyword + separator,
+    ...fields.flatMap(([name, shape]): Array<Piece> =>
+      shape.kind === "list" ? [[name, listWriter(shape)]] : [[name, cellWriter(shape, writer)], separator]
+    )
+  ])
+  // Every cell is followed by a separator; the last is taken back, and so is a space before an absent value.
+  return (out, value) => {
+    const start = out.length
+    write(out, value)
+    if (out.length > start) out.length -= gap.length
+    if (gapAt === blankAt && out.length > start && out.bytes[out.length - 1] === SPACE) out.length--
+  }
+}
+
+const checkUnsplit = (lines: ReadonlyArray<Line>, isSplit: (keyword: string) => boolean, by: string): void => {
+  const split = lines.flatMap(keywordsOf).find(isSplit)
+  if (split !== undefined) impossible(`the keyword "${split}" has ${by} in it`)
+}
+
+const checkSpaced = (lines: ReadonlyArray<Line>): void => {
+  checkKinds(lines, "a space-separated line", ["scalar", "list"])
+  checkUnsplit(lines, (keyword) => /\s/.test(keyword), "a space")
+  for (const { fields, tag } of lines) {
+    fields.forEach(([name, shape], index) => {
+      const item = shape.kind === "list" ? shape.item : withoutOptional(shape)
+      if (item.kind === "scalar" && item.spaces === "always") {
+        impossible(`${tag}.${name} has spaces in it, which separate fields`)
+      }
+      if (canVanish(shape) && index < fields.length - 1) {
+        impossible(`${tag}.${name} can be empty, so it must come last or be optional with a marker`)
+      }
+    })
+  }
+}
+
+export const spaced = (lines: ReadonlyArray<Line>): Syntax => ({
+  name: "fields separated by spaces",
+  lines,
+  usage: (line) => usage(line, " "),
+  check: () => checkSpaced(lines),
+  reader: ({ cells, place }) => {
+    const most = mostCells(lines)
+    const build = compileLines(lines, {
+      cells,
+      place,
+      reader: (shape) => (shape as Scalar).reader("point"),
+      hint: (line) => `expected: ${usage(line, " ")}`
+    })
+    return ({ text }, start) => {
+      scanSpaced(cells, text, start, most)
+      return cells.count === 0 ? undefined : build(text)
+    }
+  },
+  printer: () => printer(lines, " ", blankAt)
+})
+
+export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax => {
+  const bytes = Buffer.from(separator)
+  const mark: DecimalMark = separator === ";" ? "point or comma" : "point"
+  return {
+    name: `fields separated by ${JSON.stringify(separator)}`,
+    lines,
+    usage: (line) => usage(line, separator),
+    check: () => {
+      if (!/^[^\r\n]+$/.test(separator)) impossible("a separator cannot be empty or hold a line break")
+      checkKinds(lines, "a delimited line", ["scalar", "list"])
+      checkUnsplit(lines, (keyword) => keyword.includes(separator), "the separator")
+    },
+    reader: ({ cells, place }) => {
+      const rules = { separator: bytes, most: mostCells(lines), quoteLimit: 0 }
+      const build = compileLines(lines, {
+        cells,
+        place,
+        mark,
+        reader: (shape) => (shape as Scalar).reader(mark),
+        hint: (line) => `expected: ${usage(line, separator === "\t" ? "\\t" : separator)}`
+      })
+      return (block, start) => {
+        scanSeparated(cells, block, start, rules)
+        return cells.count === 0 ? undefined : build(block.text)
+      }
+    },
+    printer: () => printer(lines, separator, (text, at) => (startsWith(text, at, bytes) ? bytes.length : 0))
+  }
+}

@@ -1,0 +1,33 @@
+import { cached } from "../field/cached.ts"
+import type { Fields, Scalar, Shape } from "../field/shape.ts"
+import type { Read } from "../../text/Text.ts"
+import type { Line } from "./Syntax.ts"
+
+/** Each cache has its own table, and its own code for V8 to optimise. Hundreds would cost far more than they save. */
+const MOST_CACHES = 16
+
+/**
+ * The same lines, with a cache before the first few fields that ask for one. A field that is used twice has one, and
+ * later fields share the last that was made for their like.
+ */
+export const withCaches = (lines: ReadonlyArray<Line>): Array<Line> => {
+  const own = new Map<Scalar, Read>()
+  const alike = new Map<string | undefined, Read>()
+  const inScalar = (scalar: Scalar): Scalar => {
+    const { cacheBits, cacheKey } = scalar
+    if (cacheBits !== undefined && !own.has(scalar) && own.size < MOST_CACHES) {
+      // No field that asks for a cache reads a decimal mark.
+      own.set(scalar, cached(scalar.reader("point"), cacheBits))
+      if (cacheKey !== undefined) alike.set(cacheKey, own.get(scalar)!)
+    }
+    const read = own.get(scalar) ?? alike.get(cacheKey)
+    return read === undefined ? scalar : { ...scalar, reader: () => read }
+  }
+  const inShape = (shape: Shape): Shape => {
+    if (shape.kind === "scalar") return inScalar(shape)
+    if (shape.kind === "struct") return { ...shape, fields: inFields(shape.fields) }
+    return shape.kind === "list" ? { ...shape, item: inScalar(shape.item) } : { ...shape, item: inShape(shape.item) }
+  }
+  const inFields = (fields: Fields): Fields => fields.map(([name, shape]) => [name, inShape(shape)])
+  return lines.map((line) => ({ ...line, fields: inFields(line.fields) }))
+}

@@ -1,0 +1,203 @@
+import { isUtf8 } from "node:buffer"
+import { locate } from "../diagnostic/locate.ts"
+import { invalidField, missingField, type Problem, problem } from "../diagnostic/problem.ts"
+import type { Detail, Diagnostic, Tagged } from "../diagnostic/types.ts"
+import { expectation } from "../format/field/shape.ts"
+import { countsGiven, type Document, isEmptyLine, type Section } from "../format/document.ts"
+import { Cells } from "../format/syntax/Cells.ts"
+import type { Count, Place, ReadRecord } from "../format/syntax/Syntax.ts"
+import { afterBreak, isContinuation, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { plural } from "../text/escape.ts"
+import type { CheckedBlock } from "./Framer.ts"
+
+export const startPlace = (): Place => ({ line: 1, section: 0, records: 0, counts: {}, header: undefined })
+
+/** The first byte that is not valid UTF-8: where a lossy round trip first differs. */
+const firstInvalid = (bytes: Buffer): number => {
+  const again = Buffer.from(bytes.toString())
+  let at = 0
+  while (at < bytes.length && bytes[at] === again[at]) at++
+  while (at > 0 && isContinuation(again[at]!)) at--
+  return at
+}
+
+/**
+ * Takes a document record by record, keeping count of its sections. `read` looks at the next record and `advance`
+ * moves past it, so a run that stops at a bad line is left standing just before it.
+ */
+export class Reader {
+  readonly cells = new Cells()
+  readonly place: Place = startPlace()
+  source = ""
+  position = 0
+  readonly document: Document
+  readonly encoding: string
+  readonly maxRecordBytes: number
+  private readonly readers: ReadonlyArray<ReadRecord>
+  private readRecord: ReadRecord
+  private countsGiven: ReadonlyArray<string> = []
+  /** How many records the current section has; -1 for any number. */
+  private size = -1
+  /** What the record just read turned out to be. */
+  private isRecord = false
+  private counts: Record<string, Count> | undefined
+
+  constructor(document: Document, encoding: string, maxRecordBytes: number) {
+    const { cells, place } = this
+    this.document = document
+    this.encoding = encoding
+    this.maxRecordBytes = maxRecordBytes
+    this.readers = document.map(({ syntax }) => syntax.reader({ cells, place, maxRecordBytes }))
+    this.readRecord = this.readers[0]!
+  }
+
+  reset(source: string, place: Place): void {
+    this.source = source
+    Object.assign(this.place, place)
+    this.enterSection()
+  }
+
+  /** The next action. Without one, see `cells.problem` and `cells.incomplete`; with neither, the line yields nothing. */
+  read(block: CheckedBlock): Tagged | undefined {
+    const { cells } = this
+    cells.problem = undefined
+    cells.incomplete = false
+    cells.breaks = 0
+    const action = this.readRecord(block, this.position)
+    this.isRecord = action !== undefined || cells.problem !== undefined
+    const usual = block.valid && this.place.records !== this.size && this.countsGiven.length === 0
+    return usual || cells.incomplete ? action : this.examine(block, action)
+  }
+
+  /** In place of `read`, for a good record whose extent is known. */
+  pass(end: number, breaks: number): void {
+    const { cells } = this
+    cells.problem = undefined
+    cells.incomplete = false
+    cells.end = end
+    cells.breaks = breaks
+    this.isRecord = true
+  }
+
+  /** The action of a good record that the reader has gone past. */
+  reread(block: CheckedBlock, section: number, start: number): Tagged {
+    this.cells.breaks = 0
+    return this.readers[section]!(block, start)!
+  }
+
+  advance(block: CheckedBlock): void {
+    const { cells, place } = this
+    this.position = afterBreak(block.text.bytes, cells.end, block.end)
+    place.line += 1 + cells.breaks
+    if (this.isRecord) this.countRecord()
+  }
+
+  /** A record, good or bad, uses up its place in a counted section. */
+  countRecord(): void {
+    const { place } = this
+    if (this.size < 0 || place.records === this.size || ++place.records < this.size) return
+    place.counts = { ...place.counts, ...this.counts }
+    this.enterSection()
+  }
+
+  /** Nothing after a bad count or a missing header can be understood, so those stop a run under any policy. */
+  get atVitalLine(): boolean {
+    return this.countsGiven.length > 0 || (this.section.syntax.header !== undefined && this.place.header === undefined)
+  }
+
+  locate(block: CheckedBlock, fault: Problem): Diagnostic {
+    return locate(fault, block.text.bytes, this.position, this.place.line, this.source)
+  }
+
+  /** A problem with the current record as a whole. */
+  wholeRecord({ text: { bytes } }: CheckedBlock, detail: Detail): Problem {
+    const start = skipBlanks(bytes, this.position, this.cells.end)
+    return problem(detail, start, trimBlanks(bytes, start, this.cells.end))
+  }
+
+  /** What is lacking, if the input ends here. */
+  lacking(): Detail | undefined {
+    const { place, section, size } = this
+    const { syntax } = section
+    if (syntax.header && place.header === undefined) return syntax.header.absent
+    if (this.countsGiven.length > 0) {
+      const [name, shape] = syntax.lines[0]!.fields[0]!
+      return missingField(name, expectation(shape))
+    }
+    if (size < 0 || place.records === size) return undefined
+    const message = `${this.declaration(size, section)}, but the input ends after ${place.records}`
+    const countLine = this.countOf(section)?.line
+    return { _tag: "TooFewRecords", message, declared: size, actual: place.records, countLine }
+  }
+
+  private get section(): Section {
+    return this.document[this.place.section]!
+  }
+
+  private countOf({ repeat }: Section): Count | undefined {
+    return typeof repeat === "object" ? this.place.counts[repeat.by] : undefined
+  }
+
+  private declaration(size: number, section: Section): string {
+    const count = this.countOf(section)
+    if (count) return `line ${count.line} declares ${plural(size, "record")}`
+    return `expected ${plural(size, "line")} of ${section.syntax.lines.map((line) => line.tag).join(" or ") || "JSON"}`
+  }
+
+  private tooMany(block: CheckedBlock, declared: number, section: Section): undefined {
+    const message = `${this.declaration(declared, section)}, but there are more`
+    const detail: Detail = { _tag: "TooManyRecords", message, declared, countLine: this.countOf(section)?.line }
+    return this.cells.fail(this.wholeRecord(block, detail))
+  }
+
+  /** A line that should hold counts, but reads as one more record of the section before it, is that. */
+  private badCounts(block: CheckedBlock): undefined {
+    const { cells, place } = this
+    const fault = cells.problem!
+    const before = this.document[place.section - 1]
+    const count = before && this.countOf(before)
+    if (count === undefined || this.readers[place.section - 1]!(block, this.position) === undefined) {
+      return cells.fail(fault)
+    }
+    return this.tooMany(block, count.value, before!)
+  }
+
+  /** Moves on from the current section while it is full. The last one stays, to report what is too many. */
+  private enterSection(): void {
+    const { document, place } = this
+    for (; ; place.section++, place.records = 0) {
+      const { repeat } = this.section
+      const isEmpty = isEmptyLine(this.section, (name) => place.counts[name]!.value)
+      this.size = isEmpty ? 0 : repeat === "any" ? -1 : repeat === "once" ? 1 : this.countOf(this.section)!.value
+      if (place.records !== this.size || place.section === document.length - 1) break
+    }
+    this.readRecord = this.readers[place.section]!
+    this.countsGiven = place.records === this.size ? [] : countsGiven(document, place.section)
+    this.counts = undefined
+  }
+
+  /** The rare cases: invalid text, a record too many, and a line of counts. */
+  private examine(block: CheckedBlock, action: Tagged | undefined): Tagged | undefined {
+    const { cells, encoding, place } = this
+    const record = block.text.bytes.subarray(this.position, cells.end)
+    if (!block.valid && !isUtf8(record)) {
+      const at = this.position + firstInvalid(record)
+      const detail: Detail = { _tag: "InvalidText", message: `this line is not valid ${encoding}`, encoding }
+      this.isRecord = true
+      return cells.fail(
+        problem(detail, at, at + 1, "name the file's encoding with --encoding: windows-1252 or utf-16le, say")
+      )
+    }
+    if (this.isRecord && place.records === this.size) return this.tooMany(block, this.size, this.section)
+    if (this.countsGiven.length === 0) return action
+    if (action === undefined) return this.isRecord ? this.badCounts(block) : undefined
+    this.counts = {}
+    for (const name of this.countsGiven) {
+      const value: number = (action as any)[name]
+      if (value < 0)
+        return cells.fail(this.wholeRecord(block, invalidField(name, "at least 0", `${value}`, `${value}`)))
+      this.counts[name] = { value, line: place.line }
+    }
+    return this.section.silent ? undefined : action
+  }
+}

@@ -1,0 +1,49 @@
+import { isMap, isSet, size } from "../../collections/collection.ts"
+import { clip } from "../../text/escape.ts"
+
+/**
+ * Goes through the children of one container: its items, or its keys and values in turn. A stack of these walks a
+ * state of any depth, and can pause anywhere.
+ */
+export class Cursor {
+  readonly container: any
+  readonly keys: ReadonlyArray<string> | undefined
+  readonly hasPairs: boolean
+  /** How many children there are, and how many have been taken. */
+  readonly count: number
+  taken = 0
+  private readonly items: Iterator<any> | undefined
+  private entry: readonly [unknown, unknown] | undefined
+
+  /** With `keys`, over those properties; otherwise over an array, or a native or sorted map or set. */
+  constructor(container: any, keys?: ReadonlyArray<string>) {
+    const indexed = keys ?? (Array.isArray(container) ? container : undefined)
+    const length = indexed?.length ?? (isSorted(container) ? size(container) : container.size)
+    this.container = container
+    this.keys = keys
+    this.hasPairs = keys !== undefined || isMap(container) || container instanceof Map
+    this.count = this.hasPairs ? length * 2 : length
+    this.items = indexed || length === 0 ? undefined : container[Symbol.iterator]()
+  }
+
+  next(): unknown {
+    const { container, items, keys } = this
+    const at = this.taken++
+    if (keys) return at & 1 ? container[keys[at >>> 1]!] : keys[at >>> 1]
+    if (items === undefined) return container[at]
+    if (!this.hasPairs) return items.next().value
+    return at & 1 ? this.entry![1] : (this.entry = items.next().value)[0]
+  }
+
+  /** The way to the child last taken, as a reader of the code would write it. */
+  get step(): string {
+    const at = this.taken - 1
+    if (this.keys) return `.${clip(this.keys[at >>> 1]!, 40)}`
+    if (!this.hasPairs) return `[${at}]`
+    const key = this.entry![0]
+    if (typeof key === "string") return `[${JSON.stringify(clip(key, 40))}]`
+    return typeof key === "number" || typeof key === "bigint" ? `[${key}]` : `[entry ${at >>> 1}]`
+  }
+}
+
+export const isSorted = (value: unknown): boolean => isMap(value) || isSet(value)

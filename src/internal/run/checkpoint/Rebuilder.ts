@@ -1,0 +1,167 @@
+/** From tokens to a state. It throws on any list that `flatten` could not have made, and no count sizes an allocation. */
+import { load, size } from "../../collections/collection.ts"
+import { Kind, littleEndian, typedArrays } from "./tokens.ts"
+
+const PIECE = 1 << 12
+
+/** A list in pieces, so that it needs no copying to grow and can be let go of while it is read. */
+class Pieces {
+  length = 0
+  private readonly pieces: Array<Array<unknown>> = []
+
+  push(value: unknown): void {
+    if (this.length++ % PIECE === 0) this.pieces.push([value])
+    else this.pieces.at(-1)!.push(value)
+  }
+
+  get(index: number): unknown {
+    return this.pieces[Math.floor(index / PIECE)]?.[index % PIECE]
+  }
+
+  set(index: number, value: unknown): void {
+    this.pieces[Math.floor(index / PIECE)]![index % PIECE] = value
+  }
+
+  *drain(inPairs: boolean): Generator {
+    for (let piece = this.pieces.shift(); piece !== undefined; piece = this.pieces.shift()) {
+      if (!inPairs) yield* piece
+      else for (let at = 0; at < piece.length; at += 2) yield [piece[at], piece[at + 1]]
+    }
+  }
+}
+
+/** A container that still lacks children. */
+interface Open {
+  readonly kind: number
+  readonly target: any
+  readonly number: number
+  lacking: number
+  key: unknown
+}
+
+const unfinished = Symbol("unfinished")
+
+const invalid = (): never => {
+  throw new TypeError("invalid token")
+}
+
+const natural = (value: unknown): number =>
+  Number.isSafeInteger(value) && Number(value) >= 0 ? Number(value) : invalid()
+
+/** A copy with a buffer of its own, which is then aligned for any element. */
+const bytesOf = (value: unknown): Uint8Array => (value instanceof Uint8Array ? new Uint8Array(value) : invalid())
+
+const bigintOf = (hex: string): bigint =>
+  !/^-?[\da-f]+$/.test(hex) ? invalid() : hex[0] === "-" ? -BigInt(`0x${hex.slice(1)}`) : BigInt(`0x${hex}`)
+
+const typedArrayOf = (name: string, bytes: Uint8Array): ArrayBufferView => {
+  if (name === "Buffer") return Buffer.from(bytes.buffer)
+  const Type = typedArrays.get(name) ?? invalid()
+  return new Type(littleEndian(bytes, Type.prototype.BYTES_PER_ELEMENT).buffer as ArrayBuffer)
+}
+
+const define = (object: any, key: unknown, value: unknown): void => {
+  if (typeof key !== "string") invalid()
+  else if (key !== "__proto__") object[key] = value
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
+}
+
+export class Rebuilder {
+  private readonly objects = new Pieces()
+  private readonly stack: Array<Open> = []
+  private readonly roots: Array<unknown> = []
+
+  take(tokens: ReadonlyArray<unknown>): void {
+    for (const token of tokens) {
+      if (typeof token !== "object" || token === null) this.place(token)
+      else if (Array.isArray(token)) this.marker(token)
+      else invalid()
+    }
+  }
+
+  /** The state, once every token has been taken. */
+  finish(): unknown {
+    return this.roots.length === 1 && this.stack.length === 0 ? this.roots[0] : invalid()
+  }
+
+  private marker([kind, first, second]: ReadonlyArray<any>): void {
+    switch (kind) {
+      case Kind.array:
+        return this.open(kind, [], natural(first))
+      case Kind.object:
+        return this.open(kind, {}, natural(first) * 2)
+      case Kind.sortedMap:
+        return this.open(kind, new Pieces(), natural(first) * 2)
+      case Kind.sortedSet:
+        return this.open(kind, new Pieces(), natural(first))
+      case Kind.map:
+        return this.open(kind, new Map(), natural(first) * 2)
+      case Kind.set:
+        return this.open(kind, new Set(), natural(first))
+      case Kind.bareObject:
+        return this.open(kind, Object.create(null), natural(first) * 2)
+      case Kind.irregularArray:
+        return this.open(kind, sparse(natural(second)), natural(first) * 2)
+      case Kind.reference: {
+        const object = this.objects.get(natural(first))
+        return object === undefined || object === unfinished ? invalid() : this.place(object)
+      }
+      case Kind.undefined:
+        return this.place(undefined)
+      case Kind.negativeZero:
+        return this.place(-0)
+      case Kind.bigint:
+        return this.place(bigintOf(first))
+      case Kind.utf16:
+        return this.place(Buffer.from(bytesOf(first)).toString("utf16le"))
+      case Kind.date:
+        return this.open(kind, typeof first === "number" ? new Date(first) : invalid(), 0)
+      case Kind.typedArray:
+        return this.open(kind, typedArrayOf(first, bytesOf(second)), 0)
+      default:
+        invalid()
+    }
+  }
+
+  private open(kind: number, target: object, lacking: number): void {
+    const open = { kind, target, lacking, number: this.objects.length, key: undefined }
+    this.objects.push(target instanceof Pieces ? unfinished : target)
+    if (lacking > 0) this.stack.push(open)
+    else this.place(this.close(open))
+  }
+
+  private close({ kind, number, target }: Open): unknown {
+    if (!(target instanceof Pieces)) return target
+    const isSet = kind === Kind.sortedSet
+    const collection = load(isSet, target.drain(!isSet), undefined)
+    if (size(collection) !== (isSet ? target.length : target.length / 2)) invalid()
+    this.objects.set(number, collection)
+    return collection
+  }
+
+  /** Gives a value to the innermost open container, which that may complete, and so on outward. */
+  private place(child: unknown): void {
+    const { stack } = this
+    let value = child
+    while (stack.length > 0) {
+      const open = stack[stack.length - 1]!
+      const { kind, target } = open
+      if (kind === Kind.array || target instanceof Pieces) target.push(value)
+      else if (kind === Kind.set) target.add(value)
+      else if (open.lacking % 2 === 0) open.key = value
+      else if (kind === Kind.map) target.set(open.key, value)
+      else define(target, open.key, value)
+      if (--open.lacking > 0) return
+      value = this.close(stack.pop()!)
+    }
+    if (this.roots.push(value) > 1) invalid()
+  }
+}
+
+/** Setting the length would allocate that many slots; an element far past the end makes V8 use a table instead. */
+const sparse = (length: number): Array<unknown> => {
+  const array: Array<unknown> = []
+  array[2 ** 32 - 2] = undefined
+  array.length = length
+  return array
+}

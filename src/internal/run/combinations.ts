@@ -1,0 +1,50 @@
+/** The options that do not go together, each refused by name. */
+import type { PlatformError } from "@effect/platform/Error"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import { isGzip } from "../io/gzip.ts"
+import { isStdin } from "../io/input.ts"
+import { statIfPresent } from "../io/paths.ts"
+import { Refused } from "../diagnostic/Refused.ts"
+import type { AnyOptions } from "./types.ts"
+
+const conflict = (options: AnyOptions, paths: ReadonlyArray<string>): string | undefined => {
+  const { acceptGap, checkpoint, checkpointEvery, follow } = options
+  const saves = checkpoint !== undefined
+  if (options.rejects !== undefined && !options.onBadLines) return "--rejects needs --on-error skip"
+  if (checkpointEvery !== undefined && !saves) return "--checkpoint-every needs --checkpoint"
+  if (checkpointEvery !== undefined && !(checkpointEvery >= 0)) return "--checkpoint-every must be 0 or more"
+  if (acceptGap && !(saves && follow)) return "--accept-gap needs --follow and --checkpoint"
+  if (!saves && !follow) return undefined
+  const flag = saves ? "--checkpoint" : "--follow"
+  if (paths.length === 0) return `${flag} needs the paths of its input files`
+  if (saves && (options.output ?? "-") === "-") return "--checkpoint needs -o and a file to write to"
+  if (follow && isGzip(paths.at(-1)!)) return `--follow cannot follow the compressed file ${paths.at(-1)}`
+  return undefined
+}
+
+/** A regular file or a free name, and not a descriptor that someone else opened. */
+const isFile = (path: string): Effect.Effect<boolean, PlatformError, FileSystem> =>
+  isStdin(path) || /^\/dev\/(fd\/|std(out|err)$)/.test(path)
+    ? Effect.succeed(false)
+    : Effect.map(statIfPresent(path), (info) => info === undefined || info.type === "File")
+
+export const checkCombination = (
+  options: AnyOptions,
+  paths: ReadonlyArray<string>
+): Effect.Effect<void, PlatformError | Refused, FileSystem> =>
+  Effect.gen(function* () {
+    const message = conflict(options, paths)
+    if (message !== undefined) return yield* new Refused({ message })
+    const { checkpoint, follow, output, rejects } = options
+    const [flag, files] =
+      checkpoint === undefined
+        ? ["--follow", follow ? paths.slice(-1) : []]
+        : ["--checkpoint", [...paths, output ?? [], rejects ?? [], checkpoint].flat()]
+    for (const path of files) {
+      if (yield* isFile(path)) continue
+      return yield* new Refused({
+        message: `${flag} needs regular files, and ${path === "-" ? "stdin" : path} is not one`
+      })
+    }
+  })

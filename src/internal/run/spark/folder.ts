@@ -1,0 +1,76 @@
+/** The output folder. It is built under a hidden name beside its own, and appears only when it is whole. */
+import * as nodeFs from "node:fs"
+import * as Path from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
+import { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import type { Scope } from "effect/Scope"
+import * as Stream from "effect/Stream"
+import type { Diagnostic } from "../../diagnostic/types.ts"
+import type { Batch } from "../../execute/Driver.ts"
+import { batchStream } from "../../effect/stream.ts"
+import { ioError, naming } from "../../io/errors.ts"
+import { complete } from "../../io/outlet.ts"
+import { output } from "../../io/output.ts"
+import { uniqueName } from "../../io/paths.ts"
+import type { Tally } from "../Tally.ts"
+import { messages } from "./frames.ts"
+import { merged, type Piece } from "./pieces.ts"
+import { REPORTS } from "./plan.ts"
+
+/** Holds all that the job shares with its executors, until the scope ends. */
+export const workFolder = (target: string): Effect.Effect<string, PlatformError, FileSystem | Scope> =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    const path = Path.join(Path.dirname(Path.resolve(target)), uniqueName())
+    yield* Effect.acquireRelease(Effect.mapError(fs.makeDirectory(path), naming(target)), () =>
+      Effect.ignore(fs.remove(path, { recursive: true }))
+    )
+    return path
+  })
+
+const stored = <M>(path: string): Effect.Effect<Iterable<M>, PlatformError, Scope> =>
+  Effect.acquireRelease(
+    Effect.try({ try: () => nodeFs.openSync(path, "r"), catch: (error) => ioError("open", path, error) }),
+    (fd) => Effect.sync(() => nodeFs.closeSync(fd))
+  ).pipe(Effect.map(messages<M>))
+
+/** Where the driver lists the files, once every task has finished. */
+export const manifestIn = (work: string): string => Path.join(work, "manifest")
+
+const written = (work: string): Effect.Effect<Array<string>, PlatformError> =>
+  Effect.scoped(Effect.map(stored<Array<string>>(manifestIn(work)), (lists) => [...lists].flat().sort()))
+
+/** The bad lines in order, and then the earliest stop, if there was one. */
+export const reports = (work: string, tally: Tally): Stream.Stream<Batch<Uint8Array>, PlatformError | Diagnostic> =>
+  Stream.unwrapScoped(
+    Effect.gen(function* () {
+      if (!(yield* written(work)).includes(REPORTS)) return Stream.empty
+      const pieces = yield* stored<Piece>(Path.join(work, REPORTS))
+      return batchStream(() => merged(pieces, tally))
+    })
+  )
+
+/** Numbers the parts and moves them into place. A header is a part of its own, as is an output of nothing. */
+export const publish = (
+  work: string,
+  header: Uint8Array,
+  target: string
+): Effect.Effect<void, PlatformError, FileSystem> =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    const parts = (yield* written(work)).filter((file) => file !== REPORTS)
+    if (header.length > 0 || parts.length === 0) {
+      const outlet = yield* output(Path.join(work, "header"))
+      yield* Effect.zipRight(outlet.write(header), complete([outlet]))
+      parts.unshift("header")
+    }
+    const whole = Path.join(work, "whole")
+    const digits = Math.max(5, String(parts.length).length)
+    yield* fs.makeDirectory(whole)
+    for (const [index, part] of parts.entries())
+      yield* fs.rename(Path.join(work, part), Path.join(whole, `part-${String(index).padStart(digits, "0")}`))
+    // Committing a file also syncs the folder that the parts are now in.
+    yield* complete([yield* output(Path.join(whole, "_SUCCESS"))])
+    yield* Effect.mapError(fs.rename(whole, target), naming(target))
+  }).pipe(Effect.scoped)
