@@ -167,3 +167,14 @@ export function range(
 
 export const keys = (self: object): IterableIterator<any> => range(self, {}, keyAt)
 export const values = (self: object): IterableIterator<any> => range(self, {}, valueAt)
+
+/** A map that answers as `self` does, with each value passed through `wrap`. Writing to it leaves `self` alone. */
+export function view<Self extends object>(self: Self, wrap: (value: unknown) => unknown): Self {
+  const layout = layoutOf(self)
+  if (layout.isSet) return self
+  const seen = (node: Tree.Node): Tree.Node =>
+    Tree.isLeaf(node)
+      ? node.map((item, slot) => (slot > 0 && slot % layout.stride === 0 ? wrap(item) : item))
+      : Object.create(node, { children: { get: () => node.children.map(seen) } })
+  return new Collection(layout, seen(rootOf(self))) as object as Self
+}
