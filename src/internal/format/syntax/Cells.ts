@@ -27,6 +27,8 @@ export class Cells {
   escaped = false
   /** The record runs past the block, and must be read again with more input. */
   incomplete = false
+  /** The format says that this record does not matter. It is counted, and is no error. */
+  ignored = false
   problem: Problem | undefined = undefined
 
   set(index: number, start: number, end: number): void {
