@@ -66,7 +66,14 @@ export const optional = <A>(field: Field<A>, options: { readonly marker?: string
     impossible("a list or an optional field cannot be made optional")
   }
   if (options.marker !== undefined) choices.checkKeywords([options.marker])
-  return { shape: { kind: "optional", item: field.shape, marker: options.marker } }
+  return {
+    shape: {
+      kind: "optional",
+      item: field.shape,
+      marker: options.marker,
+      markers: options.marker === undefined ? [] : [options.marker]
+    }
+  }
 }
 
 const single = ({ shape }: Field<unknown>, use: string): Scalar =>

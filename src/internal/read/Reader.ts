@@ -10,7 +10,7 @@ import { afterBreak, isContinuation, skipBlanks, trimBlanks } from "../text/byte
 import { plural } from "../text/escape.ts"
 import type { CheckedBlock } from "./Framer.ts"
 
-export const startPlace = (): Place => ({ line: 1, section: 0, records: 0, counts: {}, header: undefined })
+export const startPlace = (): Place => ({ line: 1, section: 0, records: 0, counts: {}, header: undefined, settled: {} })
 
 /** The first byte that is not valid UTF-8: where a lossy round trip first differs. */
 const firstInvalid = (bytes: Buffer): number => {
@@ -63,7 +63,10 @@ export class Reader {
     cells.problem = undefined
     cells.incomplete = false
     cells.breaks = 0
+    const { settled } = this.place
     const action = this.readRecord(block, this.position)
+    // Only a good record settles anything for those after it.
+    if (action === undefined) this.place.settled = settled
     this.isRecord = action !== undefined || cells.problem !== undefined
     const usual = block.valid && this.place.records !== this.size && this.countsGiven.length === 0
     return usual || cells.incomplete ? action : this.examine(block, action)
@@ -82,7 +85,10 @@ export class Reader {
   /** The action of a good record that the reader has gone past. */
   reread(block: CheckedBlock, section: number, start: number): Tagged {
     this.cells.breaks = 0
-    return this.readers[section]!(block, start)!
+    const { settled } = this.place
+    const action = this.readers[section]!(block, start)!
+    this.place.settled = settled
+    return action
   }
 
   advance(block: CheckedBlock): void {

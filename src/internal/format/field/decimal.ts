@@ -10,8 +10,8 @@ const powers = Int32Array.from({ length: MOST_PLACES + 1 }, (_, exponent) => 10 
 /** Whether the byte at `at` is a decimal mark. The file's second choice is not, in `1,234`: that may be a thousand. */
 const isMark = (mark: DecimalMark, bytes: Uint8Array, start: number, at: number, end: number): boolean => {
   const byte = bytes[at]
-  if (byte === (mark === "comma or point" ? COMMA : POINT)) return true
-  if (mark === "point" || (byte !== COMMA && byte !== POINT)) return false
+  if (byte === (mark === "comma or point" || mark === "semicolon" ? COMMA : POINT)) return true
+  if (mark === "point" || mark === "strict" || mark === "json" || (byte !== COMMA && byte !== POINT)) return false
   return end - at !== 4 || at === start || at - start > 3 || bytes[start] === ZERO
 }
 

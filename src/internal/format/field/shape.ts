@@ -2,10 +2,11 @@ import type * as FastCheck from "effect/FastCheck"
 import { type Write, writeToString } from "../../text/ByteWriter.ts"
 import { clip, escapeControls } from "../../text/escape.ts"
 import { writeJson } from "../../text/json.ts"
-import type { Read } from "../../text/Text.ts"
+import type { Read, Text } from "../../text/Text.ts"
+import type { Memory, Notation } from "./notation.ts"
 
 /** The decimal mark of a file: a point only, or one mark with the other accepted where it cannot group thousands. */
-export type DecimalMark = "point" | "point or comma" | "comma or point"
+export type DecimalMark = Notation | "point" | "point or comma" | "comma or point"
 
 /** A value that fills one cell. Each kind keeps its reading, printing, wording and samples in one file. */
 export interface Scalar<A = any> {
@@ -15,13 +16,23 @@ export interface Scalar<A = any> {
   /** Completes "must be …". */
   readonly expected: string
   /** Why text that looks like what is expected was refused. Follows `found "…", `. */
-  readonly why?: (found: string, mark: DecimalMark) => string | undefined
+  readonly why?: (found: string, notation: DecimalMark, memory?: Memory) => string | undefined
   /** Whether a value that is not free text has spaces in it. */
   readonly spaces?: "always" | "sometimes"
   /** Every value's text, where the description lists them. */
   readonly keywords?: ReadonlyArray<string>
   readonly mayBeEmpty?: boolean
-  reader(mark: DecimalMark): Read<A>
+  /** Without a memory, every cell is read as if it were its file's first. */
+  reader(notation: DecimalMark, memory?: Memory): Read<A>
+  /**
+   * Where the longest text that has the form of a strict value ends, from `start` and up to `limit`; or -1. The value
+   * may yet be refused. Free text has no form.
+   */
+  readonly extent?: (text: Text, start: number, limit: number) => number
+  /** What a cell means depends on the lines before it, so a file must be read from its start. */
+  readonly sequential?: boolean
+  /** It is a string in JSON, and yet reads a bare number or boolean too. */
+  readonly readsLiterals?: boolean
   /** Reads a cell that is a string already, where that can be done without going through bytes. */
   readonly parse?: (cell: string) => A | undefined
   /** Where cells are likely to repeat, and are dear to read: a cache of 2 to this power is worth having. */
@@ -31,13 +42,24 @@ export interface Scalar<A = any> {
   readonly write: Write<A>
   /** The printed text, where it can be had without going through bytes. */
   readonly print?: (value: A) => string
+  /** What `print` gives is the description's own words and digits, which a spreadsheet may be trusted with. */
+  readonly trusted?: boolean
+  /** The whole JSON of a value, where that is not what `write` gives. */
+  readonly writeJson?: Write<A>
+  /** A time's date and its time of day, for two columns. Joined by a space, they read back. */
+  readonly halves?: readonly [date: Scalar<A>, time: Scalar<A>]
   arbitrary(fc: typeof FastCheck): FastCheck.Arbitrary<A>
 }
 
 export interface Optional {
   readonly kind: "optional"
   readonly item: Shape
+  /** What is printed for an absent value. */
   readonly marker: string | undefined
+  /** Every word that is read as absent. */
+  readonly markers: ReadonlyArray<string>
+  /** What an absent value reads as. */
+  readonly default?: unknown
 }
 
 /** Several cells of a line: to its end, after their count, or as many as a header field says. */
@@ -68,6 +90,11 @@ export const canVanish = (shape: Shape): boolean =>
   shape.kind === "optional"
     ? shape.marker === undefined || canVanish(shape.item)
     : shape.kind === "scalar" && shape.mayBeEmpty === true
+
+export const isSequential = (shape: Shape): boolean => {
+  if (shape.kind === "scalar") return shape.sequential === true
+  return shape.kind === "struct" ? shape.fields.some(([, own]) => isSequential(own)) : isSequential(shape.item)
+}
 
 export const expectation = (shape: Shape): string => {
   switch (shape.kind) {

@@ -1,4 +1,5 @@
 import type { Detail, Tagged } from "../../diagnostic/types.ts"
+import type { Memory } from "../field/notation.ts"
 import type { Fields } from "../field/shape.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
@@ -33,7 +34,7 @@ export interface CsvHeader {
 }
 
 /** How far one input has been read. Plain data: with the same format, reading can carry on from a copy. */
-export interface Place {
+export interface Place extends Memory {
   /** The line on which the next record starts. */
   line: number
   section: number

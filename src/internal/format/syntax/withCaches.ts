@@ -8,20 +8,20 @@ const MOST_CACHES = 16
 
 /**
  * The same lines, with a cache before the first few fields that ask for one. A field that is used twice has one, and
- * later fields share the last that was made for their like.
+ * later fields share the last that was made for their like. No field that asks for a cache needs a file's memory.
  */
 export const withCaches = (lines: ReadonlyArray<Line>): Array<Line> => {
-  const own = new Map<Scalar, Read>()
-  const alike = new Map<string | undefined, Read>()
+  const own = new Map<Scalar, Scalar["reader"]>()
+  const alike = new Map<string | undefined, Scalar["reader"]>()
   const inScalar = (scalar: Scalar): Scalar => {
     const { cacheBits, cacheKey } = scalar
     if (cacheBits !== undefined && !own.has(scalar) && own.size < MOST_CACHES) {
-      // No field that asks for a cache reads a decimal mark.
-      own.set(scalar, cached(scalar.reader("point"), cacheBits))
+      const reads: Record<string, Read> = {}
+      own.set(scalar, (notation) => (reads[notation] ??= cached(scalar.reader(notation), cacheBits)))
       if (cacheKey !== undefined) alike.set(cacheKey, own.get(scalar)!)
     }
-    const read = own.get(scalar) ?? alike.get(cacheKey)
-    return read === undefined ? scalar : { ...scalar, reader: () => read }
+    const reader = own.get(scalar) ?? alike.get(cacheKey)
+    return reader === undefined ? scalar : { ...scalar, reader }
   }
   const inShape = (shape: Shape): Shape => {
     if (shape.kind === "scalar") return inScalar(shape)

@@ -11,6 +11,12 @@ const Place = Schema.Struct({
   line: natural,
   section: natural,
   records: natural,
+  settled: Schema.optional(
+    Schema.Struct({
+      decimalMark: Schema.optional(Schema.Literal(".", ",")),
+      days: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Int }))
+    })
+  ),
   counts: Schema.Array(Schema.Tuple(Schema.String, Schema.Struct({ value: natural, line: natural }))),
   header: Schema.NullOr(
     Schema.Struct({

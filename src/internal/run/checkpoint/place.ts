@@ -5,10 +5,11 @@ import type { Header } from "./header.ts"
 
 type Stored = Header["input"]["place"]
 
-export const storePlace = ({ counts, header, line, records, section }: Place): Stored => ({
+export const storePlace = ({ counts, header, line, records, section, settled }: Place): Stored => ({
   line,
   section,
   records,
+  settled,
   counts: Object.entries(counts),
   // A header found by looking ahead lies in bytes that may yet be edited, so it is left to be found again.
   header: header !== undefined && header.line < line ? (header as Stored["header"]) : null
@@ -22,5 +23,7 @@ export const restorePlace = (stored: Stored, document: Document): Place | undefi
   const { header, line, section } = stored
   const sectionFits = section < document.length && document.every((_, index) => index >= section || isCounted(index))
   const headerFits = header === null || (header.line < line && header.columns.every((index) => index < header.width))
-  return sectionFits && headerFits ? { ...stored, counts, header: header ?? undefined } : undefined
+  return sectionFits && headerFits
+    ? { ...stored, counts, header: header ?? undefined, settled: stored.settled ?? {} }
+    : undefined
 }
