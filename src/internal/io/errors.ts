@@ -1,11 +1,22 @@
 import { isPlatformError, type PlatformError, SystemError, type SystemErrorReason } from "@effect/platform/Error"
+import * as Effect from "effect/Effect"
 
-/** An error from one of Node's streams, in the form that the FileSystem service gives its own. */
+const REASONS: Readonly<Record<string, SystemErrorReason>> = {
+  ENOENT: "NotFound",
+  EACCES: "PermissionDenied",
+  EEXIST: "AlreadyExists",
+  EISDIR: "BadResource",
+  ENOTDIR: "BadResource",
+  ELOOP: "BadResource",
+  EBUSY: "Busy"
+}
+
+/** An error from Node, in the form that the FileSystem service gives its own. */
 export const ioError = (
   method: string,
   path: string,
   cause: unknown,
-  reason: SystemErrorReason = "Unknown"
+  reason: SystemErrorReason = REASONS[(cause as NodeJS.ErrnoException | undefined)?.code ?? ""] ?? "Unknown"
 ): PlatformError =>
   isPlatformError(cause)
     ? cause
@@ -17,6 +28,9 @@ export const ioError = (
         description: cause instanceof Error ? cause.message : String(cause),
         cause
       })
+
+export const attempt = <A>(method: string, path: string, call: () => A): Effect.Effect<A, PlatformError> =>
+  Effect.try({ try: call, catch: (error) => ioError(method, path, error) })
 
 /** The service knows an open file only by its descriptor; a user knows it by its path. */
 export const naming =

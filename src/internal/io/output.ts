@@ -5,7 +5,8 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { Scope } from "effect/Scope"
 import { ioError, naming } from "./errors.ts"
-import { gzipped, isGzip } from "./gzip.ts"
+import { compress } from "./compress.ts"
+import { checkAvailable, compressionOf } from "./compression.ts"
 import { openPipe, writeTo } from "./nodeStreams.ts"
 import { direct, type Outlet } from "./outlet.ts"
 import { destination, statIfPresent, syncFolder, uniqueName } from "./paths.ts"
@@ -65,6 +66,9 @@ const plainOutput = (path: string, regular: OpenRegular): Opening =>
 
 /** The outlet for a path: `-` is stdout, a regular file is by default replaced atomically, and `.gz` is compressed. */
 export const output = (path: string, regular: OpenRegular = replacing): Opening =>
-  Effect.map(plainOutput(path, regular), (outlet) =>
-    isGzip(path) ? { ...gzipped(outlet, path), deferred: true } : outlet
-  )
+  Effect.gen(function* () {
+    const codec = compressionOf(path)
+    yield* checkAvailable(codec, path)
+    const outlet = yield* plainOutput(path, regular)
+    return codec === "none" ? outlet : compress(outlet, codec, path)
+  })

@@ -1,9 +1,24 @@
+import { type BigIntStats, statSync } from "node:fs"
 import * as Path from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { isNotFound } from "./errors.ts"
+
+export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
+
+/** The same for every name of one file. Inode numbers can be too large for a `number`. */
+export const fileId = ({ dev, ino }: BigIntStats): string => `${dev}:${ino}`
+
+/** Nothing if the path leads nowhere, for whatever reason. */
+export const statOrNothing = (path: string): BigIntStats | undefined => {
+  try {
+    return statSync(path, { bigint: true, throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
 
 export const statIfPresent = (path: string): Effect.Effect<File.Info | undefined, PlatformError, FileSystem> =>
   Effect.flatMap(FileSystem, (fs) => Effect.catchIf(fs.stat(path), isNotFound, () => Effect.succeed(undefined)))

@@ -1,0 +1,79 @@
+/** Turns folders and globs into the files that they stand for. */
+import * as fs from "node:fs"
+import * as Path from "node:path"
+import type { PlatformError } from "@effect/platform/Error"
+import * as Effect from "effect/Effect"
+import { attempt, ioError } from "./errors.ts"
+import { fileId, isStdin, statOrNothing } from "./paths.ts"
+
+export interface Found {
+  readonly path: string
+  readonly info: fs.BigIntStats
+}
+
+const GLOB = /[*?]|\[[^[]+\]|\{[^{,]*,[^{]*\}/
+
+/** `part-2` comes before `part-10`, in every locale. */
+const inNaturalOrder = (paths: Array<string>): Array<string> => {
+  const { compare } = new Intl.Collator("en", { numeric: true })
+  return paths.sort().sort(compare)
+}
+
+const isFolder = (path: string): boolean => statOrNothing(path)?.isDirectory() === true
+
+const matches = async (pattern: string): Promise<Array<string>> => {
+  // The folders that exist are themselves, whatever characters their names have.
+  let folder = Path.dirname(pattern)
+  while (!isFolder(folder) && folder !== Path.dirname(folder)) folder = Path.dirname(folder)
+  // Round brackets are common in names, as in `export (1).csv`.
+  const rest = Path.relative(folder, pattern)
+    .replaceAll(Path.sep, "/")
+    .replaceAll(/[()|!]/g, "\\$&")
+  const { glob } = await import("tinyglobby")
+  const names = await glob(rest, { cwd: folder, expandDirectories: false })
+  return names.map((name) => Path.join(folder, name))
+}
+
+const filesAmong = (paths: Array<string>, except: ReadonlySet<string>): Array<Found> =>
+  inNaturalOrder(paths)
+    .map((path) => ({ path, info: fs.statSync(path, { bigint: true }) }))
+    .filter(({ info }) => info.isFile() && !except.has(fileId(info)))
+
+const find = (path: string, except: ReadonlySet<string>): Effect.Effect<Array<Found>, PlatformError> =>
+  Effect.gen(function* () {
+    if (isStdin(path)) return [{ path, info: yield* attempt("stat", path, () => fs.fstatSync(0, { bigint: true })) }]
+    const isGlob = GLOB.test(path) && statOrNothing(path) === undefined
+    const info = isGlob ? undefined : yield* attempt("stat", path, () => fs.statSync(path, { bigint: true }))
+    if (info?.isDirectory() === false) return [{ path, info }]
+
+    const list = async (): Promise<Array<Found>> => {
+      if (isGlob) return filesAmong(await matches(path), except)
+      const names = fs.readdirSync(path).filter((name) => !name.startsWith("."))
+      return filesAmong(
+        names.map((name) => Path.join(path, name)),
+        except
+      )
+    }
+    const found = yield* Effect.tryPromise({
+      try: list,
+      catch: (error) => ioError("stat", (error as NodeJS.ErrnoException).path ?? path, error)
+    })
+    if (found.length > 0) return found
+    const why = isGlob
+      ? "no file matches it"
+      : `the folder has no files to read. Those of its subfolders are "${Path.join(path, "**")}"`
+    return yield* ioError("open", path, why, "NotFound")
+  })
+
+/** Every input, or the first that is missing. Folders and globs leave out the files whose `fileId` is in `except`. */
+export const findInputs = (
+  paths: ReadonlyArray<string>,
+  except: ReadonlySet<string> = new Set()
+): Effect.Effect<Array<Found>, PlatformError> =>
+  Effect.map(
+    Effect.forEach(paths, (path) => find(path, except)),
+    (found) => found.flat()
+  )
+
+export const expand = (paths: ReadonlyArray<string>): Effect.Effect<Array<string>, PlatformError> =>
+  Effect.map(findInputs(paths), (found) => found.map(({ path }) => path))
