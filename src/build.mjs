@@ -63,6 +63,8 @@ await build({
   output: {
     file: "dist/command.cjs",
     format: "cjs",
+    // What is imported on demand stays in the file, and is evaluated when it is first wanted.
+    codeSplitting: false,
     comments: false,
     minify: { compress: false, mangle: false, codegen: { asciiOnly: true } },
     // The launcher evaluates the bundle as a function of `require`.

@@ -13,7 +13,7 @@ function* frame(): Generator<Request, void, number> {
   const flags = yield { number: 1 }
   const isSingleSegment = (flags >> 5) & 1
   yield { skip: 1 - isSingleSegment + [0, 1, 2, 4][flags & 3]! + [isSingleSegment, 2, 4, 8][flags >> 6]! }
-  for (let block = 0; (block & 1) === 0; ) {
+  for (let block = 0; (block & 1) === 0;) {
     block = yield { number: 3 }
     yield { skip: ((block >> 1) & 3) === RUN_LENGTH_BLOCK ? 1 : block >> 3 }
   }
@@ -37,7 +37,7 @@ export class ZstdFrames {
   /** Takes bytes up to the end of the current frame, and gives their count. */
   take(bytes: Uint8Array): number {
     this.layout ??= frame()
-    for (let at = 0; ; ) {
+    for (let at = 0; ;) {
       const { request } = this
       const wanted = "skip" in request ? request.skip : request.number
       const count = Math.min(wanted - this.taken, bytes.length - at)

@@ -78,7 +78,9 @@ export const decompress = (file: InputFile, codec: Codec, chunkBytes: number): I
       const chunk = yield* Effect.catchAll(readFrom(stream, file.name), (error) =>
         // If the file itself could not be read, that is why its data stops short.
         Effect.zipRight(
-          stream.writableEnded ? Effect.catchIf(Effect.asVoid(Fiber.join(feeder)), isWrite, () => Effect.void) : Effect.void,
+          stream.writableEnded
+            ? Effect.catchIf(Effect.asVoid(Fiber.join(feeder)), isWrite, () => Effect.void)
+            : Effect.void,
           broken(file, `broken ${codec} data: ${error.description}`)
         )
       )
