@@ -2,6 +2,7 @@ import type { Transform } from "node:stream"
 import type { Zlib } from "node:zlib"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
 import { type Codec, decompressor } from "./compression.ts"
 import { ioError } from "./errors.ts"
@@ -75,16 +76,13 @@ export const decompress = (file: InputFile, codec: Codec, chunkBytes: number): I
   const read: InputFile["read"] = Effect.gen(function* () {
     while (!isOver) {
       const { feeder, stream } = (current ??= begin())
-      const chunk = yield* Effect.catchAll(readFrom(stream, file.name), (error) =>
+      const chunk = yield* Effect.either(readFrom(stream, file.name))
+      if (Either.isLeft(chunk)) {
         // If the file itself could not be read, that is why its data stops short.
-        Effect.zipRight(
-          stream.writableEnded
-            ? Effect.catchIf(Effect.asVoid(Fiber.join(feeder)), isWrite, () => Effect.void)
-            : Effect.void,
-          broken(file, `broken ${codec} data: ${error.description}`)
-        )
-      )
-      if (chunk !== undefined) return chunk
+        if (stream.writableEnded) yield* Effect.catchIf(Fiber.join(feeder), isWrite, () => Effect.void)
+        return yield* broken(file, `broken ${codec} data: ${chunk.left.description}`)
+      }
+      if (chunk.right !== undefined) return chunk.right
       isOver = !(yield* Fiber.join(feeder))
       yield* stop
     }
