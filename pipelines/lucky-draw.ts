@@ -14,13 +14,17 @@ const input = Format.sequence(
   )
 )
 
-/** A ticket's holder and, until it wins, its place in the order of issue. */
-type Ticket = string | { readonly holder: string; readonly issued: number }
+interface Ticket {
+  readonly holder: string
+  /** Its place in the order of issue. */
+  readonly issued: number
+  readonly won: boolean
+}
 
 /** One employee's tickets that have won, by their place in the order of issue. */
 type Wins = SortedMap.SortedMap<number, number>
 
-interface Lottery {
+export interface Lottery {
   readonly tickets: SortedMap.SortedMap<number, Ticket>
   readonly wins: SortedMap.SortedMap<string, Wins>
 }
@@ -28,10 +32,13 @@ interface Lottery {
 const noWins: Wins = SortedMap.empty()
 const initial: Lottery = { tickets: SortedMap.empty(), wins: SortedMap.empty() }
 
-const win = (lottery: Lottery, ticket: number, found: Ticket): Machine.Step<Lottery, string, never> => {
-  if (typeof found === "string") return Machine.emit(lottery, found)
-  const { holder, issued } = found
-  const tickets = SortedMap.set(lottery.tickets, ticket, holder)
+const win = (
+  lottery: Lottery,
+  ticket: number,
+  { holder, issued, won }: Ticket
+): Machine.Step<Lottery, string, never> => {
+  if (won) return Machine.emit(lottery, holder)
+  const tickets = SortedMap.set(lottery.tickets, ticket, { holder, issued, won: true })
   const wins = SortedMap.update(lottery.wins, holder, (own = noWins) => SortedMap.set(own, issued, ticket))
   return Machine.emit({ tickets, wins }, holder)
 }
@@ -42,7 +49,7 @@ const machine = Machine.make(input, {
     Issue: ({ tickets, wins }, { employee, ticket }) => {
       if (SortedMap.has(tickets, ticket)) return Machine.reject({ _tag: "DuplicateTicket", ticket })
       return Machine.next({
-        tickets: SortedMap.set(tickets, ticket, { holder: employee, issued: SortedMap.size(tickets) }),
+        tickets: SortedMap.set(tickets, ticket, { holder: employee, issued: SortedMap.size(tickets), won: false }),
         wins: SortedMap.set(wins, employee, noWins)
       })
     },
@@ -67,7 +74,7 @@ const machine = Machine.make(input, {
 export default Pipeline.make({
   name: "lucky-draw",
   description: "Draws among employees' numbered tickets",
-  version: 2,
+  version: 3,
   input,
   machine
 })

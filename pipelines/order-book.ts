@@ -13,81 +13,67 @@ export const orders = Format.oneOf(
 
 export const trades = Format.csv(Format.line("Trade", { symbol, buy_id: id, sell_id: id, price, quantity }))
 
-interface Order {
-  readonly id: string
-  /** The price, negated for a bid. So the best of either side sorts first, and the bids before the asks. */
-  readonly rank: number
-  readonly arrival: number
-  readonly quantity: number
-}
-
-/** The orders at one price, oldest first. */
-type Level = SortedMap.SortedMap<number, Order>
+/** Best price first, then oldest first. A bid's price is negated, so the highest sorts first, and shows its side. */
+type Priority = readonly [price: number, arrival: number]
+type Queue = SortedMap.SortedMap<Priority, { readonly id: string; readonly quantity: number }>
 
 export interface Book {
-  readonly levels: SortedMap.SortedMap<number, Level>
-  readonly resting: SortedMap.SortedMap<string, Order>
+  readonly bids: Queue
+  readonly asks: Queue
+  readonly resting: SortedMap.SortedMap<string, Priority>
   readonly arrivals: number
 }
 
-const emptyLevel: Level = SortedMap.empty()
-const initial: Book = { levels: SortedMap.empty(), resting: SortedMap.empty(), arrivals: 0 }
-
-const withOrder = ({ arrivals, levels, resting }: Book, order: Order): Book => ({
-  levels: SortedMap.update(levels, order.rank, (level = emptyLevel) => SortedMap.set(level, order.arrival, order)),
-  resting: SortedMap.set(resting, order.id, order),
-  arrivals: arrivals + 1
-})
-
-const withoutOrder = ({ arrivals, levels, resting }: Book, { arrival, id, rank }: Order): Book => ({
-  levels: SortedMap.update(levels, rank, (level = emptyLevel) =>
-    SortedMap.size(level) > 1 ? SortedMap.remove(level, arrival) : undefined
-  ),
-  resting: SortedMap.remove(resting, id),
-  arrivals
-})
-
-/** The order on the other side that one of this rank would trade with first. */
-const match = ({ levels }: Book, rank: number): Order | undefined => {
-  const best = rank < 0 ? SortedMap.higher(levels, 0) : SortedMap.first(levels)
-  return best !== undefined && best[0] * rank < 0 && best[0] + rank <= 0 ? SortedMap.first(best[1])?.[1] : undefined
-}
+const initial: Book = { bids: SortedMap.empty(), asks: SortedMap.empty(), resting: SortedMap.empty(), arrivals: 0 }
 
 export const machine = Machine.keyed(orders, {
   key: "symbol",
   initial,
   drop: (book) => SortedMap.size(book.resting) === 0,
   on: {
-    Limit: (before, { id, price, quantity, side, symbol }) => {
-      if (SortedMap.has(before.resting, id)) return Machine.reject({ _tag: "DuplicateOrder", symbol, id })
-      const rank = side === "buy" ? -price : price
+    Limit: (book, { id, price, quantity, side, symbol }) => {
+      if (SortedMap.has(book.resting, id)) return Machine.reject({ _tag: "DuplicateOrder", symbol, id })
+      const buying = side === "buy"
+      const priority: Priority = [buying ? -price : price, book.arrivals]
       const made: Array<Format.Action<typeof trades>> = []
-      let book = before
+      let own = buying ? book.bids : book.asks
+      let other = buying ? book.asks : book.bids
+      let { resting } = book
       let left = quantity
-      for (let other; left > 0 && (other = match(book, rank));) {
-        const traded = Math.min(left, other.quantity)
-        const [buy_id, sell_id] = side === "buy" ? [id, other.id] : [other.id, id]
-        made.push({ _tag: "Trade", symbol, buy_id, sell_id, price: Math.abs(other.rank), quantity: traded })
+
+      while (left > 0) {
+        const best = SortedMap.first(other)
+        if (best === undefined || best[0][0] + priority[0] > 0) break
+        const [place, order] = best
+        const traded = Math.min(left, order.quantity)
+        const [buy_id, sell_id] = buying ? [id, order.id] : [order.id, id]
+        made.push({ _tag: "Trade", symbol, buy_id, sell_id, price: Math.abs(place[0]), quantity: traded })
         left -= traded
-        book =
-          traded < other.quantity
-            ? withOrder(book, {
-                id: other.id,
-                rank: other.rank,
-                arrival: other.arrival,
-                quantity: other.quantity - traded
-              })
-            : withoutOrder(book, other)
+        if (traded < order.quantity) {
+          other = SortedMap.set(other, place, { id: order.id, quantity: order.quantity - traded })
+        } else {
+          other = SortedMap.remove(other, place)
+          resting = SortedMap.remove(resting, order.id)
+        }
       }
-      return Machine.emitAll(
-        left > 0 ? withOrder(book, { id, rank, arrival: book.arrivals, quantity: left }) : book,
-        made
-      )
+
+      if (left > 0) {
+        own = SortedMap.set(own, priority, { id, quantity: left })
+        resting = SortedMap.set(resting, id, priority)
+      }
+      const after = { bids: buying ? own : other, asks: buying ? other : own, resting, arrivals: book.arrivals + 1 }
+      return Machine.emitAll(after, made)
     },
 
-    Cancel: (book, { id, symbol }) => {
-      const order = SortedMap.get(book.resting, id)
-      return order ? Machine.next(withoutOrder(book, order)) : Machine.reject({ _tag: "UnknownOrder", symbol, id })
+    Cancel: ({ arrivals, asks, bids, resting }, { id, symbol }) => {
+      const place = SortedMap.get(resting, id)
+      if (place === undefined) return Machine.reject({ _tag: "UnknownOrder", symbol, id })
+      return Machine.next({
+        bids: place[0] < 0 ? SortedMap.remove(bids, place) : bids,
+        asks: place[0] > 0 ? SortedMap.remove(asks, place) : asks,
+        resting: SortedMap.remove(resting, id),
+        arrivals
+      })
     }
   }
 })
@@ -95,7 +81,7 @@ export const machine = Machine.keyed(orders, {
 export default Pipeline.make({
   name: "order-book",
   description: "Matches limit orders from CSV, and prints the trades",
-  version: 1,
+  version: 2,
   input: Format.csv(orders, { tag: "type" }),
   machine,
   output: trades

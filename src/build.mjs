@@ -46,9 +46,15 @@ rmSync("dist", { recursive: true, force: true })
 const typescript = require.resolve("typescript/package.json")
 node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
 
+/** A pipeline whose state has changed shape ships with its upgrades, which wrap the example and stay out of it. */
+const sourceOf = (name) => {
+  const upgraded = name.replace(/^pipelines\//, "src/upgrades/")
+  return `./${modulesIn("src/upgrades").includes(upgraded) ? upgraded : name}.ts`
+}
+
 const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/internal/run/spark/task"]
 await build({
-  input: Object.fromEntries(entries.map((name) => [name, `./${name}.ts`])),
+  input: Object.fromEntries(entries.map((name) => [name, sourceOf(name)])),
   platform: "node",
   external: /^[@a-z][^:]*$/,
   plugins: [trueNamespaces],

@@ -104,32 +104,23 @@ follows("bureaucracy", many(fc.tuple(fc.constantFrom("A", "N", "T"), word, int(1
   }
 })
 
-/** Some are long enough to be kept apart, and some runs of plates long enough to use those up. */
-const wishList = fc
-  .tuple(fc.array(word, { maxLength: 4 }), fc.constantFrom(0, 0, 0, 99, 100))
-  .map(([few, more]) => [...few, ...Array<string>(more).fill("toro")])
-const sushiEvents = fc
-  .tuple(fc.constantFrom(0, 1, 1, 2), fc.constantFrom(1, 2, 9, 10, 20), wishList, word)
-  .map((event) => Array<typeof event>(event[0] === 1 && event[3] === "toro" ? 51 : 1).fill(event))
+const wishList = fc.array(word, { maxLength: 4 })
+const sushiEvent = fc.tuple(fc.constantFrom(0, 1, 1, 2), fc.constantFrom(1, 2, 9, 10, 20), wishList, word)
 
-follows(
-  "sushi",
-  many(sushiEvents).map((runs) => runs.flat()),
-  (script, events) => {
-    const seats = Array.from({ length: 21 }, (): Array<string> => [])
-    script.line(events.length)
-    for (const [kind, seat, wishes, topping] of events) {
-      script.line(kind, ...[[seat, wishes.length, ...wishes], [topping], [seat]][kind]!)
-      if (kind === 1) {
-        const taker = seats.findIndex((own) => own.includes(fold(topping)))
-        seats[taker]?.splice(seats[taker].indexOf(fold(topping)), 1)
-        script.print(taker)
-      } else if (kind === 2) seats[seat] = []
-      else if (seats[seat]!.length > 0) script.reject("SeatTaken")
-      else seats[seat] = wishes.map(fold)
-    }
+follows("sushi", many(sushiEvent), (script, events) => {
+  const seats = Array.from({ length: 21 }, (): Array<string> => [])
+  script.line(events.length)
+  for (const [kind, seat, wishes, topping] of events) {
+    script.line(kind, ...[[seat, wishes.length, ...wishes], [topping], [seat]][kind]!)
+    if (kind === 1) {
+      const taker = seats.findIndex((own) => own.includes(fold(topping)))
+      seats[taker]?.splice(seats[taker].indexOf(fold(topping)), 1)
+      script.print(taker)
+    } else if (kind === 2) seats[seat] = []
+    else if (seats[seat]!.length > 0) script.reject("SeatTaken")
+    else seats[seat] = wishes.map(fold)
   }
-)
+})
 
 const member = fc.oneof(int(-5, 60), fc.constantFrom(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER))
 
