@@ -1,9 +1,8 @@
 // Builds dist/: the library as a few modules with declarations, and the command as one bundle that starts fast.
 // Rolldown leaves a `const` as it is, and V8 folds those into optimised code; esbuild would make each a `var`.
 import { execFileSync } from "node:child_process"
-import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs"
 import { createRequire } from "node:module"
-import { devNull } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { build } from "rolldown"
 
@@ -67,15 +66,13 @@ await build({
   resolve: { mainFields: ["module", "main"] },
   plugins: [lazyBuiltins],
   output: {
-    file: "dist/command.cjs",
+    dir: "dist/command",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name].cjs",
     format: "cjs",
-    // What is imported on demand stays in the file, and is evaluated when it is first wanted.
-    codeSplitting: false,
+    strict: true,
     comments: false,
-    minify: { compress: false, mangle: false, codegen: { asciiOnly: true } },
-    // The launcher evaluates the bundle as a function of `require`.
-    postBanner: '(function (require) { "use strict"; const exports = {};',
-    postFooter: "return exports })"
+    minify: { compress: false, mangle: false, codegen: { asciiOnly: true } }
   }
 })
 
@@ -83,9 +80,3 @@ copyFileSync("src/cli/launcher.cjs", "dist/linemill.cjs")
 chmodSync("dist/linemill.cjs", 0o755)
 copyFileSync("src/cli/workerLauncher.cjs", "dist/worker.cjs")
 copyFileSync("src/internal/run/spark/driver.py", "dist/driver.py")
-
-// V8 compiles functions when they are first called, so the code is kept after a run.
-writeFileSync("dist/command.cache", "")
-const { command, host, script } = require("../dist/linemill.cjs")
-await command.main(["run", "sushi", "fixtures/sushi/sample-1.in", "-o", devNull], host)
-writeFileSync("dist/command.cache", script.createCachedData())

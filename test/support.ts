@@ -1,7 +1,7 @@
 // Runs the built command as a user would. `npm test` builds it first.
 import { spawn, spawnSync, type SpawnSyncOptions } from "node:child_process"
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { constants, tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
@@ -46,7 +46,10 @@ export const start = (args: Array<string>, cwd?: string) => {
   child.stdout.setEncoding("utf8").on("data", (text: string) => (seen.stdout += text))
   child.stderr.setEncoding("utf8").on("data", (text: string) => (seen.stderr += text))
   child.stdin.on("error", () => {})
-  const exited = new Promise<number | null>((resolve) => child.on("close", resolve))
+  // As a shell reports it: 128 and the number of the signal that ended it, unless that was a kill.
+  const exited = new Promise<number | null>((resolve) =>
+    child.on("close", (code, signal) => resolve(signal && signal !== "SIGKILL" ? 128 + constants.signals[signal] : code))
+  )
   return { child, seen, exited }
 }
 

@@ -5,6 +5,7 @@ import { LF } from "../internal/text/bytes.ts"
 import { ByteWriter } from "../internal/text/ByteWriter.ts"
 import { plural } from "../internal/text/escape.ts"
 import { exitCodes } from "./exit.ts"
+import { withFlagsInHint } from "./flagNames.ts"
 import { type ErrorFormat, isInteractive, tell, usesColor } from "./terminal.ts"
 
 /** A terminal shows this many reports of each kind; a file or pipe gets them all. */
@@ -33,7 +34,7 @@ export const reporter = (
     Effect.suspend(() => {
       for (const diagnostic of diagnostics) {
         if (!isShown(diagnostic)) continue
-        write(out, diagnostic)
+        write(out, withFlagsInHint(diagnostic))
         out.byte(LF)
       }
       return out.length === 0 ? Effect.void : tell(out.lend())

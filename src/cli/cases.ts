@@ -9,6 +9,7 @@ import * as Stream from "effect/Stream"
 import { Diagnostic, Job, Pipeline, Source } from "../index.ts"
 import { clip, escapeControls, plural } from "../internal/text/escape.ts"
 import { ending, exitCodes } from "./exit.ts"
+import { withFlagsInHint } from "./flagNames.ts"
 import { show } from "./terminal.ts"
 
 /** One at a time, since an array of them takes many times the room of the text. */
@@ -59,7 +60,7 @@ const runCase = (
     const error = Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined
     if (error !== undefined && !Diagnostic.isDiagnostic(error)) return [ending(error, "human").text.trimEnd()]
 
-    const results = { out: Buffer.concat(chunks).toString(), err: error ? Diagnostic.render(error) : "" }
+    const results = { out: Buffer.concat(chunks).toString(), err: error ? Diagnostic.render(withFlagsInHint(error)) : "" }
     const faults: Array<string> = []
     for (const [extension, actual] of Object.entries(results)) {
       const file = `${name}.${extension}`

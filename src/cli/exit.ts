@@ -2,10 +2,14 @@
 import { isPlatformError, type PlatformError } from "@effect/platform/Error"
 import { Diagnostic, Job } from "../index.ts"
 import { escapeControls } from "../internal/text/escape.ts"
+import { withFlags, withFlagsInHint } from "./flagNames.ts"
 import { userStack } from "./stack.ts"
 import { type ErrorFormat, errorLine, usesColor } from "./terminal.ts"
 
 export const exitCodes = { done: 0, badLine: 1, usage: 2, skipped: 3, io: 4, threw: 70 } as const
+
+/** Its message is about the user's source, where an option is no flag. */
+export class DoesNotLoad extends Job.Refused {}
 
 interface Ending {
   readonly code: number
@@ -33,12 +37,14 @@ export const ending = (error: unknown, format: ErrorFormat): Ending => {
     text: format === "json" ? json({ _tag, message }) : errorLine(message)
   })
   if (Diagnostic.isDiagnostic(error)) {
-    const text = format === "json" ? `${Diagnostic.toJson(error)}\n` : Diagnostic.render(error, { color: usesColor() })
+    const report = withFlagsInHint(error)
+    const text = format === "json" ? `${Diagnostic.toJson(report)}\n` : Diagnostic.render(report, { color: usesColor() })
     return { code: exitCodes.badLine, text }
   }
-  if (error instanceof Job.Refused) return plain(exitCodes.usage, error._tag, error.message)
+  if (error instanceof DoesNotLoad) return plain(exitCodes.usage, error._tag, error.message)
+  if (error instanceof Job.Refused) return plain(exitCodes.usage, error._tag, withFlags(error.message))
   if (isPlatformError(error)) return plain(exitCodes.io, "IoError", ioMessage(error))
-  if (error instanceof Diagnostic.StateTooLarge) return plain(exitCodes.io, error.name, error.message)
+  if (error instanceof Diagnostic.StateTooLarge) return plain(exitCodes.io, error.name, withFlags(error.message))
   if (error instanceof Diagnostic.PipelineThrew) return { code: exitCodes.threw, text: threw(error, format) }
   return plain(exitCodes.threw, "Defect", error instanceof Error ? (error.stack ?? error.message) : String(error))
 }

@@ -5,6 +5,7 @@ import * as linemill from "../index.ts"
 import { Job, Pipeline } from "../index.ts"
 import { bundled } from "./bundled.ts"
 import { type Compiled, compile, RUNNING_COPY } from "./compile.ts"
+import { DoesNotLoad } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { traceable, userStack } from "./stack.ts"
 
@@ -29,7 +30,7 @@ export const evaluate = async (code: string, host: Host): Promise<unknown> => {
 
 const doesNotLoad = (path: string) => (error: unknown) => {
   const reason = error instanceof Error ? error.message.replace(/^Build failed with .*\n/, "") : String(error)
-  return new Job.Refused({
+  return new DoesNotLoad({
     message: `${path} does not load: ${reason.replace(/data:text\S+/g, path)}${userStack(error)}`
   })
 }

@@ -9,30 +9,29 @@ import { ending } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { NeedsModules } from "./load.ts"
 import { parse } from "./program.ts"
-import { isInteractive, tell } from "./terminal.ts"
+import { tell } from "./terminal.ts"
 
-const signals = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
+const signals = ["SIGHUP", "SIGINT", "SIGTERM"] as const
 
-/** Runs the command and gives its exit code. A signal interrupts it, so files are cleaned up as after any failure. */
-export const main = async (args: ReadonlyArray<string>, host: Host): Promise<number> => {
-  const { errorFormat, isTrial, task } = parse(args, host)
+/**
+ * Runs the command, and gives its exit code or the signal to end by. A signal interrupts a task that writes files, which
+ * are then tidied as after any failure. Any other is left to the system, which ends even a handler that never returns.
+ */
+export const main = async (args: ReadonlyArray<string>, host: Host): Promise<number | NodeJS.Signals> => {
+  const { flags, task } = parse(args, host)
+  const hasFiles = [flags.output, flags.rejects, flags.checkpoint].some((path) => path !== undefined && path !== "-")
+  let signalled: NodeJS.Signals | undefined
+  const interrupt = (signal: NodeJS.Signals): void => {
+    signalled ??= signal
+    Effect.runFork(Fiber.interrupt(fiber))
+  }
+  if (hasFiles) for (const signal of signals) process.on(signal, interrupt)
   const fiber = Effect.runFork(Effect.provide(task, NodeFileSystem.layer))
-  let signalled: number | undefined
-  // A listener runs only between chunks. Left to the system, Ctrl-C also ends a handler that never returns.
-  const heard = Object.entries(signals).filter(([signal]) => !(signal === "SIGINT" && isTrial && isInteractive()))
-  const handlers = heard.map(([signal, code]) => {
-    const interrupt = (): void => {
-      signalled ??= code
-      Effect.runFork(Fiber.interrupt(fiber))
-    }
-    process.on(signal, interrupt)
-    return () => process.off(signal, interrupt)
-  })
   const exit = await Effect.runPromise(Fiber.await(fiber))
-  for (const remove of handlers) remove()
+  for (const signal of signals) process.off(signal, interrupt)
 
-  if (Exit.isSuccess(exit)) return exit.value
   if (signalled !== undefined) return signalled
+  if (Exit.isSuccess(exit)) return exit.value
   const error = Cause.squash(exit.cause)
   if (error instanceof NeedsModules) {
     const modules = await host.load<{ main: typeof main }>(
@@ -40,7 +39,7 @@ export const main = async (args: ReadonlyArray<string>, host: Host): Promise<num
     )
     return modules.main(args, { ...host, bundled: false })
   }
-  const { code, text } = ending(error, errorFormat)
+  const { code, text } = ending(error, flags.errorFormat ?? "human")
   await Effect.runPromise(tell(text))
   return code
 }

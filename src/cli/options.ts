@@ -39,12 +39,17 @@ const encoding = (label: string): string => {
   }
 }
 
-/** An unset shell variable leaves an empty path. */
+/** An unset shell variable leaves an empty path, or the next flag in its place. */
 export const path = (text: string): string => {
   if (text === "") throw new InvalidArgumentError("It must not be empty.")
+  if (/^-./.test(text)) throw new InvalidArgumentError(`It looks like a flag. For a file of that name, write ./${text}`)
   return text
 }
 
+/**
+ * The flags of a job. Where the library's messages say `maxLineBytes`, the command's say --max-line-bytes, so name a flag
+ * as the library names its option. A flag that only one subcommand has belongs beside that, in subcommands.ts.
+ */
 export const options = {
   output: new Option("-o, --output <file>", "write here, atomically, instead of to stdout; .gz compresses").argParser(
     path

@@ -1,0 +1,104 @@
+/** Each subcommand: its arguments, its flags and its task. Help and completion derive from this. */
+import type { FileSystem } from "@effect/platform/FileSystem"
+import { Argument, type Command, Option } from "commander"
+import * as Effect from "effect/Effect"
+import { describe, list } from "./describe.ts"
+import { exitCodes } from "./exit.ts"
+import type { Host } from "./host.ts"
+import { threadsFor } from "./jobs.ts"
+import { load, type Loaded } from "./load.ts"
+import { type Flags, options, path } from "./options.ts"
+import { run } from "./run.ts"
+import { show } from "./terminal.ts"
+
+/** Gives the exit code. */
+export type Task = Effect.Effect<number, unknown, FileSystem>
+
+/** Adds the subcommands to `program`. The one that `args` names gives its task to `choose`. */
+export const addSubcommands = (
+  program: Command,
+  args: ReadonlyArray<string>,
+  host: Host,
+  choose: (task: Task) => void
+): void => {
+  const add = (
+    name: string,
+    description: string,
+    operands: ReadonlyArray<Argument>,
+    flags: ReadonlyArray<Option>,
+    task: (...operandsThenFlags: Array<never>) => Task
+  ): Command => {
+    const command = program.command(name).description(description)
+    for (const operand of operands) command.addArgument(operand)
+    for (const flag of flags) command.addOption(flag)
+    return command.action((...given: Array<never>) => choose(task(...given)))
+  }
+  const printing = (text: string): Task => Effect.as(show(text), exitCodes.done)
+  const loading = (name: string, use: (loaded: Loaded) => Task): Task => Effect.flatMap(load(name, host), use)
+  /** Keeps a subcommand's code out of the start-up of the others. */
+  const lazily = <Module>(module: () => Promise<Module>, use: (module: Module) => Task): Task =>
+    Effect.flatMap(Effect.promise(module), use)
+
+  const pipeline = new Argument("<pipeline>", "a bundled name, or the path of a .ts or .js file")
+  const inputs = new Argument("[input...]", "files to read, in order; none, or -, is stdin")
+
+  const { errorFormat, jobs, onError, output, progress, rejects, stats } = options
+  /** How input is read, for every subcommand that reads any. */
+  const reading = [errorFormat, options.encoding, options.maxLineBytes]
+  const checking = [rejects, ...reading, jobs, stats, progress]
+  const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.acceptGap]
+
+  const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
+    loading(name, (loaded) =>
+      Effect.flatMap(threadsFor(loaded, flags, host), (engine) => run(mode, loaded, paths, flags, engine))
+    )
+
+  add("run", "run a pipeline over its input", [pipeline, inputs], [output, onError, ...checking, ...lasting], running("run"))
+
+  add("check", "report every bad line, and write no output", [pipeline, inputs], checking, running("check"))
+
+  add(
+    "state",
+    "print the machine's state as JSON",
+    [pipeline, inputs],
+    [options.atLine, options.savedState, onError, ...reading],
+    (name: string, paths: Array<string>, flags: Flags) =>
+      lazily(() => import("./state.ts"), ({ state }) => loading(name, (loaded) => state(loaded.pipeline, paths, flags)))
+  )
+
+  add(
+    "spark",
+    "run a keyed pipeline on Apache Spark",
+    [pipeline, new Argument("<input...>", "files to read, in order, which every executor can open")],
+    [
+      onError,
+      rejects,
+      ...reading,
+      new Option("-o, --output <folder>", "make this folder, with the output in part files").argParser(path).makeOptionMandatory()
+    ],
+    (name: string, operands: Array<string>, flags: Flags & { output: string }) => {
+      const submitOptions = args.includes("--") ? args.slice(args.indexOf("--") + 1) : []
+      const paths = operands.slice(0, Math.max(0, operands.length - submitOptions.length))
+      return lazily(() => import("./spark.ts"), ({ spark }) => loading(name, (loaded) => spark({ name, loaded, paths, flags, submitOptions }, host)))
+    }
+  ).usage("[options] <pipeline> <input...> -o <folder> [-- spark-submit options]")
+
+  add("list", "list the bundled pipelines", [], [], () => printing(list()))
+
+  add("describe", "print a pipeline's grammar", [pipeline], [], (name: string) =>
+    loading(name, (loaded) => printing(describe(loaded.pipeline)))
+  )
+
+  add("new", "write a small pipeline and its fixtures, to start from", [new Argument("<name>")], [], (name: string) =>
+    lazily(() => import("./scaffold.ts"), ({ scaffold }) => scaffold(name))
+  )
+
+  add(
+    "test",
+    "run a folder of .in, .out and .err cases",
+    [pipeline, new Argument("<folder>")],
+    [new Option("--update", "rewrite .out and .err with the actual results")],
+    (name: string, folder: string, flags: { update?: boolean }) =>
+      lazily(() => import("./cases.ts"), ({ test }) => loading(name, (loaded) => test(loaded.pipeline, folder, flags.update === true)))
+  )
+}
