@@ -7,6 +7,9 @@ import { dirname, join, resolve } from "node:path"
 import { build } from "rolldown"
 
 const require = createRequire(import.meta.url)
+const manifest = require("../package.json")
+/** Packages with native code, which the command loads from where they are installed. */
+const unbundled = ["esbuild", "lmdb"]
 const node = (...args) => execFileSync(process.execPath, args, { stdio: "inherit" })
 
 const modulesIn = (folder) =>
@@ -60,23 +63,35 @@ await build({
   output: { dir: "dist", chunkFileNames: "shared/[name].js", minifyInternalExports: false }
 })
 
-await build({
+const command = await build({
   input: "./src/cli/entry.ts",
   platform: "node",
+  external: unbundled,
   resolve: { mainFields: ["module", "main"] },
   plugins: [lazyBuiltins],
   output: {
     dir: "dist/command",
-    entryFileNames: "[name].cjs",
-    chunkFileNames: "[name].cjs",
+    entryFileNames: "[name]-[hash].js",
+    chunkFileNames: "[name]-[hash].js",
+    // All that every run needs is one file, and what `import()` asks for is in others.
+    codeSplitting: { groups: [{ name: "entry", tags: ["$initial"] }] },
     format: "cjs",
-    strict: true,
+    dynamicImportInCjs: false,
     comments: false,
-    minify: { compress: false, mangle: false, codegen: { asciiOnly: true } }
+    minify: { compress: false, mangle: false, codegen: { asciiOnly: true } },
+    // The launcher evaluates each file as a function.
+    postBanner: '(function (exports, require) { "use strict";',
+    postFooter: "})"
   }
 })
 
-copyFileSync("src/cli/launcher.cjs", "dist/linemill.cjs")
+const BUILD = { entry: command.output.find((file) => file.isEntry).fileName, version: manifest.version }
+await build({
+  input: "./src/cli/launcher.cjs",
+  platform: "node",
+  transform: { define: { BUILD: JSON.stringify(BUILD) } },
+  output: { file: "dist/linemill.cjs", format: "cjs" }
+})
 chmodSync("dist/linemill.cjs", 0o755)
 copyFileSync("src/cli/workerLauncher.cjs", "dist/worker.cjs")
 copyFileSync("src/internal/run/spark/driver.py", "dist/driver.py")

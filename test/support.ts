@@ -48,7 +48,9 @@ export const start = (args: Array<string>, cwd?: string) => {
   child.stdin.on("error", () => {})
   // As a shell reports it: 128 and the number of the signal that ended it, unless that was a kill.
   const exited = new Promise<number | null>((resolve) =>
-    child.on("close", (code, signal) => resolve(signal && signal !== "SIGKILL" ? 128 + constants.signals[signal] : code))
+    child.on("close", (code, signal) =>
+      resolve(signal && signal !== "SIGKILL" ? 128 + constants.signals[signal] : code)
+    )
   )
   return { child, seen, exited }
 }

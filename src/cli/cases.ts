@@ -60,7 +60,10 @@ const runCase = (
     const error = Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined
     if (error !== undefined && !Diagnostic.isDiagnostic(error)) return [ending(error, "human").text.trimEnd()]
 
-    const results = { out: Buffer.concat(chunks).toString(), err: error ? Diagnostic.render(withFlagsInHint(error)) : "" }
+    const results = {
+      out: Buffer.concat(chunks).toString(),
+      err: error ? Diagnostic.render(withFlagsInHint(error)) : ""
+    }
     const faults: Array<string> = []
     for (const [extension, actual] of Object.entries(results)) {
       const file = `${name}.${extension}`

@@ -38,7 +38,8 @@ export const ending = (error: unknown, format: ErrorFormat): Ending => {
   })
   if (Diagnostic.isDiagnostic(error)) {
     const report = withFlagsInHint(error)
-    const text = format === "json" ? `${Diagnostic.toJson(report)}\n` : Diagnostic.render(report, { color: usesColor() })
+    const text =
+      format === "json" ? `${Diagnostic.toJson(report)}\n` : Diagnostic.render(report, { color: usesColor() })
     return { code: exitCodes.badLine, text }
   }
   if (error instanceof DoesNotLoad) return plain(exitCodes.usage, error._tag, error.message)

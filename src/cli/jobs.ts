@@ -33,7 +33,11 @@ export const threadsFor = (
     return new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
   const engine = threads(pipeline, jobs, (assignment) => {
     const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
-    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), { workerData, resourceLimits })
+    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
+      workerData,
+      resourceLimits,
+      argv: process.argv.slice(2)
+    })
   })
   return Effect.as(requireKeyed(pipeline, "--jobs"), engine)
 }

@@ -1,15 +1,24 @@
 #!/usr/bin/env node
-const command = require("./command/entry.cjs")
+// The build fills in `BUILD`.
+const path = require("node:path")
+const codeCache = require("./codeCache.cjs")
+
+const args = process.argv.slice(2)
+const subcommand = /^[a-z]+$/.test(args[0] ?? "") && !args.includes("--help") ? args[0] : "help"
+const { load, save } = codeCache(path.join(__dirname, "command"), subcommand)
+const command = load(`./${BUILD.entry}`)
 
 const host = {
-  root: require("node:path").dirname(__dirname),
-  version: require("../package.json").version,
+  root: path.dirname(__dirname),
+  version: BUILD.version,
   bundled: true,
   load: (specifier) => import(specifier)
 }
 
 /** To end by the signal, rather than with a code, is what stops a calling script too. */
 const end = (how) => {
+  // A run that failed early has compiled little.
+  if (how === 0 || how === 3) save()
   if (typeof how === "number") process.exit(how)
   process.removeAllListeners(how).kill(process.pid, how)
   // The first process of a container outlives a signal that it does not handle.
@@ -17,4 +26,4 @@ const end = (how) => {
 }
 
 module.exports = { command, host }
-if (require.main === module) void command.main(process.argv.slice(2), host).then(end)
+if (require.main === module) void command.main(args, host).then(end)

@@ -53,7 +53,13 @@ export const addSubcommands = (
       Effect.flatMap(threadsFor(loaded, flags, host), (engine) => run(mode, loaded, paths, flags, engine))
     )
 
-  add("run", "run a pipeline over its input", [pipeline, inputs], [output, onError, ...checking, ...lasting], running("run"))
+  add(
+    "run",
+    "run a pipeline over its input",
+    [pipeline, inputs],
+    [output, onError, ...checking, ...lasting],
+    running("run")
+  )
 
   add("check", "report every bad line, and write no output", [pipeline, inputs], checking, running("check"))
 
@@ -63,7 +69,10 @@ export const addSubcommands = (
     [pipeline, inputs],
     [options.atLine, options.savedState, onError, ...reading],
     (name: string, paths: Array<string>, flags: Flags) =>
-      lazily(() => import("./state.ts"), ({ state }) => loading(name, (loaded) => state(loaded.pipeline, paths, flags)))
+      lazily(
+        () => import("./state.ts"),
+        ({ state }) => loading(name, (loaded) => state(loaded.pipeline, paths, flags))
+      )
   )
 
   add(
@@ -74,12 +83,17 @@ export const addSubcommands = (
       onError,
       rejects,
       ...reading,
-      new Option("-o, --output <folder>", "make this folder, with the output in part files").argParser(path).makeOptionMandatory()
+      new Option("-o, --output <folder>", "make this folder, with the output in part files")
+        .argParser(path)
+        .makeOptionMandatory()
     ],
     (name: string, operands: Array<string>, flags: Flags & { output: string }) => {
       const submitOptions = args.includes("--") ? args.slice(args.indexOf("--") + 1) : []
       const paths = operands.slice(0, Math.max(0, operands.length - submitOptions.length))
-      return lazily(() => import("./spark.ts"), ({ spark }) => loading(name, (loaded) => spark({ name, loaded, paths, flags, submitOptions }, host)))
+      return lazily(
+        () => import("./spark.ts"),
+        ({ spark }) => loading(name, (loaded) => spark({ name, loaded, paths, flags, submitOptions }, host))
+      )
     }
   ).usage("[options] <pipeline> <input...> -o <folder> [-- spark-submit options]")
 
@@ -90,7 +104,10 @@ export const addSubcommands = (
   )
 
   add("new", "write a small pipeline and its fixtures, to start from", [new Argument("<name>")], [], (name: string) =>
-    lazily(() => import("./scaffold.ts"), ({ scaffold }) => scaffold(name))
+    lazily(
+      () => import("./scaffold.ts"),
+      ({ scaffold }) => scaffold(name)
+    )
   )
 
   add(
@@ -99,6 +116,9 @@ export const addSubcommands = (
     [pipeline, new Argument("<folder>")],
     [new Option("--update", "rewrite .out and .err with the actual results")],
     (name: string, folder: string, flags: { update?: boolean }) =>
-      lazily(() => import("./cases.ts"), ({ test }) => loading(name, (loaded) => test(loaded.pipeline, folder, flags.update === true)))
+      lazily(
+        () => import("./cases.ts"),
+        ({ test }) => loading(name, (loaded) => test(loaded.pipeline, folder, flags.update === true))
+      )
   )
 }
