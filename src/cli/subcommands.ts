@@ -21,17 +21,17 @@ export const addSubcommands = (
   host: Host,
   choose: (task: Task) => void
 ): void => {
-  const add = (
+  const add = <Given extends Array<unknown>>(
     name: string,
     description: string,
     operands: ReadonlyArray<Argument>,
     flags: ReadonlyArray<Option>,
-    task: (...operandsThenFlags: Array<never>) => Task
+    task: (...operandsThenFlags: Given) => Task
   ): Command => {
     const command = program.command(name).description(description)
     for (const operand of operands) command.addArgument(operand)
     for (const flag of flags) command.addOption(flag)
-    return command.action((...given: Array<never>) => choose(task(...given)))
+    return command.action((...given: Given) => choose(task(...given)))
   }
   const printing = (text: string): Task => Effect.as(show(text), exitCodes.done)
   const loading = (name: string, use: (loaded: Loaded) => Task): Task => Effect.flatMap(load(name, host), use)
