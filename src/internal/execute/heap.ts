@@ -38,17 +38,21 @@ export const collectGarbage = (): void => {
 
 let limit: number | undefined
 
-const heapLimit = (): number => (limit ??= oldSpaceLimit())
+export const heapLimit = (): number => (limit ??= oldSpaceLimit())
 
 /** Whether there is too little room for work that takes extra memory to save time. */
 export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MIB
 
+/** How often this thread has checked its heap, for a watchdog that checks it when the thread does not. */
+export const checks = new Int32Array(new SharedArrayBuffer(4))
+
 /** Throws while there is still room to say why, where V8 would abort the process. */
-export const checkRoom = (complaint: string, remedy: string): void => {
+export const checkRoom = (complaint: string, remedy: string, full = FULL): void => {
+  checks[0]!++
   if (heapUsed() < suspectAt(heapLimit())) return
   collectGarbage()
   const used = heapUsed()
-  if (used < suspectAt(heapLimit()) * FULL) return
+  if (used < suspectAt(heapLimit()) * full) return
   const [held, allowed] = [Math.round(used / MIB), Math.round(heapLimit() / MIB)]
   throw new StateTooLarge(
     `${complaint}: ${held} MB of a ${allowed} MB heap. ` +
