@@ -1,10 +1,13 @@
 /** Sinks that write each value as a line, and slow the stream to the pace of their reader. Bytes pass as they are. */
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
 import * as Sink from "effect/Sink"
 import { render } from "./internal/diagnostic/render.ts"
 import type { Report } from "./internal/diagnostic/types.ts"
 import type { Format } from "./internal/format/types.ts"
+import type { Compression } from "./internal/io/compression.ts"
+import { asIoError } from "./internal/io/errors.ts"
 import { output } from "./internal/io/output.ts"
 import * as sinks from "./internal/effect/sinks.ts"
 import * as standard from "./internal/io/standard.ts"
@@ -15,16 +18,21 @@ export interface Options<A> {
   readonly format?: Format<A> | undefined
 }
 
+export interface FileOptions<A> extends Options<A> {
+  /** By default it goes by the extension: `.gz` is gzip, and `.zst` is zstd. */
+  readonly compression?: Compression | undefined
+}
+
 /** Ends quietly if the reader goes away. */
 export const stdout = <A = unknown>(options: Options<A> = {}): Sink.Sink<void, NoInfer<A>, never, PlatformError> =>
   sinks.lineSink(standard.stdout, outputSyntax(options.format))
 
-/** Replaces a regular file atomically, once the stream has ended well. `.gz` is compressed. */
+/** Replaces a regular file atomically, once the stream has ended well. It fails if another run is writing that file. */
 export const file = <A = unknown>(
   path: string,
-  options: Options<A> = {}
+  { compression, format }: FileOptions<A> = {}
 ): Sink.Sink<void, NoInfer<A>, never, PlatformError, FileSystem> =>
-  sinks.lineSink(output(path), outputSyntax(options.format))
+  sinks.lineSink(Effect.mapError(output(path, { compression }), asIoError(path)), outputSyntax(format))
 
 /** Writes diagnostics to stderr, as the command does. */
 export const reports = (): Sink.Sink<void, Report, never, PlatformError> =>

@@ -1,9 +1,6 @@
 /** Which compression a file has, and Node's codec for it. */
 import type { Transform } from "node:stream"
 import * as zlib from "node:zlib"
-import type { PlatformError } from "@effect/platform/Error"
-import * as Effect from "effect/Effect"
-import { ioError } from "./errors.ts"
 
 export const COMPRESSIONS = ["gzip", "zstd", "none"] as const
 
@@ -28,10 +25,10 @@ const zstd = zlib as typeof zlib & {
   readonly constants: { readonly ZSTD_c_checksumFlag: number }
 }
 
-export const checkAvailable = (compression: Compression, path: string): Effect.Effect<void, PlatformError> =>
+export const whyUnavailable = (compression: Compression): string | undefined =>
   compression === "zstd" && zstd.createZstdCompress === undefined
-    ? ioError("open", path, `zstd needs Node 22.15 or later, and this is Node ${process.versions.node}`, "BadResource")
-    : Effect.void
+    ? `zstd needs Node 22.15 or later, and this is Node ${process.versions.node}`
+    : undefined
 
 /** With a checksum in either case, so that damage to the file is found when it is read. */
 export const compressor = (codec: Codec, chunkSize: number): Transform =>

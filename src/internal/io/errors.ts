@@ -1,5 +1,6 @@
 import { isPlatformError, type PlatformError, SystemError, type SystemErrorReason } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
+import type { Refused } from "../diagnostic/Refused.ts"
 
 const REASONS: Readonly<Record<string, SystemErrorReason>> = {
   ENOENT: "NotFound",
@@ -11,12 +12,14 @@ const REASONS: Readonly<Record<string, SystemErrorReason>> = {
   EBUSY: "Busy"
 }
 
+export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? ""
+
 /** An error from Node, in the form that the FileSystem service gives its own. */
 export const ioError = (
   method: string,
   path: string,
   cause: unknown,
-  reason: SystemErrorReason = REASONS[(cause as NodeJS.ErrnoException | undefined)?.code ?? ""] ?? "Unknown"
+  reason: SystemErrorReason = REASONS[codeOf(cause)] ?? "Unknown"
 ): PlatformError =>
   isPlatformError(cause)
     ? cause
@@ -43,10 +46,15 @@ export const naming =
       error._tag === "SystemError" ? error.reason : "Unknown"
     )
 
-export const errorCode = (error: PlatformError): string | undefined =>
-  (error.cause as NodeJS.ErrnoException | undefined)?.code
+/** For callers whose only kind of error is this one. */
+export const asIoError =
+  (path: string) =>
+  (error: PlatformError | Refused): PlatformError =>
+    error._tag === "Refused" ? ioError("open", path, error.message, "BadResource") : error
+
+export const errorCode = (error: PlatformError): string => codeOf(error.cause)
 
 export const isNotFound = (error: PlatformError): boolean => error._tag === "SystemError" && error.reason === "NotFound"
 
 /** Whoever was reading the output has had enough, as `head` does. */
-export const isClosedPipe = (error: PlatformError): boolean => ["EPIPE", "ECONNRESET"].includes(errorCode(error) ?? "")
+export const isClosedPipe = (error: PlatformError): boolean => ["EPIPE", "ECONNRESET"].includes(errorCode(error))

@@ -34,12 +34,12 @@ const matches = async (pattern: string): Promise<Array<string>> => {
   return names.map((name) => Path.join(folder, name))
 }
 
-const filesAmong = (paths: Array<string>, except: ReadonlySet<string>): Array<Found> =>
+const filesAmong = (paths: Array<string>, except: ReadonlySet<string | undefined>): Array<Found> =>
   inNaturalOrder(paths)
     .map((path) => ({ path, info: fs.statSync(path, { bigint: true }) }))
     .filter(({ info }) => info.isFile() && !except.has(fileId(info)))
 
-const find = (path: string, except: ReadonlySet<string>): Effect.Effect<Array<Found>, PlatformError> =>
+const find = (path: string, except: ReadonlySet<string | undefined>): Effect.Effect<Array<Found>, PlatformError> =>
   Effect.gen(function* () {
     if (isStdin(path)) return [{ path, info: yield* attempt("stat", path, () => fs.fstatSync(0, { bigint: true })) }]
     const isGlob = GLOB.test(path) && statOrNothing(path) === undefined
@@ -68,7 +68,7 @@ const find = (path: string, except: ReadonlySet<string>): Effect.Effect<Array<Fo
 /** Every input, or the first that is missing. Folders and globs leave out the files whose `fileId` is in `except`. */
 export const findInputs = (
   paths: ReadonlyArray<string>,
-  except: ReadonlySet<string> = new Set()
+  except: ReadonlySet<string | undefined> = new Set()
 ): Effect.Effect<Array<Found>, PlatformError> =>
   Effect.map(
     Effect.forEach(paths, (path) => find(path, except)),

@@ -6,7 +6,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { expecting } from "./binaryFormats.ts"
-import { checkAvailable, type Compression, compressionOf } from "./compression.ts"
+import { type Compression, compressionOf, whyUnavailable } from "./compression.ts"
 import { decompress } from "./decompress.ts"
 import { attempt, ioError } from "./errors.ts"
 import { fromBytes, type InputFile } from "./InputFile.ts"
@@ -89,9 +89,8 @@ export const unpack = (raw: InputFile, options: InputOptions): InputFile => {
 export const openInput = (path: string, options: InputOptions = {}): Effect.Effect<InputFile, PlatformError, Scope> =>
   Effect.suspend(() => {
     const name = isStdin(path) ? STDIN : path
+    const why = whyUnavailable(compressionOf(path, options.compression))
+    if (why !== undefined) return ioError("open", name, why, "BadResource")
     const open = attempt("open", name, () => unpack(isStdin(path) ? stdin() : stored(path, options), options))
-    return Effect.acquireRelease(
-      Effect.zipRight(checkAvailable(compressionOf(path, options.compression), name), open),
-      (file) => file.close
-    )
+    return Effect.acquireRelease(open, (file) => file.close)
   })

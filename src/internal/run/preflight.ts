@@ -1,62 +1,77 @@
 import * as fs from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
-import { type File, FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
-import * as Option from "effect/Option"
-import { FILES_AT_ONCE, isDirectory, isStdin, STDIN } from "../io/input.ts"
-import { isStdout } from "../io/output.ts"
-import { destination, statIfPresent } from "../io/paths.ts"
 import { Refused } from "../diagnostic/Refused.ts"
+import { type Compression, compressionOf, whyUnavailable } from "../io/compression.ts"
+import { findInputs } from "../io/expand.ts"
+import { STDIN } from "../io/input.ts"
+import { checkOutputName, isStdout } from "../io/output.ts"
+import { destination, fileId, isStdin, statOrNothing } from "../io/paths.ts"
 
-/** A regular file, however it is named. Anything else can safely be used twice. */
-interface Identity {
-  readonly key: string
-  readonly size: number
+/** The files of a job, other than its inputs. */
+export interface JobFiles {
+  readonly output?: string | undefined
+  readonly rejects?: string | undefined
+  readonly checkpoint?: string | undefined
+  readonly sources?: ReadonlyArray<string> | undefined
+  readonly compression?: Compression | undefined
+  readonly outputCompression?: Compression | undefined
 }
 
-const ofDescriptor = (fd: number): Identity | undefined => {
-  const info = fs.fstatSync(fd)
-  return info.isFile() ? { key: `${info.dev}:${info.ino}`, size: info.size } : undefined
+export interface Inputs {
+  /** For each list of paths that was given, the files that it stands for. */
+  readonly paths: Array<Array<string>>
+  /** Their size, if they all have one. */
+  readonly totalBytes: number | undefined
 }
 
-const ofInfo = ({ dev, ino, size, type }: File.Info, path: string): Identity | undefined =>
-  type === "File" ? { key: Option.isSome(ino) ? `${dev}:${ino.value}` : path, size: Number(size) } : undefined
-
-const ofInput = (path: string): Effect.Effect<Identity | undefined, PlatformError, FileSystem> =>
-  Effect.gen(function* () {
-    if (isStdin(path)) return ofDescriptor(0)
-    const info = yield* (yield* FileSystem).stat(path)
-    return info.type === "Directory" ? yield* isDirectory(path) : ofInfo(info, path)
-  })
-
-const ofOutput = (path: string): Effect.Effect<string | undefined, PlatformError, FileSystem> =>
-  Effect.gen(function* () {
-    if (isStdout(path)) return ofDescriptor(1)?.key
-    const info = yield* statIfPresent(path)
-    return info ? ofInfo(info, path)?.key : yield* Effect.orElseSucceed(destination(path), () => path)
+/** The same for every name of a regular file, or of one that is yet to be made. Anything else can be used twice. */
+const keyOf = (path: string): Effect.Effect<string | undefined> =>
+  Effect.suspend(() => {
+    const info = isStdout(path) ? fs.fstatSync(1, { bigint: true }) : statOrNothing(path)
+    if (info === undefined) return Effect.orElseSucceed(destination(path), () => path)
+    return Effect.succeed(info.isFile() ? fileId(info) : undefined)
   })
 
 /**
- * Finds missing inputs before any work is done, and refuses to write over an input or to one file twice. Gives the
- * size of the inputs, if they all have one.
+ * Finds the inputs before any file is touched. Refuses what cannot be read or written, and to write over an input or to
+ * one file twice.
  */
-export const preflight = (
-  inputs: ReadonlyArray<string>,
-  outputs: Readonly<Record<string, string | undefined>>
-): Effect.Effect<number | undefined, PlatformError | Refused, FileSystem> =>
+export const findFiles = (
+  lists: ReadonlyArray<ReadonlyArray<string>>,
+  job: JobFiles
+): Effect.Effect<Inputs, PlatformError | Refused> =>
   Effect.gen(function* () {
-    const found = yield* Effect.forEach(inputs, (path) => Effect.either(ofInput(path)), { concurrency: FILES_AT_ONCE })
-    const identities = yield* Either.all(found)
-    const uses = new Map(
-      identities.map((own, index) => [own?.key, `the input ${isStdin(inputs[index]!) ? STDIN : inputs[index]}`])
-    )
-    for (const [role, path] of Object.entries(outputs)) {
-      const key = path === undefined ? undefined : yield* ofOutput(path)
+    const { checkpoint, output, rejects, sources = [] } = job
+    if (output !== undefined) yield* checkOutputName(output, { compression: job.outputCompression })
+    if (rejects !== undefined) yield* checkOutputName(rejects, { role: "rejects file" })
+
+    const written = new Map<string | undefined, string>()
+    const clash = (one: string, other: string): Refused => new Refused({ message: `${one} is the same file as ${other}` })
+    for (const [role, path] of Object.entries({ output, "rejects file": rejects, checkpoint })) {
+      const key = path === undefined ? undefined : yield* keyOf(path)
       if (key === undefined) continue
       const use = `the ${role} ${isStdout(path!) ? "<stdout>" : path}`
-      if (uses.has(key)) return yield* new Refused({ message: `${use} is the same file as ${uses.get(key)}` })
-      uses.set(key, use)
+      if (written.has(key)) return yield* clash(use, written.get(key)!)
+      written.set(key, use)
     }
-    return identities.every((own) => own !== undefined) ? identities.reduce((sum, own) => sum + own.size, 0) : undefined
+
+    const own = new Set([...written.keys(), fileId(fs.fstatSync(2, { bigint: true }))])
+    for (const source of sources) {
+      const key = yield* keyOf(source)
+      if (written.has(key)) return yield* clash(written.get(key)!, `the input ${source}`)
+      own.add(key)
+    }
+
+    const found = yield* Effect.forEach(lists, (paths) => findInputs(paths, own))
+    let totalBytes: number | undefined = 0
+    for (const { info, path } of found.flat()) {
+      const name = isStdin(path) ? STDIN : path
+      const writer = written.get(fileId(info))
+      if (writer !== undefined) return yield* clash(writer, `the input ${name}`)
+      const why = whyUnavailable(compressionOf(path, job.compression))
+      if (why !== undefined) return yield* new Refused({ message: `cannot read ${name}: ${why}` })
+      totalBytes = totalBytes !== undefined && info.isFile() ? totalBytes + Number(info.size) : undefined
+    }
+    return { paths: found.map((files) => files.map(({ path }) => path)), totalBytes }
   })

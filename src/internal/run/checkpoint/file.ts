@@ -11,8 +11,8 @@ import type { Scope } from "effect/Scope"
 import { checkHeap } from "../../execute/heap.ts"
 import { naming } from "../../io/errors.ts"
 import { complete } from "../../io/outlet.ts"
-import { replacing } from "../../io/output.ts"
-import { destination, statIfPresent } from "../../io/paths.ts"
+import { replacingPrivately } from "../../io/replacing.ts"
+import { destination } from "../../io/paths.ts"
 import { closable } from "../../io/Tape.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
@@ -74,7 +74,7 @@ export const write = (
   state: Iterable<unknown>
 ): Effect.Effect<void, PlatformError, FileSystem> =>
   Effect.gen(function* () {
-    const outlet = yield* replacing(path, yield* statIfPresent(path), temporaryName(yield* destination(path)))
+    const outlet = yield* replacingPrivately(path, temporaryName(yield* destination(path)))
     for (const block of blocks(header, state)) yield* outlet.write(block)
     yield* complete([outlet])
   }).pipe(Effect.scoped)

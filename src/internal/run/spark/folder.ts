@@ -11,19 +11,19 @@ import type { Batch } from "../../execute/Driver.ts"
 import { batchStream } from "../../effect/stream.ts"
 import { ioError, naming } from "../../io/errors.ts"
 import { complete } from "../../io/outlet.ts"
-import { output } from "../../io/output.ts"
+import { replacing } from "../../io/replacing.ts"
 import { uniqueName } from "../../io/paths.ts"
 import type { Tally } from "../Tally.ts"
 import { messages } from "./frames.ts"
 import { merged, type Piece } from "./pieces.ts"
 import { REPORTS } from "./plan.ts"
 
-/** Holds all that the job shares with its executors, until the scope ends. */
+/** Holds all that the job shares with its executors, until the scope ends. They must run as its owner. */
 export const workFolder = (target: string): Effect.Effect<string, PlatformError, FileSystem | Scope> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
     const path = Path.join(Path.dirname(Path.resolve(target)), uniqueName())
-    yield* Effect.acquireRelease(Effect.mapError(fs.makeDirectory(path), naming(target)), () =>
+    yield* Effect.acquireRelease(Effect.mapError(fs.makeDirectory(path, { mode: 0o700 }), naming(target)), () =>
       Effect.ignore(fs.remove(path, { recursive: true }))
     )
     return path
@@ -61,7 +61,7 @@ export const publish = (
     const fs = yield* FileSystem
     const parts = (yield* written(work)).filter((file) => file !== REPORTS)
     if (header.length > 0 || parts.length === 0) {
-      const outlet = yield* output(Path.join(work, "header"))
+      const outlet = yield* replacing(Path.join(work, "header"))
       yield* Effect.zipRight(outlet.write(header), complete([outlet]))
       parts.unshift("header")
     }
@@ -71,6 +71,6 @@ export const publish = (
     for (const [index, part] of parts.entries())
       yield* fs.rename(Path.join(work, part), Path.join(whole, `part-${String(index).padStart(digits, "0")}`))
     // Committing a file also syncs the folder that the parts are now in.
-    yield* complete([yield* output(Path.join(whole, "_SUCCESS"))])
+    yield* complete([yield* replacing(Path.join(whole, "_SUCCESS"))])
     yield* Effect.mapError(fs.rename(whole, target), naming(target))
   }).pipe(Effect.scoped)

@@ -3,7 +3,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { complete } from "../../io/outlet.ts"
-import { output } from "../../io/output.ts"
+import { replacing } from "../../io/replacing.ts"
 import { Tally } from "../Tally.ts"
 import { frame, lastFrame } from "./frames.ts"
 import { merged, type Piece } from "./pieces.ts"
@@ -30,7 +30,7 @@ export const merge = (
     }
     const write = (file: string): Effect.Effect<void, PlatformError, FileSystem> =>
       Effect.gen(function* () {
-        const outlet = yield* output(Path.join(folder, file))
+        const outlet = yield* replacing(Path.join(folder, file))
         for (const bytes of contents(file, whileIn(file))) yield* outlet.write(bytes)
         yield* complete([outlet])
         files.push(file)
