@@ -9,7 +9,6 @@
 import * as crypto from "node:crypto"
 import * as fs from "node:fs"
 import * as net from "node:net"
-import * as os from "node:os"
 import * as Path from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
@@ -21,6 +20,8 @@ import { destination, fileId, uniqueName } from "./paths.ts"
 
 const LONGEST_SOCKET_PATH = 103
 const LONGEST_NAME = 200
+/** The same for every run, which `os.tmpdir()` is not. */
+const SHARED_FOLDER = "/tmp"
 
 type Release = () => void
 type Locking = Effect.Effect<void, PlatformError | Refused, Scope>
@@ -73,8 +74,9 @@ const ignoring = (tidy: () => void): void => {
 }
 
 /** Nothing if another run has it. */
-const acquire = async (lock: string, own: string): Promise<Release | undefined> => {
-  let folder = Path.join(Path.dirname(lock), own)
+const acquire = async (lock: string): Promise<Release | undefined> => {
+  const own = Math.random().toString(36).slice(2, 12)
+  let folder = Path.join(Path.dirname(lock), uniqueName())
   let fd: number | undefined
   let server: net.Server | undefined
   const release = (): void => {
@@ -87,6 +89,8 @@ const acquire = async (lock: string, own: string): Promise<Release | undefined> 
     fs.mkdirSync(folder, 0o700)
     fd = fs.openSync(folder, fs.constants.O_RDONLY | fs.constants.O_DIRECTORY | fs.constants.O_NOFOLLOW)
     const socket = socketPath(folder, fd, own)
+    // Other runs must be able to reach it under its later name too.
+    socketPath(lock, fd, own)
     server = await listen(socket)
     // Whoever may write beside the lock may try it, and take it over from a run that was killed.
     fs.chmodSync(socket, 0o666)
@@ -122,7 +126,7 @@ const take = (folder: string, name: string, path: string, role: string): Locking
   Effect.gen(function* () {
     const lock = Path.join(folder, `.${Buffer.byteLength(name) > LONGEST_NAME ? hash(name) : name}.linemill-lock`)
     const acquiring = Effect.tryPromise({
-      try: () => (process.platform === "win32" ? acquireOnWindows(lock) : acquire(lock, uniqueName())),
+      try: () => (process.platform === "win32" ? acquireOnWindows(lock) : acquire(lock)),
       catch: (error) => ioError("lock", path, error)
     })
     const release = yield* Effect.acquireRelease(acquiring, (taken) => Effect.sync(() => taken?.()))
@@ -141,14 +145,14 @@ export const lock = (path: string, role = "checkpoint"): Locking =>
     yield* Effect.catchIf(take(folder, name, path, role), isIoError, () =>
       Effect.flatMap(
         attempt("lock", path, () => fileId(fs.statSync(folder, { bigint: true }))),
-        (id) => take(os.tmpdir(), `${id}-${name}`, path, role)
+        (id) => take(SHARED_FOLDER, hash(`${id}:${name}`), path, role)
       )
     )
   })
 
 /** Also locks a file that is written in place against its other names: hard links and bind mounts. */
 export const lockOpenFile = (info: fs.BigIntStats, path: string, role: string): Effect.Effect<void, Refused, Scope> =>
-  ifPossible(take(os.tmpdir(), fileId(info), path, role))
+  ifPossible(take(SHARED_FOLDER, fileId(info), path, role))
 
 /** Goes on without a lock where the system allows none. */
 export const ifPossible = (locking: Locking): Effect.Effect<void, Refused, Scope> =>

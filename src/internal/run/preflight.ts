@@ -10,6 +10,8 @@ import { destination, fileId, isStdin, statOrNothing } from "../io/paths.ts"
 
 /** The files of a job, other than its inputs. */
 export interface JobFiles {
+  /** An input that need not exist yet, and so is not among the others. */
+  readonly followed?: string | undefined
   readonly output?: string | undefined
   readonly rejects?: string | undefined
   readonly checkpoint?: string | undefined
@@ -42,13 +44,13 @@ export const findFiles = (
   job: JobFiles
 ): Effect.Effect<Inputs, PlatformError | Refused> =>
   Effect.gen(function* () {
-    const { checkpoint, output, rejects, sources = [] } = job
+    const { checkpoint, followed, output, rejects, sources = [] } = job
     if (output !== undefined) yield* checkOutputName(output, { compression: job.outputCompression })
     if (rejects !== undefined) yield* checkOutputName(rejects, { role: "rejects file" })
 
     const written = new Map<string | undefined, string>()
     const clash = (one: string, other: string): Refused => new Refused({ message: `${one} is the same file as ${other}` })
-    for (const [role, path] of Object.entries({ output, "rejects file": rejects, checkpoint })) {
+    for (const [role, path] of Object.entries({ "followed input": followed, output, "rejects file": rejects, checkpoint })) {
       const key = path === undefined ? undefined : yield* keyOf(path)
       if (key === undefined) continue
       const use = `the ${role} ${isStdout(path!) ? "<stdout>" : path}`
@@ -75,3 +77,12 @@ export const findFiles = (
     }
     return { paths: found.map((files) => files.map(({ path }) => path)), totalBytes }
   })
+
+export const preflight = (
+  inputs: ReadonlyArray<string>,
+  files: Readonly<Record<string, string | undefined>>
+): Effect.Effect<number | undefined, PlatformError | Refused> =>
+  Effect.map(
+    findFiles([inputs], { ...files, followed: files["followed input"], rejects: files["rejects file"] }),
+    ({ totalBytes }) => totalBytes
+  )
