@@ -49,8 +49,14 @@ export const findFiles = (
     if (rejects !== undefined) yield* checkOutputName(rejects, { role: "rejects file" })
 
     const written = new Map<string | undefined, string>()
-    const clash = (one: string, other: string): Refused => new Refused({ message: `${one} is the same file as ${other}` })
-    for (const [role, path] of Object.entries({ "followed input": followed, output, "rejects file": rejects, checkpoint })) {
+    const clash = (one: string, other: string): Refused =>
+      new Refused({ message: `${one} is the same file as ${other}` })
+    for (const [role, path] of Object.entries({
+      "followed input": followed,
+      output,
+      "rejects file": rejects,
+      checkpoint
+    })) {
       const key = path === undefined ? undefined : yield* keyOf(path)
       if (key === undefined) continue
       const use = `the ${role} ${isStdout(path!) ? "<stdout>" : path}`
