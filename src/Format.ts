@@ -14,14 +14,17 @@ import * as documents from "./internal/format/document.ts"
 import { printDocument } from "./internal/format/printDocument.ts"
 import type { Actions, Format, Lines } from "./internal/format/types.ts"
 import { csv as csvSyntax } from "./internal/format/syntax/csv.ts"
+import { ignore as ignoring, type IgnoreOptions } from "./internal/format/syntax/ignore.ts"
 import { jsonl as jsonlSyntax } from "./internal/format/syntax/jsonl.ts"
 import { jsonSchema } from "./internal/format/syntax/jsonSchema.ts"
 import { checkLines } from "./internal/format/syntax/lines.ts"
 import { log as logSyntax } from "./internal/format/syntax/log.ts"
+import { logfmt as logfmtSyntax } from "./internal/format/syntax/logfmt.ts"
 import * as positional from "./internal/format/syntax/positional.ts"
 import type { Line, Syntax } from "./internal/format/syntax/Syntax.ts"
+import { checkOptions } from "./internal/text/options.ts"
 
-export type { Format, Lines }
+export type { Format, IgnoreOptions, Lines }
 
 /** The actions of a format. */
 export type Action<F> = F extends Actions<infer A> ? A : never
@@ -100,6 +103,32 @@ export function jsonlSchema<A, I>(schema: Schema.Schema<A, I>, tag?: string): Fo
  */
 export const log = <A>(template: string, lines: Lines<A>, options: TagOption = {}): Format<A> =>
   inSyntax(logSyntax(template, linesOf(lines, "Format.log"), options.tag))
+
+/**
+ * `key=value` pairs in any order, with a key for each field. Other keys are passed over.
+ *
+ * @example
+ * Format.logfmt(Format.line("Request", { ts: Field.timestamp(), path: Field.text(), ms: Field.int() }))
+ */
+export const logfmt = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =>
+  inSyntax(logfmtSyntax(linesOf(lines, "Format.logfmt"), checkOptions("Format.logfmt", options, ["tag"]).tag))
+
+const mapSyntax = <A>(format: Format<A>, use: string, change: (syntax: Syntax) => Syntax): Format<A> => {
+  const document = format?.document ?? impossible(`${use} takes a format`)
+  return { document: documents.checkOrder(document.map((own) => ({ ...own, syntax: change(own.syntax) }))) }
+}
+
+/**
+ * Passes over lines that do not matter. They are counted, and are not errors.
+ *
+ * @example
+ * const events = Format.jsonl(Format.line("Paid", "paid", { id: Field.text() }), { tag: "type" })
+ * Format.ignore(events, { otherKinds: true, matching: /^#/ })
+ */
+export const ignore = <A>(format: Format<A>, options: IgnoreOptions): Format<A> => {
+  checkOptions("Format.ignore", options, ["otherKinds", "matching"])
+  return mapSyntax(format, "Format.ignore", (syntax) => ignoring(syntax, options))
+}
 
 const repeated = ({ document }: Format<unknown>, repeat: documents.Section["repeat"]): documents.Section => ({
   syntax: documents.soleSyntax(document, repeat === "once" ? "Format.once" : "Format.counted"),

@@ -1,5 +1,6 @@
 import { expectation, type Fields, withoutOptional } from "./field/shape.ts"
-import type { Document, Section } from "./document.ts"
+import { escapeKeepingLayout } from "../text/escape.ts"
+import { declaredEncoding, type Document, type Section } from "./document.ts"
 
 const fieldRows = (fields: Fields, prefix: string): Array<readonly [string, string]> =>
   fields.flatMap(([name, shape]) => {
@@ -21,8 +22,12 @@ const describeSection = ({ repeat, silent, syntax }: Section): Array<string> => 
     const usage = `  ${syntax.usage(line)}${silent ? "" : `  (${line.tag})`}`
     return [usage, ...rows.map(([name, expected]) => `      ${name.padEnd(width)}  ${expected}`)]
   })
-  return [heading, ...lines, ...(syntax.described ? [`  ${syntax.described.text}`] : [])]
+  const notes = [...(syntax.described ? [syntax.described.text] : []), ...(syntax.notes ?? [])]
+  return [heading, ...lines, ...notes.map((note) => `  ${note}`)]
 }
 
-export const describe = (document: Document): string =>
-  document.map((section, index) => (index > 0 ? "then " : "") + describeSection(section).join("\n")).join("\n")
+export const describe = (document: Document): string => {
+  const encoding = declaredEncoding(document)
+  const sections = document.map((section, index) => (index > 0 ? "then " : "") + describeSection(section).join("\n"))
+  return escapeKeepingLayout([...sections, ...(encoding ? [`in the encoding ${encoding}`] : [])].join("\n"))
+}

@@ -27,6 +27,10 @@ export const soleSyntax = (document: Document, use: string): Syntax => {
   return section!.syntax
 }
 
+/** The encoding of a run that names none. */
+export const declaredEncoding = (document: Document): string | undefined =>
+  document.find(({ syntax }) => syntax.encoding !== undefined)?.syntax.encoding
+
 /** The counts that size a section or its lists. */
 export const countsUsed = ({ repeat, syntax }: Section): Array<string> => [
   ...(typeof repeat === "object" ? [repeat.by] : []),
@@ -59,6 +63,12 @@ export const checkOrder = (document: Document): Document => {
   if (document.length === 0) impossible("a sequence needs at least one part")
   document.forEach(({ repeat, syntax }, index) => {
     syntax.check()
+    if (syntax.encoding !== undefined && syntax.encoding !== declaredEncoding(document)) {
+      impossible("the parts of a sequence declare different encodings")
+    }
+    if (repeat !== "any" && syntax.ignores?.some(({ otherKinds }) => otherKinds)) {
+      impossible("counted lines cannot ignore other kinds, which the count may or may not include")
+    }
     if (repeat === "any" && index < document.length - 1) impossible("only the last section can go uncounted")
     if (syntax.header && (document.length > 1 || repeat !== "any")) impossible("CSV cannot be counted or in a sequence")
   })

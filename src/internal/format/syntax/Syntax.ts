@@ -69,6 +69,16 @@ export interface Syntax {
   printer(): Write
   /** For a syntax whose input starts with a header row: that row, and the fault of an input without rows. */
   readonly header?: { readonly row: string; readonly absent: Detail }
+  /** A record may hold line breaks. */
+  readonly spansLines?: boolean
+  /** The fault of a line of another kind, where that is not `UnknownAction`. */
+  readonly otherKind?: Detail["_tag"] | undefined
+  /** What `Format.ignore` has added to the reader. */
+  readonly ignores?: ReadonlyArray<{ readonly otherKinds: boolean; readonly matching: RegExp | undefined }>
+  /** The WHATWG name of the encoding that the format declares. */
+  readonly encoding?: string
+  /** What else `describe` says, a sentence each. */
+  readonly notes?: ReadonlyArray<string>
   /** For a syntax described by something other than fields. */
   readonly described?: { readonly text: string; readonly schema: unknown; readonly tag: string | undefined }
 }

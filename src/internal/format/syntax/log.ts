@@ -26,7 +26,7 @@ const slotWriter =
       return (out, value) => {
         const start = out.length
         scalar.write(out, value)
-        escape(out, start, closer)
+        escape(out, start, closer, "full")
       }
     }
     if (scalar.spaces !== undefined && literal[0] === SPACE) return scalar.write
