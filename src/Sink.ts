@@ -12,6 +12,7 @@ import { output } from "./internal/io/output.ts"
 import * as sinks from "./internal/effect/sinks.ts"
 import * as standard from "./internal/io/standard.ts"
 import { outputSyntax } from "./internal/execute/pipeline.ts"
+import { checkOptions } from "./internal/text/options.ts"
 
 export interface Options<A> {
   /** Without one, strings and numbers print as they are, and anything else as JSON. */
@@ -25,14 +26,16 @@ export interface FileOptions<A> extends Options<A> {
 
 /** Ends quietly if the reader goes away. */
 export const stdout = <A = unknown>(options: Options<A> = {}): Sink.Sink<void, NoInfer<A>, never, PlatformError> =>
-  sinks.lineSink(standard.stdout, outputSyntax(options.format))
+  sinks.lineSink(standard.stdout, outputSyntax(checkOptions("Sink.stdout", options, ["format"]).format))
 
 /** Replaces a regular file atomically, once the stream has ended well. It fails if another run is writing that file. */
 export const file = <A = unknown>(
   path: string,
-  { compression, format }: FileOptions<A> = {}
-): Sink.Sink<void, NoInfer<A>, never, PlatformError, FileSystem> =>
-  sinks.lineSink(Effect.mapError(output(path, { compression }), asIoError(path)), outputSyntax(format))
+  options: FileOptions<A> = {}
+): Sink.Sink<void, NoInfer<A>, never, PlatformError, FileSystem> => {
+  const { compression, format } = checkOptions("Sink.file", options, ["format", "compression"])
+  return sinks.lineSink(Effect.mapError(output(path, { compression }), asIoError(path)), outputSyntax(format))
+}
 
 /** Writes diagnostics to stderr, as the command does. */
 export const reports = (): Sink.Sink<void, Report, never, PlatformError> =>

@@ -5,11 +5,33 @@
 import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type * as Stream from "effect/Stream"
+import type { Compression } from "./internal/io/compression.ts"
 import * as inputs from "./internal/io/input.ts"
+import { checkOptions } from "./internal/text/options.ts"
 
-/** Files, pipes or devices, one after another. `-` is stdin, and `.gz` is decompressed. */
-export const file = (...paths: ReadonlyArray<string>): Stream.Stream<Uint8Array, PlatformError, FileSystem> =>
-  inputs.files(paths)
+export interface FileOptions {
+  /** That of every file, stdin included. By default it goes by the extension: `.gz` is gzip, and `.zst` is zstd. */
+  readonly compression?: Compression | undefined
+}
+
+/**
+ * Files, pipes or devices, one after another, decompressed. `-` is stdin. A folder or a glob is its files in natural
+ * order. Options come last.
+ *
+ * @example
+ * const january = Source.file("logs/2026-01-*.log.gz")
+ * const piped = Source.file("-", { compression: "gzip" })
+ */
+export const file = (
+  ...paths: ReadonlyArray<string> | readonly [...paths: Array<string>, options: FileOptions]
+): Stream.Stream<Uint8Array, PlatformError, FileSystem> => {
+  const options = paths.find((path) => typeof path !== "string") ?? {}
+  checkOptions("Source.file", options, ["compression"])
+  return inputs.files(
+    paths.filter((path) => typeof path === "string"),
+    options.compression
+  )
+}
 
 export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.standardInput
 

@@ -1,15 +1,16 @@
 import { execFileSync } from "node:child_process"
-import { createReadStream, readdirSync, readFileSync } from "node:fs"
+import { closeSync, createReadStream, openSync, statSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { Readable } from "node:stream"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import { describe, expect, it } from "@effect/vitest"
 import { Cause, Chunk, Deferred, Effect, Fiber, Sink as Sinks, Stream } from "effect"
 import { Diagnostic, Field, Format, Machine, Pipeline, Sink, Source } from "linemill"
 import bureaucracy from "linemill/pipelines/bureaucracy"
 import orderBook from "linemill/pipelines/order-book"
 import sushi from "linemill/pipelines/sushi"
+import { openFiles } from "./files/support.ts"
 import { folder, root } from "./support.ts"
 
 const day = "3\n0 7 1 toro\n1 toro\n1 toro\n"
@@ -18,24 +19,11 @@ const padded = (text: string) => text + "\n".repeat(1 << 20)
 const collect = <A, E, R>(stream: Stream.Stream<A, E, R>) => Effect.map(Stream.runCollect(stream), Chunk.toArray)
 const pushTo = <A>(seen: Array<A>) => Sinks.forEach((value: A) => Effect.sync(() => seen.push(value)))
 
-/** Runs with a file system that counts its open files. */
+/** Runs with a count of the regular files that have been opened since and are still open. */
 const watchingFiles = <A, E>(test: (open: () => number) => Effect.Effect<A, E, FileSystem>) =>
-  Effect.gen(function* () {
-    const real = yield* FileSystem
-    let open = 0
-    const counted = Effect.acquireRelease(
-      Effect.sync(() => open++),
-      () => Effect.sync(() => open--)
-    )
-    const watched = {
-      ...real,
-      open: (...args: Parameters<typeof real.open>) => Effect.zipRight(counted, real.open(...args))
-    }
-    return yield* Effect.provideService(
-      test(() => open),
-      FileSystem,
-      watched
-    )
+  Effect.suspend(() => {
+    const before = openFiles()
+    return test(() => openFiles() - before)
   }).pipe(Effect.provide(NodeFileSystem.layer))
 
 describe("as a Stream", () => {
@@ -161,27 +149,31 @@ describe("one element at a time", () => {
     })
   )
 
-  /** The sizes of the writes that `Sink.file` makes. */
-  const writesTo = (path: string, count: number) =>
-    Effect.gen(function* () {
-      const real = yield* FileSystem
-      const sizes: Array<number> = []
-      const open: typeof real.open = (...args) =>
-        Effect.map(real.open(...args), (file) =>
-          Object.assign(Object.create(file), {
-            writeAll: (bytes: Uint8Array) => (sizes.push(bytes.length), file.writeAll(bytes))
-          })
-        )
-      yield* Effect.provideService(Stream.run(singly(count), Sink.file(path)), FileSystem, { ...real, open })
-      return sizes
-    }).pipe(Effect.provide(NodeFileSystem.layer))
+  /** The sizes that the files of a folder go through while a sink is writing. */
+  const sizesIn = (cwd: string, path: string, count: number) => {
+    const sizes = new Set<number>()
+    const look = () => {
+      for (const entry of readdirSync(cwd, { withFileTypes: true }))
+        if (entry.isFile()) sizes.add(statSync(join(cwd, entry.name)).size)
+    }
+    return singly(count).pipe(
+      Stream.tap((n) => Effect.sync(() => (n < 5 || n % 1000 === 0) && look())),
+      Stream.run(Sink.file(path)),
+      Effect.map(() => [...sizes]),
+      Effect.provide(NodeFileSystem.layer)
+    )
+  }
 
-  it.effect("saves up a bounded amount for a file, and nothing for a device", () =>
+  it.effect("saves up a bounded amount for a file, and nothing for a descriptor", () =>
     Effect.gen(function* () {
-      const path = join(folder(), "out")
-      expect(yield* writesTo(path, 50_000)).toHaveLength(2)
-      expect(readFileSync(path, "utf8")).toBe(Array.from({ length: 50_000 }, (_, i) => `${i + 1}\n`).join(""))
-      expect(yield* writesTo("/dev/null", 3)).toEqual([2, 2, 2])
+      const [cwd, other] = [folder(), folder()]
+      expect(yield* sizesIn(cwd, join(cwd, "out"), 50_000)).toHaveLength(2)
+      expect(readFileSync(join(cwd, "out"), "utf8")).toBe(
+        Array.from({ length: 50_000 }, (_, i) => `${i + 1}\n`).join("")
+      )
+      const fd = openSync(join(other, "out"), "w")
+      expect(yield* sizesIn(other, `/dev/fd/${fd}`, 3)).toEqual([0, 2, 4])
+      closeSync(fd)
     })
   )
 })

@@ -53,8 +53,8 @@ const lendable = <R extends FileSystem>(open: (borrower?: Borrower) => Bytes<R>)
   return stream
 }
 
-export const files = (paths: ReadonlyArray<string>): Bytes =>
-  lendable((lendTo) => Stream.unwrap(Effect.map(expand(paths), (found) => inputs(found, { lendTo }))))
+export const files = (paths: ReadonlyArray<string>, compression?: InputOptions["compression"]): Bytes =>
+  lendable((lendTo) => Stream.unwrap(Effect.map(expand(paths), (found) => inputs(found, { compression, lendTo }))))
 
 export const standardInput: Bytes<never> = lendable((lendTo) => Stream.suspend(() => input("-", { lendTo })))
 
