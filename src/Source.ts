@@ -25,10 +25,11 @@ export interface FileOptions {
 export const file = (
   ...paths: ReadonlyArray<string> | readonly [...paths: Array<string>, options: FileOptions]
 ): Stream.Stream<Uint8Array, PlatformError, FileSystem> => {
-  const options = paths.find((path) => typeof path !== "string") ?? {}
+  const given: ReadonlyArray<string | FileOptions> = paths
+  const options = given.find((path) => typeof path !== "string") ?? {}
   checkOptions("Source.file", options, ["compression"])
   return inputs.files(
-    paths.filter((path) => typeof path === "string"),
+    given.filter((path) => typeof path === "string"),
     options.compression
   )
 }
