@@ -14,6 +14,8 @@ import * as documents from "./internal/format/document.ts"
 import { printDocument } from "./internal/format/printDocument.ts"
 import type { Actions, Format, Lines } from "./internal/format/types.ts"
 import { csv as csvSyntax } from "./internal/format/syntax/csv.ts"
+import type { CsvOptions } from "./internal/format/syntax/csvDialect.ts"
+import { fixedWidth as fixedWidthSyntax, type FixedWidthOptions } from "./internal/format/syntax/fixedWidth.ts"
 import { ignore as ignoring, type IgnoreOptions } from "./internal/format/syntax/ignore.ts"
 import { jsonl as jsonlSyntax } from "./internal/format/syntax/jsonl.ts"
 import { jsonSchema } from "./internal/format/syntax/jsonSchema.ts"
@@ -24,7 +26,7 @@ import * as positional from "./internal/format/syntax/positional.ts"
 import type { Line, Syntax } from "./internal/format/syntax/Syntax.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
-export type { Format, IgnoreOptions, Lines }
+export type { CsvOptions, FixedWidthOptions, Format, IgnoreOptions, Lines }
 
 /** The actions of a format. */
 export type Action<F> = F extends Actions<infer A> ? A : never
@@ -77,9 +79,32 @@ export const oneOf = <L extends ReadonlyArray<Lines<Tagged>>>(...kinds: L): Line
 export const delimited = <A>(separator: string, lines: Lines<A>): Format<A> =>
   inSyntax(positional.delimited(separator, linesOf(lines, "Format.delimited")))
 
-/** RFC 4180 CSV under a header, which names the fields in any order and shows the separator. */
-export const csv = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =>
-  inSyntax(csvSyntax(linesOf(lines, "Format.csv"), options.tag))
+/** The names of some lines' fields, and of their tag. */
+type Names<A, Tag extends string> = NoInfer<Tag | (A extends unknown ? Exclude<keyof A, "_tag"> & string : never)>
+
+/**
+ * RFC 4180 CSV. By default it is under a header, which names the fields in any order and shows the separator.
+ *
+ * @example
+ * const payment = Format.line("Payment", { id: Field.text(), at: Field.timestamp(), amount: Field.float() })
+ * Format.csv(payment, { columns: { id: ["Payment ID", "Ref"], at: { join: ["Date", "Time"] } }, footer: /^Total,/ })
+ */
+export const csv = <A, const Tag extends string = never>(
+  lines: Lines<A>,
+  options: CsvOptions<Names<A, Tag>> & { readonly tag?: Tag | undefined } = {}
+): Format<A> => inSyntax(csvSyntax(linesOf(lines, "Format.csv"), options))
+
+/**
+ * Fields at fixed places in the line. Each has a width, or its first and last characters, counted from 1.
+ *
+ * @example
+ * const part = Format.line("Part", { id: Field.int(), name: Field.text(), stock: Field.int() })
+ * Format.fixedWidth(part, { columns: { id: 6, name: 20, stock: [30, 35] } })
+ */
+export const fixedWidth = <A, const Tag extends string = never>(
+  lines: Lines<A>,
+  options: FixedWidthOptions<Names<A, Tag>> & { readonly tag?: Tag | undefined }
+): Format<A> => inSyntax(fixedWidthSyntax(linesOf(lines, "Format.fixedWidth"), options))
 
 /** One JSON object on each line, with a property for each field. */
 export const jsonl = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =>

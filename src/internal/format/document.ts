@@ -70,7 +70,9 @@ export const checkOrder = (document: Document): Document => {
       impossible("counted lines cannot ignore other kinds, which the count may or may not include")
     }
     if (repeat === "any" && index < document.length - 1) impossible("only the last section can go uncounted")
-    if (syntax.header && (document.length > 1 || repeat !== "any")) impossible("CSV cannot be counted or in a sequence")
+    if (syntax.preamble && (document.length > 1 || repeat !== "any")) {
+      impossible(`${syntax.csv ? "CSV" : "a format with `skip`"} cannot be counted or in a sequence`)
+    }
   })
   return document
 }

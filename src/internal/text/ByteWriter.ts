@@ -13,6 +13,8 @@ export class ByteWriter {
   /** The same bytes, for searching what has been written. */
   view: DataView = new DataView(this.bytes.buffer)
   length = 0
+  /** How many cells have been changed so that a spreadsheet does not run them. */
+  formulas = 0
   private spare: Buffer | undefined = undefined
 
   byte(byte: number): void {

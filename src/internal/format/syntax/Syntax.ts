@@ -4,6 +4,7 @@ import type { Fields } from "../field/shape.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
 import type { Cells } from "./Cells.ts"
+import type { CsvDialect } from "./csvDialect.ts"
 
 /** One kind of record, whatever syntax it is written in. */
 export interface Line {
@@ -25,12 +26,20 @@ export interface Count {
   readonly line: number
 }
 
+/** What the first rows of a CSV file have settled. It is replaced, and never changed. */
 export interface CsvHeader {
+  /** The last line of the file's first header, or 0 if it has none. */
   readonly line: number
   readonly separator: string
   readonly width: number
   /** The index of each wanted column, in the order that the format names them. */
   readonly columns: ReadonlyArray<number>
+  /** The header's rows as they were written. */
+  readonly text?: string | undefined
+  /** A `sep=` line named the separator. */
+  readonly named?: boolean | undefined
+  /** Whether a separator ends every row, once the first row has shown that. */
+  readonly trailing?: boolean | undefined
 }
 
 /** How far one input has been read. Plain data: with the same format, reading can carry on from a copy. */
@@ -42,6 +51,8 @@ export interface Place extends Memory {
   records: number
   counts: Readonly<Record<string, Count>>
   header: CsvHeader | undefined
+  /** The line on which a table's footer started. */
+  footer?: number | undefined
 }
 
 export interface Context {
@@ -67,8 +78,12 @@ export interface Syntax {
   reader(context: Context): ReadRecord
   /** Prints one record, without its line end. */
   printer(): Write
-  /** For a syntax whose input starts with a header row: that row, and the fault of an input without rows. */
-  readonly header?: { readonly row: string; readonly absent: Detail }
+  /** The lines that are printed before any record; and, if an input needs them, the fault of one without. */
+  readonly header?: { readonly row: string; readonly absent?: Detail }
+  /** The lines after which a record reads as it did under `header`: at the top of a file, or after those of `before`. */
+  readonly preamble?: (header: CsvHeader | undefined, before: Pick<Place, "header"> | undefined) => string
+  /** The options of a CSV format. */
+  readonly csv?: CsvDialect
   /** A record may hold line breaks. */
   readonly spansLines?: boolean
   /** The fault of a line of another kind, where that is not `UnknownAction`. */

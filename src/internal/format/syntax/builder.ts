@@ -5,9 +5,9 @@
 import { extraField, foundAt, invalidField, missingField, problem, quoted } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
 import { choice, keywordsWording, tagReader } from "../field/choice.ts"
+import type { Notation } from "../field/notation.ts"
 import { int } from "../field/int.ts"
 import {
-  type DecimalMark,
   expectation,
   type Fields,
   isString,
@@ -27,13 +27,13 @@ export interface Dialect {
   readonly cells: Cells
   /** Reads one cell, undoing the syntax's quoting. */
   reader(shape: Exclude<Shape, List | Optional>, path: string): Read
-  /** The cell of each name. Without it, fields follow each other. */
-  readonly slot?: (name: string) => number
+  /** The cell of each name, in the kind of line with this tag. Without it, fields follow each other. */
+  readonly slot?: (name: string, tag?: string) => number
   /** The name of the cell that holds the keyword, where cells have names. */
   readonly tagName?: string | undefined
   /** The text of a bad cell, and how a message shows it. */
   readonly found?: (bytes: Buffer, start: number, end: number) => readonly [found: string, shown: string]
-  readonly mark?: DecimalMark
+  readonly mark?: Notation
   readonly hint?: (line: Line) => string
   readonly place?: Place
 }
@@ -45,20 +45,21 @@ const plainFound: NonNullable<Dialect["found"]> = (bytes, start, end) => {
   return [found, quoted(found)]
 }
 
-/** As `dialect.reader`, for any shape of one cell. An absent optional value reads as `null`. */
+/** As `dialect.reader`, for any shape of one cell. An absent optional value reads as its default, or `null`. */
 export const cellReader = (dialect: Dialect, shape: Shape, path: string): Read => {
   const item = withoutOptional(shape) as Exclude<Shape, List | Optional>
   const read = dialect.reader(item, path)
   if (shape.kind !== "optional") return read
   // Where blanks in quotes are part of the value, they also tell it from the marker.
   const type = item.kind === "scalar" && isString(item) ? item.type : "token"
-  const marker = shape.marker === undefined ? undefined : dialect.reader({ ...choice([shape.marker]), type }, path)
-  return (text, start, end) => (start === end || marker?.(text, start, end) ? null : read(text, start, end))
+  const marker = shape.markers.length === 0 ? undefined : dialect.reader({ ...choice(shape.markers), type }, path)
+  const absent = shape.default ?? null
+  return (text, start, end) => (start === end || marker?.(text, start, end) ? absent : read(text, start, end))
 }
 
 /** Words the fault of a cell that did not read. */
 export const cellFault = (
-  { cells, found: describe = plainFound, mark = "point" }: Dialect,
+  { cells, found: describe = plainFound, mark = "strict", place }: Dialect,
   path: string,
   shape: Shape,
   hint?: string
@@ -72,7 +73,7 @@ export const cellFault = (
     const end = cells.stop(index)
     if (start === end) return cells.fail(problem(missingField(path, expected), start, end, hint))
     const [found, shown] = describe(bytes, start, end)
-    const why = item.kind === "scalar" ? item.why?.(found, mark) : undefined
+    const why = item.kind === "scalar" ? item.why?.(found, mark, place) : undefined
     return cells.fail(problem(invalidField(path, expected, found, why ? `${shown}, ${why}` : shown), start, end, hint))
   }
 }
@@ -95,6 +96,8 @@ const literal = (fields: Fields, head: string, value: (index: number) => string)
 
 class Compiler extends Code {
   private readonly dialect: Dialect
+  /** Of the line that is being compiled. */
+  private tag: string | undefined
 
   constructor(dialect: Dialect) {
     super()
@@ -112,7 +115,8 @@ class Compiler extends Code {
   /** Statements that choose a line by its keyword and read it. */
   choose(lines: ReadonlyArray<Line>): string {
     const { hint, slot, tagName } = this.dialect
-    const body = (line: Line): string => this.record(line.fields, `_tag: ${quote(line.tag)}, `, "", hint?.(line))
+    const body = (line: Line): string =>
+      this.record(line.fields, `_tag: ${quote((this.tag = line.tag))}, `, "", hint?.(line))
     if (lines[0]!.keyword === undefined || (slot !== undefined && tagName === undefined)) return body(lines[0]!)
     const keywords = lines.map((line) => line.keyword!)
     const read = this.dialect.reader({ ...choice(keywords), reader: () => tagReader(keywords) }, tagName ?? "")
@@ -142,7 +146,7 @@ class Compiler extends Code {
     const { dialect } = this
     const columns = fields.map(([name, shape]) => ({
       name,
-      slot: dialect.slot?.(name),
+      slot: dialect.slot?.(name, this.tag),
       ...this.readers(shape, prefix + name),
       fault: cellFault(dialect, prefix + name, shape, hint)
     }))
@@ -180,7 +184,7 @@ class Compiler extends Code {
     const { slot } = this.dialect
     const { read, readPresent, takesRest } = this.readers(shape, path)
     const value = this.checked(variable, this.cell(read, readPresent), path, shape, hint)
-    return slot === undefined ? `${value}\n${takesRest ? "i = n" : "i++"}` : `i = ${slot(name)}\n${value}`
+    return slot === undefined ? `${value}\n${takesRest ? "i = n" : "i++"}` : `i = ${slot(name, this.tag)}\n${value}`
   }
 
   private list(variable: string, name: string, { item, length }: List, hint?: string): string {
@@ -191,7 +195,7 @@ class Compiler extends Code {
       length === "to end"
         ? `const ${size} = Math.max(0, n - i)`
         : length === "counted"
-          ? `${this.checked(size, this.cell(count.reader("point")), `${name} count`, count, hint)}\ni++`
+          ? `${this.checked(size, this.cell(count.reader("strict")), `${name} count`, count, hint)}\ni++`
           : `const ${size} = ${this.bind(place)}.counts[${quote(length.by)}].value`
     const tooShort = (declared: number, actual: number): undefined => {
       const message = `${name} should have ${declared} values, found ${Math.max(0, actual)}`

@@ -1,205 +1,116 @@
-import { extraField, foundAt, problem, quoted } from "../../diagnostic/problem.ts"
+/** CSV: title rows, a header, and the rows under it. What a file's first rows settle is kept in its `Place`. */
+import { problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
-import { choice } from "../field/choice.ts"
-import { float } from "../field/decimal.ts"
-import { type DecimalMark, impossible, isString, type Scalar } from "../field/shape.ts"
-import {
-  afterBreak,
-  byteSet,
-  includesByte,
-  indexWithin,
-  isDigit,
-  lineEnd,
-  QUOTE,
-  skipBlanks,
-  textAt,
-  trimBlanks
-} from "../../text/bytes.ts"
-import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
-import { type Read, readString } from "../../text/Text.ts"
-import { type Build, compileLines } from "./builder.ts"
-import { columnKey, findHeader, noHeader, readUndoubled } from "./csvHeader.ts"
-import { cellNames, checkKinds } from "./lines.ts"
-import { exportedReader, plainNumber } from "./plainNumber.ts"
-import { cellWriter, compilePrinter, hasOuterBlank, type Piece } from "./printer.ts"
-import { scanSeparated, type Separation } from "./scanSeparated.ts"
+import { lineEnd, skipBlanks } from "../../text/bytes.ts"
+import type { Build } from "./builder.ts"
+import { type CsvDialect, csvDialect, type CsvOptions, dialectNotes } from "./csvDialect.ts"
+import { findHeader, namedSeparator, noHeader } from "./csvHeader.ts"
+import { csvPrinter, headerRows, row } from "./csvPrinter.ts"
+import { headerLines, type Repeats, repeats } from "./csvRepeats.ts"
+import { compileRow, type Rows, rows } from "./csvRows.ts"
+import { topRows, withMargins } from "./margins.ts"
 import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Syntax.ts"
 
-/**
- * Also takes numbers as data frames and databases export them: `100.0`, `10.5000`, `1e+05`. Not `1.000`, which may be
- * a thousand, nor an integer with an exponent, which is how a spreadsheet rounds a long one.
- */
-const numberReader = (scalar: Scalar, mark: DecimalMark): Read => {
-  const [read, readPlain] = [exportedReader(scalar, mark), scalar.reader("point")]
-  const respelled: Read = ({ bytes }, start, end) => {
-    const cell = textAt(bytes, start, end)
-    const literal = mark === "point" ? cell : cell.replace(",", ".")
-    const [, fraction, exponent] = /^-?\d+(\.\d+)?(e[+-]\d+)?$/i.exec(literal) ?? []
-    if (exponent ? scalar.type !== "number" : fraction === undefined || fraction.length === 4) return undefined
-    const plain = plainNumber(literal)
-    return plain === undefined ? undefined : readString(readPlain, plain)
-  }
-  return (text, start, end) => read(text, start, end) ?? (start === end ? undefined : respelled(text, start, end))
+/** Files that are read in turn rarely have more layouts than this. */
+const MOST_COMPILED = 64
+
+interface Table extends Rows, Repeats {
+  readonly header: CsvHeader
 }
 
-const quotedReader = (scalar: Scalar, mark: DecimalMark): Read => {
-  const read = isString(scalar) || scalar.type === "boolean" ? scalar.reader(mark) : numberReader(scalar, mark)
-  const keepsBlanks = scalar.type === "text" || scalar.type === "rest"
-  const readQuoted: Read = (text, start, end) => {
-    const { bytes } = text
-    const from = keepsBlanks ? start + 1 : skipBlanks(bytes, start + 1, end - 1)
-    const to = keepsBlanks ? end - 1 : trimBlanks(bytes, from, end - 1)
-    return includesByte(bytes, from, to, QUOTE) ? readUndoubled(read, bytes, from, to) : read(text, from, to)
-  }
-  return (text, start, end) =>
-    text.bytes[start] === QUOTE && end > start ? readQuoted(text, start, end) : read(text, start, end)
+const withoutHeader = ({ byKind, lines, separator = ",", wanted }: CsvDialect): CsvHeader => {
+  const columns = wanted.map(({ index }) => index!)
+  const last = byKind ? lines.map(({ fields }) => fields.length) : columns
+  return { line: 0, separator, width: last.reduce((a, b) => Math.max(a, b)) + 1, columns }
 }
 
-const found = (bytes: Buffer, start: number, end: number): [string, string] => {
-  const text = bytes[start] === QUOTE ? foundAt(bytes, start + 1, end - 1) : foundAt(bytes, start, end)
-  return [text, quoted(text)]
-}
+const reader = (dialect: CsvDialect, context: Context): ReadRecord => {
+  const { cells, place } = context
+  const compiled = new Map<string, Build<Tagged>>()
+  const tables = new WeakMap<CsvHeader, Table>()
+  let current: Table | undefined
 
-const reader = (lines: ReadonlyArray<Line>, tagName: string | undefined, context: Context): ReadRecord => {
-  const { cells, maxRecordBytes, place } = context
-  const names = cellNames(lines, tagName)
-  let compiled: { header: CsvHeader; key: string; rules: Separation; build: Build<Tagged> } | undefined
-
-  const compile = (header: CsvHeader): NonNullable<typeof compiled> => {
-    const { columns, separator, width } = header
-    const key = [separator, width, columns].join()
-    if (compiled?.key === key) return { ...compiled, header }
-    const mark = separator === ";" ? "comma or point" : "point"
-    const build = compileLines(lines, {
-      cells,
-      mark,
-      tagName,
-      found,
-      slot: (name) => columns[names.indexOf(name)]!,
-      reader: (shape) => quotedReader(shape as Scalar, mark)
-    })
-    return { header, key, build, rules: { separator: Buffer.from(separator), most: width, quoteLimit: maxRecordBytes } }
-  }
-
-  const readRow: ReadRecord = (block, start) => {
-    const { build, rules } = compiled!
-    if (scanSeparated(cells, block, start, rules) === 0 || cells.count === 0) return undefined
-    if (cells.count <= rules.most) return build(block.text)
-    const [from, to] = [cells.start(rules.most), cells.stop(rules.most)]
-    const hint = `the header has ${rules.most} columns; a cell with the separator in it needs quotes`
-    return cells.fail(problem(extraField(found(block.text.bytes, from, to)[0]), from, to, hint))
-  }
-
-  /** A title is passed over, unless it could be a record: that would be data lost. */
-  const readTitle = (block: Block, start: number, headerLine: number): undefined => {
-    const { text } = block
-    let end = start
-    for (let line = place.line; line < headerLine && end < block.end; line++) {
-      end = afterBreak(text.bytes, lineEnd(text.bytes, end), block.end)
+  const tableFor = (header: CsvHeader): Table => {
+    const known = tables.get(header)
+    if (known !== undefined) return known
+    const key = JSON.stringify([header.separator, header.width, header.columns])
+    if (!compiled.has(key)) {
+      if (compiled.size === MOST_COMPILED) compiled.clear()
+      compiled.set(key, compileRow(dialect, header, context))
     }
-    // A resumed reading knows of the header before it has arrived again.
-    cells.incomplete = end === block.end && !block.final
-    if (cells.incomplete) return undefined
-    const record = readRow({ text, end, final: true }, start)
-    cells.problem = undefined
-    if (record === undefined) return undefined
-    const message = `this row reads as a record, but the header is below it, on line ${headerLine}`
-    return cells.fail(problem({ _tag: "RecordAboveHeader", message, headerLine }, start, cells.end))
+    const table = {
+      header,
+      ...rows(dialect, header, compiled.get(key)!, context),
+      ...repeats(dialect, header, context)
+    }
+    tables.set(header, table)
+    return table
   }
 
-  return (block, start) => {
-    const header = (place.header ??= findHeader(context, names, block, start))
-    if (header === undefined) return undefined
-    if (compiled?.header !== header) compiled = compile(header)
-    if (place.line > header.line) return readRow(block, start)
-    if (place.line < header.line) return readTitle(block, start, header.line)
-    scanSeparated(cells, block, start, compiled.rules)
+  /** The header is looked for again from each line above it, as those of a resumed file may have been edited. */
+  const readTop = (block: Block, start: number): undefined => {
+    const { text } = block
+    cells.end = lineEnd(text.bytes, start)
+    if (skipBlanks(text.bytes, start, cells.end) === cells.end) return undefined
+    const found = findHeader(dialect, context, block, start)
+    if (!cells.incomplete) place.header = found?.header
+    if (found === undefined) return undefined
+    const { breaks, end, start: headerStart } = found.rows
+    if (headerStart === start) {
+      cells.end = end
+      cells.breaks = breaks
+      return undefined
+    }
+    // A title is passed over, unless it could be a record: that would be data lost.
+    if (namedSeparator(dialect, text.bytes, start) !== undefined) return undefined
+    if (!tableFor(found.header).isRecord({ text, end: headerStart, final: true }, start)) return undefined
+    const headerLine = found.header.line - breaks
+    const message = `this row reads as a record, but the header is below it, on line ${headerLine}`
+    const hint = "if it is a title, pass over it with `skip`"
+    return cells.fail(problem({ _tag: "RecordAboveHeader", message, headerLine }, start, cells.end, hint))
+  }
+
+  const readFirst: ReadRecord = (block, start) => {
+    const separator = namedSeparator(dialect, block.text.bytes, start)
+    const isNamed = separator !== undefined && block.text.bytes[start] !== (dialect.quote || "").charCodeAt(0)
+    place.header = { ...withoutHeader(dialect), ...(isNamed && { separator, named: true }) }
+    if (!isNamed) return read(block, start)
+    cells.end = lineEnd(block.text.bytes, start)
     return undefined
   }
-}
 
-// Semicolons and tabs are quoted too, for spreadsheets that split at them.
-const QUOTED = '",;\t\r\n'
-const [isQuoted, hasQuoted] = [byteSet(QUOTED), new RegExp(`[${QUOTED}]`)]
-
-/** `text` has just been written from `start` on. Looking at a few bytes is quicker than calling on a RegExp. */
-const needsQuotes = ({ bytes, length: end }: ByteWriter, start: number, text: string): boolean => {
-  if (end - start > 16) return hasQuoted.test(text) || hasOuterBlank(bytes, start, end)
-  for (let at = start; at < end; at++) if (isQuoted[bytes[at]!] === 1) return true
-  return hasOuterBlank(bytes, start, end)
-}
-
-const readNumber = float({}).reader("point")
-
-const APOSTROPHE = 0x27
-
-const startsAlphanumeric = (cell: string): boolean => {
-  const code = cell.charCodeAt(0)
-  return isDigit(code) || ((code | 0x20) - 0x61) >>> 0 < 26
-}
-
-/** Whether a spreadsheet would run the cell, which it trims first. */
-const isFormula = (cell: string): boolean =>
-  !startsAlphanumeric(cell) && /^(?:[\t\r]|\s*[-=+@])/.test(cell) && readString(readNumber, cell) === undefined
-
-/** Puts what has been written from `start` on in quotes, and doubles its own. It works backwards, in place. */
-const enclose = (out: ByteWriter, start: number): void => {
-  const end = out.length
-  const first = indexWithin(out.bytes, start, end, QUOTE)
-  let added = 2
-  for (let at = first, { bytes } = out; at < end; at++) added += Number(bytes[at] === QUOTE)
-  const bytes = out.reserve(added)
-  let to = (out.length += added)
-  bytes[--to] = QUOTE
-  for (let at = end - 1; at >= first; at--) if ((bytes[--to] = bytes[at]!) === QUOTE) bytes[--to] = QUOTE
-  bytes.copyWithin(start + 1, start, first)
-  bytes[start] = QUOTE
-}
-
-/** Keywords come from the description rather than from users, so they need no guard, and always read back. */
-const writer = (scalar: Scalar): Write => {
-  const { keywords, print } = scalar
-  // Numbers and times have nothing in them to quote or guard.
-  if (print === undefined) return scalar.write
-  return (out, value) => {
-    const text = print(value)
-    if (text === "") return
-    const cell = out.length
-    if (keywords === undefined && isFormula(text)) out.byte(APOSTROPHE)
-    const start = out.length
-    out.text(text)
-    if (needsQuotes(out, start, text)) enclose(out, cell)
+  const read: ReadRecord = (block, start) => {
+    const { header } = place
+    if (header === undefined || place.line <= header.line) {
+      return dialect.header > 0 ? readTop(block, start) : readFirst(block, start)
+    }
+    const table = current?.header === header ? current : (current = tableFor(header))
+    const action = table.read(block, start)
+    const mayBeHeader =
+      action === undefined
+        ? cells.problem !== undefined && dialect.header > 0
+        : table.mayRead && table.mayBe(block.text.bytes, start)
+    return mayBeHeader && table.take(block, start, action !== undefined) ? undefined : action
   }
+
+  const hasBegun = (): boolean => dialect.header === 0 || place.line > (place.header?.line ?? Infinity)
+  return withMargins(dialect, context, read, hasBegun)
 }
 
-const literal = (text: string): string => writeToString(writer(choice([text])), text)
-
-/** One row under the printed header, with `cell` for each column that the line has. */
-const row = <P extends Piece>(
-  line: Line,
-  names: ReadonlyArray<string>,
-  tagName: string | undefined,
-  cell: (field: Line["fields"][number]) => P
-): Array<P | string> =>
-  names.flatMap((name, index) => {
-    const field = line.fields.find(([own]) => own === name)
-    return [index === 0 ? "" : ",", name === tagName ? literal(line.keyword!) : field ? cell(field) : ""]
-  })
-
-export const csv = (lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {
-  const names = cellNames(lines, tagName)
+export const csv = (lines: ReadonlyArray<Line>, options: CsvOptions): Syntax => {
+  const dialect = csvDialect(lines, options)
+  const top = topRows(dialect, headerRows(dialect))
   return {
     name: "CSV",
+    notes: dialectNotes(dialect),
     lines,
-    header: { row: names.map(literal).join(","), absent: noHeader(names) },
-    usage: (line) => row(line, names, tagName, ([name]) => `<${name}>`).join(""),
-    check: () => {
-      checkKinds(lines, "CSV", ["scalar"])
-      if (names.length === 0) impossible("CSV needs at least one column")
-      if (new Set(names.map(columnKey)).size < names.length) impossible("two columns differ only in letter case")
-    },
-    reader: (context) => reader(lines, tagName, context),
-    printer: () =>
-      compilePrinter(lines, (line) => row(line, names, tagName, ([name, shape]) => [name, cellWriter(shape, writer)]))
+    csv: dialect,
+    ...(top && { header: dialect.header > 0 ? { ...top, absent: noHeader(dialect) } : top }),
+    preamble: (header, before) => (header === undefined ? "" : headerLines(dialect, header, before?.header)),
+    spansLines: dialect.escape !== undefined || (dialect.quote !== false && dialect.multiline !== false),
+    usage: (line) => row(dialect, line, (name) => `<${name}>`).join(""),
+    check: () => {},
+    reader: (context) => reader(dialect, context),
+    printer: () => csvPrinter(dialect)
   }
 }

@@ -1,67 +1,169 @@
+/** Finds the header at the top of a file, and knows it when it comes again. */
 import { type Problem, problem } from "../../diagnostic/problem.ts"
 import type { Detail } from "../../diagnostic/types.ts"
-import { lowerCase } from "../field/text.ts"
-import { afterBreak, lineEnd, QUOTE, skipBlanks, textAt } from "../../text/bytes.ts"
-import { listed } from "../../text/escape.ts"
-import { type Read, scratchFor } from "../../text/Text.ts"
+import { afterBreak, lineEnd, startsWith, textAt } from "../../text/bytes.ts"
+import { clip, escapeControls, listed } from "../../text/escape.ts"
+import { Text } from "../../text/Text.ts"
 import { Cells } from "./Cells.ts"
+import { cellText } from "./csvCells.ts"
+import { byKey, columnKey, columnWording, matches, MOST_COLUMNS, type Wanted } from "./csvColumns.ts"
+import { canSeparate, type CsvDialect, separation } from "./csvDialect.ts"
+import { commentTest } from "./margins.ts"
 import { scanSeparated } from "./scanSeparated.ts"
 import type { Block, Context, CsvHeader } from "./Syntax.ts"
 
 const ROWS_SEARCHED = 20
-const MOST_COLUMNS = 1 << 16
 /** Title rows are held until the header is found, so together they are limited like one long record. */
 const LEAST_HELD = 1 << 20
+const USUAL_SEPARATORS = [",", ";", "\t", "|"]
+const LONGEST_SEP_LINE = 32
+const BOM = Buffer.from("\ufeff")
 
-/** Reads the text between a cell's quotes, with each pair of quotes as one. */
-export const readUndoubled = <A>(read: Read<A>, bytes: Buffer, start: number, end: number): A | undefined => {
-  // Byte by byte: replacing within a string holds every match at once.
-  const plain = scratchFor(end - start)
-  let length = 0
-  for (let at = start, to = plain.bytes; at < end; at++) if ((to[length++] = bytes[at]!) === QUOTE) at++
-  return read(plain, 0, length)
+export const afterMark = (bytes: Uint8Array, at: number): number => (startsWith(bytes, at, BOM) ? at + BOM.length : at)
+
+/** The separator that Excel's `sep=` line names, if one starts here. */
+export const namedSeparator = (dialect: CsvDialect, bytes: Buffer, start: number): string | undefined => {
+  const end = lineEnd(bytes, start)
+  if (end - start > LONGEST_SEP_LINE) return undefined
+  // A spreadsheet pads this line with separators, like any other.
+  const [, , named] = /^\ufeff?("?)sep=(\\t|[^])\1(?:\2*|\s*)$/iu.exec(textAt(bytes, start, end)) ?? []
+  const separator = named === "\\t" ? "\t" : named
+  return separator !== undefined && canSeparate(separator, dialect) ? separator : undefined
 }
 
-const readText: Read<string> = ({ bytes }, start, end) => textAt(bytes, start, end)
-
-const unquoted = (bytes: Buffer, start: number, end: number): string =>
-  end > start && bytes[start] === QUOTE
-    ? readUndoubled(readText, bytes, start + 1, end - 1)!
-    : textAt(bytes, start, end)
-
-export const columnKey = (name: string): string => lowerCase(name.trim())
-
-const columnsWording = (names: ReadonlyArray<string>): string =>
-  `the column${names.length === 1 ? "" : "s"} ${listed(
-    names.map((name) => `"${name}"`),
-    "and"
-  )}`
-
-export const noHeader = (names: ReadonlyArray<string>): Detail => ({
-  _tag: "MissingColumn",
-  message: `the input has no header: expected ${columnsWording(names)}`,
-  missing: names
-})
-
-interface Candidate extends CsvHeader {
+/** Some rows, as they would be if they were the header. */
+export interface Candidate {
   readonly start: number
-  readonly missing: ReadonlyArray<string>
-  readonly doubled: Problem | undefined
+  readonly end: number
+  readonly breaks: number
+  readonly separator: string
+  readonly rows: ReadonlyArray<ReadonlyArray<string>>
+  /** Each column's name, from all the rows. */
+  readonly keys: ReadonlyArray<string>
+  /** The columns that could be each wanted one. */
+  readonly found: ReadonlyArray<ReadonlyArray<number>>
+  readonly missing: ReadonlyArray<Wanted>
+  readonly firstRow: Cells
+}
+
+/** A cell that spans several columns is saved in the first of them. */
+const spanned = (row: ReadonlyArray<string>): Array<string> => {
+  let last = ""
+  return row.map((cell) => (last = cell || last))
 }
 
 const candidate = (
-  row: Cells,
+  dialect: CsvDialect,
+  block: Block,
+  start: number,
+  separator: string,
+  limit: number
+): Candidate | "incomplete" | undefined => {
+  const { text } = block
+  const rules = separation(dialect, separator, MOST_COLUMNS, limit)
+  const rows: Array<Array<string>> = []
+  const scanned: Array<Cells> = []
+  for (let at = afterMark(text.bytes, start); rows.length < dialect.header;) {
+    if (at === block.end) return block.final ? undefined : "incomplete"
+    const row = new Cells()
+    const width = scanSeparated(row, block, at, rules)
+    if (row.incomplete) return "incomplete"
+    if (width === 0 || width > MOST_COLUMNS || (rows.length === 0 && row.count === 0 && dialect.header === 1)) return
+    rows.push(Array.from({ length: width }, (_, i) => cellText(text, row.start(i), row.stop(i), rules)))
+    scanned.push(row)
+    at = afterBreak(text.bytes, row.end, block.end)
+  }
+  const width = Math.max(...rows.map((row) => row.length))
+  const joined = (some: ReadonlyArray<ReadonlyArray<string>>): Array<string> =>
+    Array.from({ length: width }, (_, i) => columnKey(some.map((row) => row[i] ?? "").join(" ")))
+  const keys = joined(rows)
+  const filled = rows.map((row, index) => (index < rows.length - 1 ? spanned(row) : row))
+  const namings = (rows.length === 1 ? [keys] : [keys, joined(filled), joined([rows[0]!])]).map(byKey)
+  const found = dialect.wanted.map((wanted) => matches(wanted, namings, width))
+  const missing = dialect.wanted.filter((_, index) => found[index]!.length === 0)
+  const breaks = scanned.reduce((sum, row) => sum + row.breaks + 1, -1)
+  return { start, end: scanned.at(-1)!.end, breaks, separator, rows, keys, found, missing, firstRow: scanned[0]! }
+}
+
+/** The rows at `start` under each separator, the widest first. */
+export const candidates = (
+  dialect: CsvDialect,
+  block: Block,
+  start: number,
+  named: string | undefined,
+  limit: number
+): Array<Candidate> | "incomplete" => {
+  const given = named ?? dialect.separator
+  const all: Array<Candidate> = []
+  for (const separator of given === undefined ? USUAL_SEPARATORS : [given]) {
+    const own = canSeparate(separator, dialect) ? candidate(dialect, block, start, separator, limit) : undefined
+    if (own === "incomplete") return own
+    if (own !== undefined) all.push(own)
+  }
+  return all.sort((a, b) => b.keys.length - a.keys.length)
+}
+
+/** The rows of a header that was read earlier. */
+export const reread = (dialect: CsvDialect, { separator, text }: CsvHeader): Candidate | undefined => {
+  const copy = new Text(Buffer.byteLength(text ?? "") + 1)
+  const block = { text: copy, end: copy.bytes.write(`${text ?? ""}\n`), final: true }
+  const own = dialect.header > 0 ? candidate(dialect, block, 0, separator, block.end) : undefined
+  return own === "incomplete" ? undefined : own
+}
+
+/** The header that has every wanted column, unless it has one of them twice. */
+export const toHeader = (
+  { wanted }: CsvDialect,
   bytes: Buffer,
-  names: ReadonlyArray<string>
-): Pick<Candidate, "columns" | "doubled" | "missing"> => {
-  const keys = Array.from({ length: row.count }, (_, i) => columnKey(unquoted(bytes, row.start(i), row.stop(i))))
-  const columns = names.map((name) => keys.indexOf(columnKey(name)))
-  const field = names.find((name, i) => keys.lastIndexOf(columnKey(name)) !== columns[i])
-  const missing = names.filter((_, i) => columns[i]! < 0)
-  if (field === undefined) return { columns, missing, doubled: undefined }
-  const again = keys.lastIndexOf(columnKey(field))
-  const detail: Detail = { _tag: "DuplicateColumn", message: `the header has the column "${field}" twice`, field }
-  return { columns, missing, doubled: problem(detail, row.start(again), row.stop(again)) }
+  { end, firstRow, found, keys, separator, start }: Candidate,
+  line: number,
+  named: boolean
+): CsvHeader | Problem => {
+  const doubled = found.findIndex((columns) => columns.length > 1)
+  if (doubled < 0) {
+    const text = textAt(bytes, afterMark(bytes, start), end)
+    return { line, separator, width: keys.length, columns: found.map(([index]) => index!), text, named }
+  }
+  const { field, names } = wanted[doubled]!
+  const again = found[doubled]!.at(-1)!
+  const message = `the header has the column ${columnWording(wanted[doubled]!)} twice`
+  const hint = `say which is meant: \`columns: { ${field}: { name: ${JSON.stringify(names[0])}, nth: 1 } }\``
+  return problem({ _tag: "DuplicateColumn", message, field }, firstRow.start(again), firstRow.stop(again), hint)
+}
+
+const columnsWording = (wanted: ReadonlyArray<Wanted>): string =>
+  `the column${wanted.length === 1 ? "" : "s"} ${listed(wanted.map(columnWording), "and")}`
+
+const missingColumns = (message: string, wanted: ReadonlyArray<Wanted>): Detail => ({
+  _tag: "MissingColumn",
+  message: `${message} ${escapeControls(columnsWording(wanted))}`,
+  missing: wanted.map(({ field, names }) => names[0] ?? field)
+})
+
+export const noHeader = ({ wanted }: CsvDialect): Detail => missingColumns("the input has no header: expected", wanted)
+
+/** A header has wanted names, has words where other rows have numbers or nothing, and is as wide as the next row. */
+const likeliest = (searched: ReadonlyArray<ReadonlyArray<Candidate>>): Candidate | undefined => {
+  const scored = searched.flatMap((row, index) =>
+    row.map((own) => {
+      const words = new Set(own.keys.filter((key) => /^\P{N}*\p{L}/u.test(key.slice(0, 16)))).size
+      const next = searched.slice(index + 1).find((later) => later.length > 0)
+      const fits = next?.some(({ keys, separator }) => separator === own.separator && keys.length === own.keys.length)
+      return { own, score: words * (own.keys.length > 1 && fits !== false ? 2 : 0.5) - 3 * own.missing.length }
+    })
+  )
+  return scored.sort((a, b) => b.score - a.score)[0]?.own
+}
+
+const notFound = (dialect: CsvDialect, bytes: Buffer, start: number, closest: Candidate | undefined): Problem => {
+  const { missing = dialect.wanted, rows: [row = []] = [], start: from = start } = closest ?? {}
+  const detail = missingColumns(`no header in the first ${ROWS_SEARCHED} rows: the closest row lacks`, missing)
+  const has = escapeControls(clip(JSON.stringify(dialect.header > 1 ? closest?.keys : row) ?? "[]", 200))
+  const hint =
+    row.length > 1
+      ? `its columns are ${has}. Give a field another column with \`columns\`, or say \`header: false\``
+      : "name an unusual `separator`, pass over a long preamble with `skip`, or say `header: false`"
+  return problem(detail, from, lineEnd(bytes, from), hint)
 }
 
 /**
@@ -69,43 +171,36 @@ const candidate = (
  * Without one, the context's cells say why, as they would for a record on the first line.
  */
 export const findHeader = (
+  dialect: CsvDialect,
   { cells, maxRecordBytes, place }: Context,
-  names: ReadonlyArray<string>,
   block: Block,
   start: number
-): CsvHeader | undefined => {
+): { header: CsvHeader; rows: Candidate } | undefined => {
   const { bytes } = block.text
+  const isComment = commentTest(dialect)
+  const searched: Array<Array<Candidate>> = []
+  let named = place.header?.named ? place.header.separator : undefined
   cells.end = lineEnd(bytes, start)
-  if (skipBlanks(bytes, start, cells.end) === cells.end) return undefined
-
-  let closest: Candidate | undefined
-  let at = start
-  for (let index = 0; index < ROWS_SEARCHED && at - start <= Math.max(maxRecordBytes, LEAST_HELD); index++) {
+  const last = start + Math.max(maxRecordBytes, LEAST_HELD)
+  for (let at = start, line = place.line; searched.length < ROWS_SEARCHED && at <= last; line++) {
     if (at === block.end) {
       cells.incomplete = !block.final
       break
     }
-    for (const separator of ",;\t") {
-      const row = new Cells()
-      const rules = { separator: Buffer.from(separator), most: MOST_COLUMNS, quoteLimit: maxRecordBytes }
-      const width = scanSeparated(row, block, at, rules)
-      cells.incomplete ||= row.incomplete
-      if (row.incomplete || row.problem !== undefined || width > MOST_COLUMNS) continue
-      const found = { ...candidate(row, bytes, names), line: place.line + index, separator, width, start: at }
-      const lead = closest === undefined ? 1 : closest.missing.length - found.missing.length
-      if (lead > 0 || (lead === 0 && closest!.start === at && width > closest!.width)) closest = found
+    const separator = namedSeparator(dialect, bytes, at)
+    named = separator ?? named
+    if (separator === undefined && !isComment(bytes, at)) {
+      const row = candidates(dialect, block, at, named, maxRecordBytes)
+      cells.incomplete = row === "incomplete"
+      if (row === "incomplete") break
+      const rows = row.find(({ missing }) => missing.length === 0)
+      if (rows !== undefined) {
+        const header = toHeader(dialect, bytes, rows, line + rows.breaks, named !== undefined)
+        return "detail" in header ? cells.fail(header) : { header, rows }
+      }
+      searched.push(row)
     }
-    if (cells.incomplete || closest?.missing.length === 0) break
     at = afterBreak(bytes, lineEnd(bytes, at), block.end)
   }
-  if (cells.incomplete) return undefined
-
-  const { missing = names, start: from = start } = closest ?? {}
-  if (closest === undefined || missing.length > 0) {
-    const message = `no header in the first ${ROWS_SEARCHED} rows: the closest row lacks ${columnsWording(missing)}`
-    const hint = `expected: ${names.join(",")}, separated by commas, semicolons or tabs`
-    return cells.fail(problem({ _tag: "MissingColumn", message, missing }, from, lineEnd(bytes, from), hint))
-  }
-  const { columns, doubled, line, separator, width } = closest
-  return doubled ? cells.fail(doubled) : { line, separator, width, columns }
+  return cells.incomplete ? undefined : cells.fail(notFound(dialect, bytes, start, likeliest(searched)))
 }

@@ -27,10 +27,9 @@ export const keywordsOf = ({ fields, keyword }: Line): Array<string> =>
   fields
     .flatMap(([, shape]) => {
       const item = shape.kind === "list" ? shape.item : withoutOptional(shape)
-      return [shape.kind === "optional" && shape.marker, ...((item.kind === "scalar" && item.keywords) || [])]
+      return [...(shape.kind === "optional" ? shape.markers : []), ...((item.kind === "scalar" && item.keywords) || [])]
     })
-    .concat(keyword)
-    .filter((text) => typeof text === "string")
+    .concat(keyword ?? [])
 
 /** Refuses fields of a kind that the syntax has no way to write. */
 export const checkKinds = (lines: ReadonlyArray<Line>, syntax: string, kinds: ReadonlyArray<Shape["kind"]>): void => {

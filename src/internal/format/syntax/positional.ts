@@ -1,13 +1,5 @@
 /** Syntaxes in which fields follow each other: separated by blanks, or by a given separator. */
-import {
-  canVanish,
-  type DecimalMark,
-  impossible,
-  type List,
-  type Scalar,
-  type Shape,
-  withoutOptional
-} from "../field/shape.ts"
+import { canVanish, impossible, type List, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
 import { blankAt, isBreak, SPACE, startsWith } from "../../text/bytes.ts"
 import type { ByteWriter, Write } from "../../text/ByteWriter.ts"
 import { seek, seekBlank, seekBreak, spread } from "../../text/seek.ts"
@@ -54,7 +46,9 @@ const printer = (lines: ReadonlyArray<Line>, separator: string, gapAt: Gap): Wri
   }
   const writer = (scalar: Scalar): Write => {
     if (scalar.type === "rest") return bareWriter(scalar, "", restEnd)
-    return scalar.type === "int" && !/^[-\d]/.test(separator) ? scalar.write : bareWriter(scalar, separator, cellEnd)
+    return scalar.type === "int" && !scalar.print && !/^[-\d]/.test(separator)
+      ? scalar.write
+      : bareWriter(scalar, separator, cellEnd)
   }
   const listWriter = ({ item, length }: List): Write => {
     const write = writer(item)
@@ -112,7 +106,7 @@ export const spaced = (lines: ReadonlyArray<Line>): Syntax => ({
     const build = compileLines(lines, {
       cells,
       place,
-      reader: (shape) => (shape as Scalar).reader("point"),
+      reader: (shape) => (shape as Scalar).reader("strict", place),
       hint: (line) => `expected: ${usage(line, " ")}`
     })
     return ({ text }, start) => {
@@ -125,7 +119,6 @@ export const spaced = (lines: ReadonlyArray<Line>): Syntax => ({
 
 export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax => {
   const bytes = Buffer.from(separator)
-  const mark: DecimalMark = separator === ";" ? "point or comma" : "point"
   return {
     name: `fields separated by ${JSON.stringify(separator)}`,
     lines,
@@ -136,12 +129,12 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
       checkUnsplit(lines, (keyword) => keyword.includes(separator), "the separator")
     },
     reader: ({ cells, place }) => {
-      const rules = { separator: bytes, most: mostCells(lines), quoteLimit: 0 }
+      const rules = { separator: bytes, most: mostCells(lines), quote: -1, escapes: false, multiline: false, limit: 0 }
       const build = compileLines(lines, {
         cells,
         place,
-        mark,
-        reader: (shape) => (shape as Scalar).reader(mark),
+        mark: "lenient",
+        reader: (shape) => (shape as Scalar).reader("lenient", place),
         hint: (line) => `expected: ${usage(line, separator === "\t" ? "\\t" : separator)}`
       })
       return (block, start) => {

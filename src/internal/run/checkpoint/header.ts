@@ -21,11 +21,15 @@ const Place = Schema.Struct({
   header: Schema.NullOr(
     Schema.Struct({
       line: natural,
-      separator: Schema.Literal(",", ";", "\t"),
+      separator: Schema.NonEmptyString,
       width: natural,
-      columns: Schema.Array(natural)
+      columns: Schema.Array(natural),
+      text: Schema.optional(Schema.String),
+      named: Schema.optional(Schema.Boolean),
+      trailing: Schema.optional(Schema.Boolean)
     })
-  )
+  ),
+  footer: Schema.optional(natural)
 })
 
 /** Everything that the results depend on, apart from the input. */

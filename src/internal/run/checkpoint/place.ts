@@ -5,14 +5,14 @@ import type { Header } from "./header.ts"
 
 type Stored = Header["input"]["place"]
 
-export const storePlace = ({ counts, header, line, records, section, settled }: Place): Stored => ({
+export const storePlace = ({ counts, footer, header, line, records, section, settled }: Place): Stored => ({
   line,
   section,
   records,
   settled,
   counts: Object.entries(counts),
-  // A header found by looking ahead lies in bytes that may yet be edited, so it is left to be found again.
-  header: header !== undefined && header.line < line ? (header as Stored["header"]) : null
+  header: header ?? null,
+  footer
 })
 
 /** Undefined if no reading of this document could stand there. */
@@ -20,10 +20,10 @@ export const restorePlace = (stored: Stored, document: Document): Place | undefi
   const counts = Object.fromEntries(stored.counts)
   const isCounted = (index: number): boolean =>
     countsGiven(document, index).every((name) => Object.hasOwn(counts, name))
-  const { header, line, section } = stored
+  const { footer, header, section } = stored
   const sectionFits = section < document.length && document.every((_, index) => index >= section || isCounted(index))
-  const headerFits = header === null || (header.line < line && header.columns.every((index) => index < header.width))
+  const headerFits = header === null || header.columns.every((index) => index < header.width)
   return sectionFits && headerFits
-    ? { ...stored, counts, header: header ?? undefined, settled: stored.settled ?? {} }
+    ? { ...stored, counts, footer, header: header ?? undefined, settled: stored.settled ?? {} }
     : undefined
 }

@@ -1,0 +1,137 @@
+/** What a CSV format declares, checked and with its defaults filled in. */
+import { checkOptions } from "../../text/options.ts"
+import { impossible } from "../field/shape.ts"
+import { type Columns, columnWording, identity, type Wanted, wantedColumns } from "./csvColumns.ts"
+import { cellNames, checkKinds } from "./lines.ts"
+import { checkMargins, MARGIN_OPTIONS, type Margins, marginNotes } from "./margins.ts"
+import type { Separation } from "./scanSeparated.ts"
+import type { Line } from "./Syntax.ts"
+
+export interface CsvOptions<Name extends string = string> extends Margins {
+  /** The column that holds the keyword. Needed under a header where there are several kinds of line. */
+  readonly tag?: string | undefined
+  /** Without one, the header shows whether it is a comma, semicolon, tab or `|`. A `sep=` line outranks both. */
+  readonly separator?: string | undefined
+  /** Another quote than `"`, or `false` where quotes are plain text. */
+  readonly quote?: string | false | undefined
+  /** Backslash escapes, as database dumps have: `\t`, `\n`, `\\`, `\"`, and `\N` for an absent value. */
+  readonly escape?: "\\" | undefined
+  /** How many rows the header has, or `false` for none. The default is 1. */
+  readonly header?: number | boolean | undefined
+  /** The column of each field that is not under its own name. */
+  readonly columns?: { readonly [K in Name]?: Columns } | undefined
+  /** A row may have any number of cells: those that it lacks are empty, and any more are passed over. */
+  readonly ragged?: boolean | undefined
+  /** Whether quoted cells hold line breaks. If this is not said, they may, unless their lines read as rows. */
+  readonly multiline?: boolean | undefined
+  /** `false` prints text that a spreadsheet would run as it is, without a `'` before it. */
+  readonly escapeFormulas?: boolean | undefined
+}
+
+export interface CsvDialect extends CsvOptions {
+  readonly lines: ReadonlyArray<Line>
+  readonly quote: string | false
+  readonly header: number
+  /** The tag's column, and then each field's. */
+  readonly wanted: ReadonlyArray<Wanted>
+  /** Each kind of line has its keyword and then its own fields, and no column belongs to one name. */
+  readonly byKind: boolean
+}
+
+const FLAGS = ["ragged", "multiline", "escapeFormulas"] as const
+const OPTIONS = ["tag", "separator", "quote", "escape", "header", "columns", ...FLAGS, ...MARGIN_OPTIONS] as const
+const MOST_HEADER_ROWS = 10
+
+/** How messages name a keyword that has no column name. */
+export const KEYWORD = "the action"
+
+export const canSeparate = (separator: string, { escape, quote }: CsvDialect): boolean =>
+  /^[^\r\n]+$/.test(separator) && ![quote, escape].some((special) => special && separator.includes(special))
+
+const checkSpelling = (dialect: CsvDialect): void => {
+  const { escape, header, quote, separator } = dialect
+  if (quote !== false && !(typeof quote === "string" && /^[!-/:-@[\]-`{-~]$/.test(quote))) {
+    impossible("`quote` must be one ASCII punctuation mark, or false")
+  }
+  if (escape !== undefined && escape !== "\\") impossible('`escape` can only be a backslash, "\\\\"')
+  if (!canSeparate(separator ?? ",", dialect) || typeof (separator ?? "") !== "string") {
+    impossible("a separator cannot be empty, or hold a line break, the quote or the escape")
+  }
+  if (!Number.isInteger(header) || header < 0 || header > MOST_HEADER_ROWS) {
+    impossible(`\`header\` must be false, or a number of rows up to ${MOST_HEADER_ROWS}`)
+  }
+  for (const flag of FLAGS) if (typeof (dialect[flag] ?? true) !== "boolean") impossible(`\`${flag}\` is true or false`)
+}
+
+const checkColumns = ({ header, lines, tag, wanted }: CsvDialect): void => {
+  if (wanted.length === 0) impossible("CSV needs at least one column")
+  const named = wanted.find(({ index }) => index === undefined)
+  if (header === 0 && named) impossible(`without a header, \`columns\` must give a position for ${named.field}`)
+  for (const line of lines) {
+    const own = new Set([tag, ...line.fields.map(([name]) => name)])
+    const seen = new Map<string, string>()
+    for (const column of wanted.filter(({ field }) => own.has(field))) {
+      const other = seen.get(identity(column))
+      if (other !== undefined) {
+        impossible(
+          `${other} and ${column.field} both take the column ${columnWording(column)} (letter case is ignored)`
+        )
+      }
+      seen.set(identity(column), column.field)
+    }
+  }
+}
+
+export const csvDialect = (lines: ReadonlyArray<Line>, options: CsvOptions): CsvDialect => {
+  const { columns, quote = '"', tag } = checkOptions("Format.csv", options, OPTIONS)
+  const header = typeof options.header === "boolean" ? Number(options.header) : (options.header ?? 1)
+  const byKind = header === 0 && tag === undefined && columns === undefined && lines[0]!.keyword !== undefined
+  const names = byKind ? [KEYWORD] : cellNames(lines, tag)
+  const given = new Map(Object.entries(checkOptions("`columns` of Format.csv", columns ?? {}, names)))
+  const wanted = names.flatMap((name, index) =>
+    wantedColumns(name, given.get(name) ?? (header === 0 && given.size === 0 ? index + 1 : name))
+  )
+  const dialect = { ...options, lines, quote, header, wanted, byKind, tag: byKind ? KEYWORD : tag }
+  checkKinds(lines, "CSV", ["scalar"])
+  checkMargins(options)
+  checkSpelling(dialect)
+  checkColumns(dialect)
+  return dialect
+}
+
+/** Where the cells of each field of one kind of line are, the tag's included. `columns` has one for each wanted. */
+export const cellsOf = (
+  { byKind, tag, wanted }: CsvDialect,
+  columns: ReadonlyArray<number>,
+  { fields }: Line
+): Map<string, Array<number>> => {
+  const names = [...(tag === undefined ? [] : [tag]), ...fields.map(([name]) => name)]
+  const cells = new Map(names.map((name, index): [string, Array<number>] => [name, byKind ? [index] : []]))
+  if (!byKind) wanted.forEach(({ field }, index) => cells.get(field)?.push(columns[index]!))
+  return cells
+}
+
+export const separation = (dialect: CsvDialect, separator: string, most: number, limit: number): Separation => ({
+  separator: Buffer.from(separator),
+  most,
+  quote: dialect.quote === false ? -1 : dialect.quote.charCodeAt(0),
+  escapes: dialect.escape !== undefined,
+  multiline: dialect.multiline !== false,
+  limit
+})
+
+export const dialectNotes = (dialect: CsvDialect): Array<string> => {
+  const { escape, header, multiline, quote, ragged, separator, wanted } = dialect
+  const isPlain = ({ field, index, names, nth }: Wanted): boolean =>
+    dialect.columns === undefined || (index === undefined && nth === undefined && names.join() === field)
+  return [
+    separator !== undefined && `The separator is ${JSON.stringify(separator)}.`,
+    quote !== '"' && (quote === false ? "Quotes are plain text." : `Cells are quoted with ${quote}.`),
+    escape !== undefined && "A backslash starts an escape.",
+    header !== 1 && (header === 0 ? "There is no header." : `The header has ${header} rows.`),
+    ragged === true && "A row may have any number of cells.",
+    multiline !== undefined && (multiline ? "A quoted cell may hold any lines." : "No cell holds a line break."),
+    ...wanted.map((column) => !isPlain(column) && `${column.field} is read from the column ${columnWording(column)}.`),
+    ...marginNotes(dialect)
+  ].filter((note) => note !== false)
+}
