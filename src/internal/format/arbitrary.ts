@@ -3,9 +3,11 @@ import * as fc from "effect/FastCheck"
 import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
 import type { Fields, Shape } from "./field/shape.ts"
+import { suchThat } from "./field/suchThat.ts"
 import { lowerCase } from "./field/text.ts"
 import { printerOf } from "./syntax/printerOf.ts"
 import { type Write, writeToString } from "../text/ByteWriter.ts"
+import { readString } from "../text/Text.ts"
 import {
   checkDocument,
   checkOrder,
@@ -21,17 +23,6 @@ type Counts = Readonly<Record<string, number>>
 
 const LONGEST_LIST = 5
 const LARGEST_COUNT = 12
-const MOST_TRIES = 10_000
-
-/** As `filter`, which would search for ever where nothing fits. */
-const suchThat = <A>(arbitrary: fc.Arbitrary<A>, fits: (value: A) => boolean): fc.Arbitrary<A> => {
-  let misses = 0
-  return arbitrary.filter((sample) => {
-    misses = fits(sample) ? 0 : misses + 1
-    if (misses > MOST_TRIES) throw new Error("Cannot generate actions: none was found that the format can print")
-    return misses === 0
-  })
-}
 
 const printed = (write: Write, value: unknown): string | undefined => {
   try {
@@ -43,19 +34,30 @@ const printed = (write: Write, value: unknown): string | undefined => {
 
 const value = (shape: Shape, counts: Counts): fc.Arbitrary<unknown> => {
   switch (shape.kind) {
-    case "scalar":
-      return shape.arbitrary(fc)
+    case "scalar": {
+      const source = shape.spec.source as Schema.Schema<unknown> | undefined
+      if (source === undefined) return shape.arbitrary(fc)
+      // A schema may make values that no cell stands for, such as NaN or an empty string.
+      const reads = [shape.reader("lenient"), shape.reader("json")]
+      const readsBack = (own: unknown): boolean => {
+        const text = printed(shape.write, own)
+        if (text === undefined || !survivesJson(own) || !text.isWellFormed() || /^\s*[=+@]|^\s*-\D/.test(text)) return false
+        return reads.some((read) => readString(read, text) !== undefined)
+      }
+      return suchThat(Arbitrary.make(source), readsBack)
+    }
     case "optional": {
       // Empty text, and text that spells the marker, read back as absent.
-      const { item, marker = "" } = shape
+      const { item } = shape
+      const absent = ["", ...shape.markers.map(lowerCase)]
       const isPresent = (own: unknown): boolean =>
-        item.kind !== "scalar" || !["", lowerCase(marker)].includes(lowerCase(writeToString(item.write, own)))
+        item.kind !== "scalar" || !absent.includes(lowerCase(writeToString(item.write, own)))
       const present = suchThat(value(item, counts), isPresent)
-      return fc.option(present, { nil: undefined })
+      return shape.default === undefined ? fc.option(present, { nil: undefined }) : present
     }
     case "list": {
       const size = typeof shape.length === "object" ? counts[shape.length.by] : undefined
-      return fc.array(shape.item.arbitrary(fc), { minLength: size ?? 0, maxLength: size ?? LONGEST_LIST })
+      return fc.array(value(shape.item, counts), { minLength: size ?? 0, maxLength: size ?? LONGEST_LIST })
     }
     case "array":
       return fc.array(value(shape.item, counts), { maxLength: LONGEST_LIST })

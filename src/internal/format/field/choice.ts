@@ -2,7 +2,7 @@ import { textAt } from "../../text/bytes.ts"
 import { listed } from "../../text/escape.ts"
 import type { Read } from "../../text/Text.ts"
 import { cached } from "./cached.ts"
-import { impossible, type Scalar, unprintable } from "./shape.ts"
+import { impossible, type Scalar, type Spec, unprintable } from "./shape.ts"
 import { lowerCase } from "./text.ts"
 
 export const checkKeywords = (keywords: ReadonlyArray<string>): void => {
@@ -53,19 +53,33 @@ export const tagReader = (keywords: ReadonlyArray<string>): Read<number> => {
   return (text, start, end) => (end - start === 1 ? byByte[text.bytes[start]!] : long(text, start, end))
 }
 
-const oneOf = <A>(type: "token" | "boolean", values: ReadonlyArray<A>): Scalar<A> => {
-  const keywords = values.map(String)
+/** The end of the longest keyword at `start`. */
+const keywordEnd = (keywords: ReadonlyArray<string>, read: Read): NonNullable<Scalar["extent"]> => {
+  const lengths = [...new Set(keywords.map((keyword) => Buffer.byteLength(keyword)))].sort((a, b) => b - a)
+  return (text, start, limit) => {
+    for (const length of lengths) {
+      if (start + length <= limit && read(text, start, start + length) !== undefined) return start + length
+    }
+    return -1
+  }
+}
+
+/** Each keyword stands for the value at its index. A value is printed as its first. */
+const oneOf = <A>(spec: Spec, keywords: ReadonlyArray<string>, values: ReadonlyArray<A>): Scalar<A> => {
   if (keywords.length === 0) impossible("a choice needs at least one keyword")
   checkKeywords(keywords)
   const expected = keywordsWording(keywords)
-  const byValue = new Map(values.map((value) => [value, String(value)]))
+  const byValue = new Map(values.map((value, index) => [value, keywords[index]!] as const).reverse())
   const print = (value: A): string => byValue.get(value) ?? unprintable(value, expected)
+  const read = keywordReader(folded(keywords, values))
   return {
     kind: "scalar",
-    type,
+    spec,
+    type: "token",
     expected,
     keywords,
-    reader: () => keywordReader(folded(keywords, values)),
+    reader: () => read,
+    extent: keywordEnd(keywords, read),
     cacheBits: cacheBitsFor(keywords),
     print,
     write: (out, value) => out.text(print(value)),
@@ -73,6 +87,37 @@ const oneOf = <A>(type: "token" | "boolean", values: ReadonlyArray<A>): Scalar<A
   }
 }
 
-export const choice = (keywords: ReadonlyArray<string>): Scalar<string> => oneOf("token", keywords)
+export const choice = (keywords: ReadonlyArray<string>): Scalar<string> =>
+  oneOf({ name: "choice" }, keywords.map(String), keywords)
 
-export const boolean = (): Scalar<boolean> => oneOf("boolean", [true, false])
+export interface BooleanOptions {
+  /** The words for true, in any letter case. The first is printed. */
+  readonly true?: string | ReadonlyArray<string>
+  /** The words for false. */
+  readonly false?: string | ReadonlyArray<string>
+}
+
+const truthOf = (options: BooleanOptions): Scalar<boolean> => {
+  const [yes, no] = [[options.true ?? "true"].flat(), [options.false ?? "false"].flat()]
+  if (yes.length === 0 || no.length === 0) impossible("`true` and `false` each need a word")
+  return oneOf({ ...options, name: "boolean" }, [...yes, ...no], [...yes.map(() => true), ...no.map(() => false)])
+}
+
+const COMMON_WORDS = { true: ["true", "yes", "y", "t", "on", "1"], false: ["false", "no", "n", "f", "off", "0"] }
+
+export const boolean = (options: BooleanOptions = {}): Scalar<boolean> => {
+  const own = truthOf(options)
+  const isDeclared = options.true !== undefined || options.false !== undefined
+  const [strict, plain] = [own.reader("strict"), truthOf({})]
+  const literal = plain.reader("strict")
+  const json: Read<boolean> = (text, start, end) => literal(text, start, end) ?? strict(text, start, end)
+  return {
+    ...own,
+    type: "boolean",
+    reader: (notation) => {
+      if (notation === "json") return json
+      return isDeclared || notation === "strict" || notation === "point" ? strict : truthOf(COMMON_WORDS).reader(notation)
+    },
+    writeJson: plain.write
+  }
+}

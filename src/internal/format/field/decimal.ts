@@ -1,28 +1,32 @@
-import { COMMA, isDigit, MINUS, POINT, textAt, ZERO } from "../../text/bytes.ts"
-import { type ByteWriter, writeToString } from "../../text/ByteWriter.ts"
-import { plural } from "../../text/escape.ts"
+import { COMMA, isDigit, MINUS, POINT, skipDigits, textAt, ZERO } from "../../text/bytes.ts"
+import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
+import { listed, plural } from "../../text/escape.ts"
+import type { Read, Text } from "../../text/Text.ts"
 import { afterSign, type Bounds, boundsWording, safeBounds, signed, whyTooLarge } from "./int.ts"
-import { type DecimalMark, impossible, type Scalar, unprintable } from "./shape.ts"
+import { type IsMark, type NumberStyle, numeral } from "./numeral.ts"
+import { impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
 const powers = Int32Array.from({ length: MOST_PLACES + 1 }, (_, exponent) => 10 ** exponent)
 
-/** Whether the byte at `at` is a decimal mark. The file's second choice is not, in `1,234`: that may be a thousand. */
-const isMark = (mark: DecimalMark, bytes: Uint8Array, start: number, at: number, end: number): boolean => {
-  const byte = bytes[at]
-  if (byte === (mark === "comma or point" || mark === "semicolon" ? COMMA : POINT)) return true
-  if (mark === "point" || mark === "strict" || mark === "json" || (byte !== COMMA && byte !== POINT)) return false
-  return end - at !== 4 || at === start || at - start > 3 || bytes[start] === ZERO
+/** A point belongs to the number only if a digit follows: it may end a sentence. */
+const decimalEnd = ({ bytes }: Text, start: number, limit: number): number => {
+  const digits = afterSign(bytes, start)
+  const point = skipDigits(bytes, digits)
+  const hasFraction = point + 1 < limit && bytes[point] === POINT && isDigit(bytes[point + 1]!)
+  const end = Math.min(limit, hasFraction ? skipDigits(bytes, point + 1) : point)
+  return end > digits ? end : -1
 }
 
-const whyAmbiguous = (found: string, mark: DecimalMark): string | undefined => {
-  const [usual, other] = mark === "comma or point" ? ",." : ".,"
-  return mark !== "point" && found.at(-4) === other && /^[+-]?[1-9]\d{0,2}.\d{3}$/.test(found)
-    ? `where "${other}" may separate thousands: leave it out, or write "${usual}" for a decimal mark`
-    : undefined
+const floatEnd = (text: Text, start: number, limit: number): number => {
+  const { bytes } = text
+  const end = decimalEnd(text, start, limit)
+  if (end < 0 || (bytes[end]! | 0x20) !== 0x65) return end
+  const exponent = afterSign(bytes, end + 1)
+  return exponent < limit && isDigit(bytes[exponent]!) ? Math.min(limit, skipDigits(bytes, exponent)) : end
 }
 
-export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
+export const decimal = (places: number, bounds: Bounds & NumberStyle): Scalar<number> => {
   const unit = powers[places] ?? impossible(`places must be an integer from 0 to ${MOST_PLACES}`)
   const { min, max } = safeBounds(bounds)
   const write = (out: ByteWriter, value: number): void => {
@@ -35,14 +39,17 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
   }
   const range = boundsWording(bounds, (bound) => writeToString(write, bound))
   const expected = `a number${range} with at most ${plural(places, "decimal")}`
-  return {
-    kind: "scalar",
+  return numeral({
+    spec: { ...bounds, name: "decimal", places, min, max },
+    places,
+    extent: decimalEnd,
     type: "number",
     expected,
-    why: (found, mark) => whyAmbiguous(found, mark) ?? whyTooLarge(found, unit),
+    why: (found) => whyTooLarge(found, unit),
     reader:
-      (mark) =>
-      ({ bytes }, start, end) => {
+      (isMark, otherwise) =>
+      (text, start, end) => {
+        const { bytes } = text
         const digits = afterSign(bytes, start)
         let point = end
         // Past 2^53 this may be rounded, but never back into the safe range.
@@ -50,11 +57,11 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
         for (let at = digits; at < end; at++) {
           if (isDigit(bytes[at]!)) size = size * 10 + (bytes[at]! - ZERO)
           else if (point === end) point = at
-          else return undefined
+          else return otherwise(text, start, end)
         }
         const given = point < end ? end - point - 1 : 0
-        if (point - digits + given <= 0 || given > places) return undefined
-        if (point < end && !isMark(mark, bytes, digits, point, end)) return undefined
+        if (point - digits + given <= 0 || given > places) return otherwise(text, start, end)
+        if (point < end && !isMark(bytes, digits, point, end)) return otherwise(text, start, end)
         size *= powers[places - given]!
         const value = signed(bytes, start, size)
         return value >= min && value <= max ? value : undefined
@@ -64,7 +71,7 @@ export const decimal = (places: number, bounds: Bounds): Scalar<number> => {
         ? write(out, value)
         : unprintable(value, `a whole count of 1/${unit}, for ${expected}`),
     arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
-  }
+  }, bounds)
 }
 
 /** The powers of ten that a double holds exactly. */
@@ -72,47 +79,82 @@ const exactPowers = Float64Array.from({ length: 23 }, (_, exponent) => Number(`1
 
 const isExactly = (value: number, digits: string): boolean => Number.isFinite(value) && BigInt(value) === BigInt(digits)
 
-export const float = (bounds: Bounds): Scalar<number> => {
-  const min = Math.max(bounds.min ?? -Infinity, -Number.MAX_VALUE)
-  const max = Math.min(bounds.max ?? Infinity, Number.MAX_VALUE)
-  const expected = `a number${boundsWording(bounds, String)}`
+export interface FloatOptions extends Bounds, NumberStyle {
+  /** Also reads and prints `NaN`, and `Infinity` where the bounds allow it. */
+  readonly nonFinite?: boolean
+}
+
+const nonFiniteWords = /^(?:[+-]?(nan)|\+?(inf|infinity|∞)|[-−](?:inf|infinity|∞))$/i
+
+const nonFiniteValue = (word: string): number | undefined => {
+  const [whole, nan, positive] = nonFiniteWords.exec(word) ?? []
+  return whole === undefined ? undefined : nan ? NaN : positive ? Infinity : -Infinity
+}
+
+export const float = (options: FloatOptions): Scalar<number> => {
+  const { nonFinite = false } = options
+  const min = Math.max(options.min ?? -Infinity, -Number.MAX_VALUE)
+  const max = Math.min(options.max ?? Infinity, Number.MAX_VALUE)
+  const isBounded = (value: number): boolean => value < (options.min ?? value) || value > (options.max ?? value)
+  const specials = nonFinite ? [NaN, Infinity, -Infinity].filter((value) => !isBounded(value)) : []
+  const expected = listed([`a number${boundsWording(options, String)}`, ...specials.map(String)], "or")
   if (!(min <= max)) impossible("no number lies between min and max")
-  return {
-    kind: "scalar",
+  const write: Write<number> = (out, value) => {
+    if (typeof value !== "number" || !((value >= min && value <= max) || specials.includes(value))) {
+      unprintable(value, expected)
+    }
+    out.text(Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value))
+  }
+  const orSpecial =
+    (read: Read<number>): Read<number> =>
+    (text, start, end) => {
+      const value = end - start <= 12 ? nonFiniteValue(textAt(text.bytes, start, end)) : undefined
+      return value === undefined ? read(text, start, end) : specials.includes(value) ? value : undefined
+    }
+  const reader = (isMark: IsMark, respelled: Read<number>): Read<number> => {
+    const otherwise = nonFinite ? orSpecial(respelled) : respelled
+    return (text, start, end) => {
+      const { bytes } = text
+      const digits = afterSign(bytes, start)
+      // Past 2^53 this may be rounded, but never back into the safe range.
+      let size = 0
+      let at = digits
+      for (; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
+      const point = at
+      if (at < end && (bytes[at] === POINT || bytes[at] === COMMA)) {
+        for (at++; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
+        if (!isMark(bytes, digits, point, at)) return otherwise(text, start, end)
+      }
+      const places = at > point ? at - point - 1 : 0
+      if (point - digits + places <= 0) return otherwise(text, start, end)
+      if (at === end && places < exactPowers.length && size <= Number.MAX_SAFE_INTEGER) {
+        // Both sides are exact, so the quotient is rounded once, as `Number` would round it.
+        const value = signed(bytes, start, size) / exactPowers[places]!
+        return value >= min && value <= max ? value : undefined
+      }
+      if (at < end && ((bytes[at]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return otherwise(text, start, end)
+      const cell = textAt(bytes, start, end)
+      const value = Number(at > point && bytes[point] === COMMA ? cell.replace(",", ".") : cell)
+      // A whole number written out in full is exact or an error, as everywhere.
+      if (point === end && !Number.isSafeInteger(value) && !isExactly(value, cell)) return undefined
+      return value >= min && value <= max ? value + 0 : undefined
+    }
+  }
+  return numeral<number>({
+    spec: { ...options, name: "float", min, max },
+    places: undefined,
     type: "number",
     expected,
-    why: (found, mark) => whyAmbiguous(found, mark) ?? (/^[+-]?\d+…?$/.test(found) ? whyTooLarge(found) : undefined),
-    reader:
-      (mark) =>
-      ({ bytes }, start, end) => {
-        const digits = afterSign(bytes, start)
-        // Past 2^53 this may be rounded, but never back into the safe range.
-        let size = 0
-        let at = digits
-        for (; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
-        const point = at
-        if (at < end && (bytes[at] === POINT || bytes[at] === COMMA)) {
-          for (at++; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
-          if (!isMark(mark, bytes, digits, point, at)) return undefined
-        }
-        const places = at > point ? at - point - 1 : 0
-        if (point - digits + places <= 0) return undefined
-        if (at === end && places < exactPowers.length && size <= Number.MAX_SAFE_INTEGER) {
-          // Both sides are exact, so the quotient is rounded once, as `Number` would round it.
-          const value = signed(bytes, start, size) / exactPowers[places]!
-          return value >= min && value <= max ? value : undefined
-        }
-        if (at < end && ((bytes[at]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return undefined
-        const text = textAt(bytes, start, end)
-        const value = Number(at > point && bytes[point] === COMMA ? text.replace(",", ".") : text)
-        // A whole number written out in full is exact or an error, as everywhere.
-        if (point === end && !Number.isSafeInteger(value) && !isExactly(value, text)) return undefined
-        return value >= min && value <= max ? value + 0 : undefined
-      },
-    write: (out, value) => {
-      if (typeof value !== "number" || !(value >= min && value <= max)) unprintable(value, expected)
-      out.text(Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value))
+    why: (found) => {
+      if (!nonFinite && nonFiniteWords.test(found)) return "which is read only with `nonFinite: true`"
+      return /^[+-]?\d+$/.test(found) ? whyTooLarge(found) : undefined
     },
-    arbitrary: (fc) => fc.double({ min, max, noNaN: true }).map((value) => value + 0)
-  }
+    reader,
+    write,
+    ...(nonFinite
+      ? { writeJson: (out, value) => (specials.includes(value) ? out.text(`"${value}"`) : write(out, value)) }
+      : { extent: floatEnd }),
+    arbitrary: (fc) =>
+      fc.oneof(fc.double({ min, max, noNaN: true }).map((value) => value + 0), ...specials.map((own) => fc.constant(own)))
+  }, options)
 }

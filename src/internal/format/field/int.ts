@@ -1,4 +1,6 @@
-import { isDigit, MINUS, PLUS, textAt, ZERO } from "../../text/bytes.ts"
+import { isDigit, MINUS, PLUS, skipDigits, textAt, ZERO } from "../../text/bytes.ts"
+import type { Text } from "../../text/Text.ts"
+import { type NumberStyle, numeral } from "./numeral.ts"
 import { impossible, type Scalar, unprintable } from "./shape.ts"
 
 export interface Bounds<N = number> {
@@ -23,7 +25,7 @@ export const TOO_LARGE = "which is too large to hold exactly"
 
 /** Explains a number that would pass the safe range as a count of `1 / unit`. */
 export const whyTooLarge = (found: string, unit = 1): string | undefined =>
-  Math.abs(Number(found.replace("…", "").replace(",", "."))) * unit > Number.MAX_SAFE_INTEGER ? TOO_LARGE : undefined
+  Math.abs(Number(found)) * unit > Number.MAX_SAFE_INTEGER ? TOO_LARGE : undefined
 
 // Signs are too random for a branch to be predicted, so these two add up comparisons instead.
 
@@ -59,46 +61,60 @@ const longNatural = (bytes: Uint8Array, start: number, end: number, leading: num
   return value
 }
 
-export const int = (bounds: Bounds): Scalar<number> => {
+const extent = ({ bytes }: Text, start: number, limit: number): number => {
+  const digits = afterSign(bytes, start)
+  const end = Math.min(limit, skipDigits(bytes, digits))
+  return end > digits ? end : -1
+}
+
+export const int = (bounds: Bounds & NumberStyle): Scalar<number> => {
   const { min, max } = safeBounds(bounds)
   const expected = `an integer${boundsWording(bounds, String)}`
-  return {
-    kind: "scalar",
+  return numeral({
+    spec: { ...bounds, name: "int", min, max },
+    places: 0,
+    extent,
     type: "int",
     expected,
     why: (found) => whyTooLarge(found),
     reader:
-      () =>
-      ({ bytes }, start, end) => {
+      (_, otherwise) =>
+      (text, start, end) => {
+        const { bytes } = text
         const digits = afterSign(bytes, start)
         if (digits >= end) return undefined
         const size = naturalAt(bytes, digits, end)
         const value = signed(bytes, start, size)
-        return size >= 0 && value >= min && value <= max ? value : undefined
+        return size >= 0 && value >= min && value <= max ? value : otherwise(text, start, end)
       },
     write: (out, value) =>
       Number.isInteger(value) && value >= min && value <= max ? out.int(value) : unprintable(value, expected),
     arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
-  }
+  }, bounds)
 }
 
 /** Longer numbers take more than linear time to convert. */
 export const MOST_DIGITS = 10_000
 
-export const bigint = (bounds: Bounds<bigint>): Scalar<bigint> => {
+export const bigint = (bounds: Bounds<bigint> & NumberStyle): Scalar<bigint> => {
   const { min, max } = bounds
   const expected = `an integer${boundsWording(bounds, String)} (up to ${MOST_DIGITS} digits)`
   const fits = (value: bigint): boolean => (min === undefined || value >= min) && (max === undefined || value <= max)
-  return {
-    kind: "scalar",
+  return numeral({
+    spec: { ...bounds, name: "bigint" },
+    places: 0,
+    extent,
+    why: () => undefined,
     type: "bigint",
     expected,
     reader:
-      () =>
-      ({ bytes }, start, end) => {
+      (_, otherwise) =>
+      (text, start, end) => {
+        const { bytes } = text
         const digits = afterSign(bytes, start)
-        if (digits >= end || end - digits > MOST_DIGITS) return undefined
-        for (let at = digits; at < end; at++) if (!isDigit(bytes[at]!)) return undefined
+        if (digits >= end) return undefined
+        for (let at = digits; at < end; at++) if (!isDigit(bytes[at]!)) return otherwise(text, start, end)
+        if (end - digits > MOST_DIGITS) return undefined
         const value = BigInt(textAt(bytes, start, end))
         return fits(value) ? value : undefined
       },
@@ -107,5 +123,5 @@ export const bigint = (bounds: Bounds<bigint>): Scalar<bigint> => {
       out.text(text.length - Number(value < 0n) <= MOST_DIGITS ? text : unprintable(value, expected))
     },
     arbitrary: (fc) => fc.bigInt(min ?? (max ?? 0n) - 2n ** 80n, max ?? (min ?? 0n) + 2n ** 80n)
-  }
+  }, bounds)
 }

@@ -1,6 +1,6 @@
 import type * as FastCheck from "effect/FastCheck"
 import { type Write, writeToString } from "../../text/ByteWriter.ts"
-import { clip, escapeControls } from "../../text/escape.ts"
+import { clip, escapeControls, listed } from "../../text/escape.ts"
 import { writeJson } from "../../text/json.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import type { Memory, Notation } from "./notation.ts"
@@ -8,9 +8,18 @@ import type { Memory, Notation } from "./notation.ts"
 /** The decimal mark of a file: a point only, or one mark with the other accepted where it cannot group thousands. */
 export type DecimalMark = Notation | "point" | "point or comma" | "comma or point"
 
+/** A scalar as data: the name of its constructor, and its options. Bounds that are numbers are always filled in. */
+export interface Spec {
+  readonly name:
+    | "int" | "bigint" | "decimal" | "float" | "word" | "text" | "rest" | "choice" | "boolean"
+    | "timestamp" | "date" | "timeOfDay" | "duration" | "custom" | "schema"
+  readonly [option: string]: unknown
+}
+
 /** A value that fills one cell. Each kind keeps its reading, printing, wording and samples in one file. */
 export interface Scalar<A = any> {
   readonly kind: "scalar"
+  readonly spec: Spec
   /** `text` keeps its spaces, `rest` also takes the cells after it, and `token` is any other string in JSON. */
   readonly type: "int" | "bigint" | "number" | "boolean" | "token" | "text" | "rest"
   /** Completes "must be …". */
@@ -96,12 +105,18 @@ export const isSequential = (shape: Shape): boolean => {
   return shape.kind === "struct" ? shape.fields.some(([, own]) => isSequential(own)) : isSequential(shape.item)
 }
 
+const absence = ({ default: value, item, markers }: Optional): string => {
+  const words = markers.length === 0 ? "absent" : listed(markers.map((marker) => `"${marker}"`), "or")
+  if (value === undefined) return words
+  return `${words} for ${item.kind === "scalar" ? printer(item)(value) || '""' : writeToString(writeJson, value)}`
+}
+
 export const expectation = (shape: Shape): string => {
   switch (shape.kind) {
     case "scalar":
       return shape.expected
     case "optional":
-      return `${expectation(shape.item)}, or ${shape.marker === undefined ? "absent" : `"${shape.marker}"`}`
+      return `${expectation(shape.item)}, or ${absence(shape)}`
     case "list":
       return `each ${shape.item.expected}`
     case "array":

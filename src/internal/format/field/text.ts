@@ -1,6 +1,6 @@
 import { SPACE, textAt } from "../../text/bytes.ts"
 import type { Read } from "../../text/Text.ts"
-import { type Scalar, unprintable } from "./shape.ts"
+import { impossible, type Scalar, unprintable } from "./shape.ts"
 
 export interface WordOptions {
   /** `true` lower-cases and `"upper"` upper-cases; both normalise to NFC. */
@@ -67,6 +67,8 @@ const samples = Array.from("abcXYZ019-_.,;:=+@'\"\\/[]{} \té€日ß😀")
 
 export const text = (type: "token" | "text" | "rest", options: TextOptions): Scalar<string> => {
   const { allowEmpty = false, foldCase = false, pattern } = options
+  if (![true, false, "upper"].includes(foldCase)) impossible('`foldCase` must be true, false or "upper"')
+  if (pattern !== undefined && typeof pattern?.source !== "string") impossible("`pattern` must be a RegExp")
   const whole = pattern && new RegExp(`^(?:${pattern.source})$`, pattern.flags.replace(/[gmy]/g, ""))
   const noun = type === "token" ? "a word" : "text"
   const expected = options.expected ?? (pattern ? `${noun} matching ${pattern}` : noun)
@@ -93,6 +95,7 @@ export const text = (type: "token" | "text" | "rest", options: TextOptions): Sca
 
   return {
     kind: "scalar",
+    spec: { ...options, name: type === "token" ? "word" : type },
     type,
     expected,
     why: (found) => {

@@ -1,0 +1,20 @@
+import { impossible } from "../shape.ts"
+
+/** What a value counts. The finer two are held as a `bigint`. */
+export type Precision = "milliseconds" | "microseconds" | "nanoseconds"
+
+/** The decimals of a second that it keeps. */
+export const digitsOf = (precision: Precision = "milliseconds"): number => {
+  const digits = 3 * (["milliseconds", "microseconds", "nanoseconds"].indexOf(precision) + 1)
+  return digits || impossible('`precision` must be "milliseconds", "microseconds" or "nanoseconds"')
+}
+
+/** Rounds toward the past. */
+export const floorDivide = (value: bigint, by: bigint): bigint => value / by - (value % by < 0n ? 1n : 0n)
+
+/** A count of `10 ** -places` as a decimal. */
+export const withPlaces = (count: bigint, places: number): string => {
+  const digits = String(count < 0n ? -count : count).padStart(places + 1, "0")
+  const point = digits.length - places
+  return `${count < 0n ? "-" : ""}${digits.slice(0, point)}${places > 0 ? "." : ""}${digits.slice(point)}`
+}
