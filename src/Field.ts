@@ -64,7 +64,8 @@ export const bigint = (options: ints.Bounds<bigint> & NumberStyle & Default<bigi
  */
 export const decimal = (
   options: { readonly places: number } & ints.Bounds & NumberStyle & Default<number>
-): Field<number> => scalar("decimal", options, ["places", ...NUMBER_OPTIONS], (own) => decimals.decimal(own.places, own))
+): Field<number> =>
+  scalar("decimal", options, ["places", ...NUMBER_OPTIONS], (own) => decimals.decimal(own.places, own))
 
 /** A floating-point number, with an optional exponent. */
 export const float = (options: decimals.FloatOptions & Default<number> = {}): Field<number> =>
@@ -135,7 +136,10 @@ type TimestampOptions<P extends Precision> = times.TimestampOptions<P> & Default
  */
 export const timestamp: {
   <P extends Precision = "milliseconds">(options: TimestampOptions<P>): Field<Count<NoInfer<P>>>
-  <P extends Precision = "milliseconds">(style?: times.TimestampStyle, options?: TimestampOptions<P>): Field<Count<NoInfer<P>>>
+  <P extends Precision = "milliseconds">(
+    style?: times.TimestampStyle,
+    options?: TimestampOptions<P>
+  ): Field<Count<NoInfer<P>>>
 } = (...given: [(string | TimestampOptions<Precision>)?, TimestampOptions<Precision>?]) =>
   styled("timestamp", ["zone", "disambiguation", "year", "since", "precision"], times.timestamp, given)
 

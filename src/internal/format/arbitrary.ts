@@ -41,7 +41,8 @@ const value = (shape: Shape, counts: Counts): fc.Arbitrary<unknown> => {
       const reads = [shape.reader("lenient"), shape.reader("json")]
       const readsBack = (own: unknown): boolean => {
         const text = printed(shape.write, own)
-        if (text === undefined || !survivesJson(own) || !text.isWellFormed() || /^\s*[=+@]|^\s*-\D/.test(text)) return false
+        if (text === undefined || !survivesJson(own) || !text.isWellFormed() || /^\s*[=+@]|^\s*-\D/.test(text))
+          return false
         return reads.some((read) => readString(read, text) !== undefined)
       }
       return suchThat(Arbitrary.make(source), readsBack)

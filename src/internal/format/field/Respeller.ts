@@ -167,4 +167,3 @@ export class Respeller {
     return true
   }
 }
-

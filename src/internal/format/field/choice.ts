@@ -116,7 +116,9 @@ export const boolean = (options: BooleanOptions = {}): Scalar<boolean> => {
     type: "boolean",
     reader: (notation) => {
       if (notation === "json") return json
-      return isDeclared || notation === "strict" || notation === "point" ? strict : truthOf(COMMON_WORDS).reader(notation)
+      return isDeclared || notation === "strict" || notation === "point"
+        ? strict
+        : truthOf(COMMON_WORDS).reader(notation)
     },
     writeJson: plain.write
   }

@@ -120,13 +120,18 @@ const converted = <A>(conversion: Conversion<A>, { examples, print: printOwn }: 
     readsLiterals: from === undefined || !isString(from) || from.readsLiterals === true,
     trusted: printOwn === undefined && from !== undefined && (from.print === undefined || from.trusted === true),
     expected,
-    why: (...cell) => (reason === undefined || reason === TOO_LARGE ? (reason ?? from?.why?.(...cell)) : `which was refused: ${reason}`),
+    why: (...cell) =>
+      reason === undefined || reason === TOO_LARGE ? (reason ?? from?.why?.(...cell)) : `which was refused: ${reason}`,
     reader,
     print,
     write: (out, value) => out.text(print(value)),
     writeJson: json,
     arbitrary: (fc) =>
-      suchThat(cells(fc).map(parse), (value) => value !== undefined, `${expected}: give the field some \`examples\``) as FastCheck.Arbitrary<A>
+      suchThat(
+        cells(fc).map(parse),
+        (value) => value !== undefined,
+        `${expected}: give the field some \`examples\``
+      ) as FastCheck.Arbitrary<A>
   }
 }
 

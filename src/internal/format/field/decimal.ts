@@ -39,16 +39,15 @@ export const decimal = (places: number, bounds: Bounds & NumberStyle): Scalar<nu
   }
   const range = boundsWording(bounds, (bound) => writeToString(write, bound))
   const expected = `a number${range} with at most ${plural(places, "decimal")}`
-  return numeral({
-    spec: { ...bounds, name: "decimal", places, min, max },
-    places,
-    extent: decimalEnd,
-    type: "number",
-    expected,
-    why: (found) => whyTooLarge(found, unit),
-    reader:
-      (isMark, otherwise) =>
-      (text, start, end) => {
+  return numeral(
+    {
+      spec: { ...bounds, name: "decimal", places, min, max },
+      places,
+      extent: decimalEnd,
+      type: "number",
+      expected,
+      why: (found) => whyTooLarge(found, unit),
+      reader: (isMark, otherwise) => (text, start, end) => {
         const { bytes } = text
         const digits = afterSign(bytes, start)
         let point = end
@@ -66,12 +65,14 @@ export const decimal = (places: number, bounds: Bounds & NumberStyle): Scalar<nu
         const value = signed(bytes, start, size)
         return value >= min && value <= max ? value : undefined
       },
-    write: (out, value) =>
-      Number.isInteger(value) && value >= min && value <= max
-        ? write(out, value)
-        : unprintable(value, `a whole count of 1/${unit}, for ${expected}`),
-    arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
-  }, bounds)
+      write: (out, value) =>
+        Number.isInteger(value) && value >= min && value <= max
+          ? write(out, value)
+          : unprintable(value, `a whole count of 1/${unit}, for ${expected}`),
+      arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
+    },
+    bounds
+  )
 }
 
 /** The powers of ten that a double holds exactly. */
@@ -140,21 +141,27 @@ export const float = (options: FloatOptions): Scalar<number> => {
       return value >= min && value <= max ? value + 0 : undefined
     }
   }
-  return numeral<number>({
-    spec: { ...options, name: "float", min, max },
-    places: undefined,
-    type: "number",
-    expected,
-    why: (found) => {
-      if (!nonFinite && nonFiniteWords.test(found)) return "which is read only with `nonFinite: true`"
-      return /^[+-]?\d+$/.test(found) ? whyTooLarge(found) : undefined
+  return numeral<number>(
+    {
+      spec: { ...options, name: "float", min, max },
+      places: undefined,
+      type: "number",
+      expected,
+      why: (found) => {
+        if (!nonFinite && nonFiniteWords.test(found)) return "which is read only with `nonFinite: true`"
+        return /^[+-]?\d+$/.test(found) ? whyTooLarge(found) : undefined
+      },
+      reader,
+      write,
+      ...(nonFinite
+        ? { writeJson: (out, value) => (specials.includes(value) ? out.text(`"${value}"`) : write(out, value)) }
+        : { extent: floatEnd }),
+      arbitrary: (fc) =>
+        fc.oneof(
+          fc.double({ min, max, noNaN: true }).map((value) => value + 0),
+          ...specials.map((own) => fc.constant(own))
+        )
     },
-    reader,
-    write,
-    ...(nonFinite
-      ? { writeJson: (out, value) => (specials.includes(value) ? out.text(`"${value}"`) : write(out, value)) }
-      : { extent: floatEnd }),
-    arbitrary: (fc) =>
-      fc.oneof(fc.double({ min, max, noNaN: true }).map((value) => value + 0), ...specials.map((own) => fc.constant(own)))
-  }, options)
+    options
+  )
 }

@@ -108,7 +108,8 @@ export const duration = (options: DurationOptions): Scalar => {
     expected: `a duration like 1h30m or 01:30:00${unit === undefined ? "" : `, or a number of ${unit}`}`,
     why: (found) => {
       if (/^[+-]?[\d.]*\d$/.test(found) && unit === undefined) return "which has no unit: name one with `unit`"
-      if (/^\d+:[0-5]\d$/.test(found)) return 'which may end in minutes or in seconds: say which with `unit: "minutes"` or `"seconds"`'
+      if (/^\d+:[0-5]\d$/.test(found))
+        return 'which may end in minutes or in seconds: say which with `unit: "minutes"` or `"seconds"`'
       return /\d ?(?:mo|y)|^P[^T]*[MY]/i.test(found) ? "but months and years have no fixed length" : undefined
     },
     spaces: "sometimes",

@@ -70,16 +70,15 @@ const extent = ({ bytes }: Text, start: number, limit: number): number => {
 export const int = (bounds: Bounds & NumberStyle): Scalar<number> => {
   const { min, max } = safeBounds(bounds)
   const expected = `an integer${boundsWording(bounds, String)}`
-  return numeral({
-    spec: { ...bounds, name: "int", min, max },
-    places: 0,
-    extent,
-    type: "int",
-    expected,
-    why: (found) => whyTooLarge(found),
-    reader:
-      (_, otherwise) =>
-      (text, start, end) => {
+  return numeral(
+    {
+      spec: { ...bounds, name: "int", min, max },
+      places: 0,
+      extent,
+      type: "int",
+      expected,
+      why: (found) => whyTooLarge(found),
+      reader: (_, otherwise) => (text, start, end) => {
         const { bytes } = text
         const digits = afterSign(bytes, start)
         if (digits >= end) return undefined
@@ -87,10 +86,12 @@ export const int = (bounds: Bounds & NumberStyle): Scalar<number> => {
         const value = signed(bytes, start, size)
         return size >= 0 && value >= min && value <= max ? value : otherwise(text, start, end)
       },
-    write: (out, value) =>
-      Number.isInteger(value) && value >= min && value <= max ? out.int(value) : unprintable(value, expected),
-    arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
-  }, bounds)
+      write: (out, value) =>
+        Number.isInteger(value) && value >= min && value <= max ? out.int(value) : unprintable(value, expected),
+      arbitrary: (fc) => fc.bigInt(BigInt(min), BigInt(max)).map(Number)
+    },
+    bounds
+  )
 }
 
 /** Longer numbers take more than linear time to convert. */
@@ -100,16 +101,15 @@ export const bigint = (bounds: Bounds<bigint> & NumberStyle): Scalar<bigint> => 
   const { min, max } = bounds
   const expected = `an integer${boundsWording(bounds, String)} (up to ${MOST_DIGITS} digits)`
   const fits = (value: bigint): boolean => (min === undefined || value >= min) && (max === undefined || value <= max)
-  return numeral({
-    spec: { ...bounds, name: "bigint" },
-    places: 0,
-    extent,
-    why: () => undefined,
-    type: "bigint",
-    expected,
-    reader:
-      (_, otherwise) =>
-      (text, start, end) => {
+  return numeral(
+    {
+      spec: { ...bounds, name: "bigint" },
+      places: 0,
+      extent,
+      why: () => undefined,
+      type: "bigint",
+      expected,
+      reader: (_, otherwise) => (text, start, end) => {
         const { bytes } = text
         const digits = afterSign(bytes, start)
         if (digits >= end) return undefined
@@ -118,10 +118,12 @@ export const bigint = (bounds: Bounds<bigint> & NumberStyle): Scalar<bigint> => 
         const value = BigInt(textAt(bytes, start, end))
         return fits(value) ? value : undefined
       },
-    write: (out, value) => {
-      const text = typeof value === "bigint" && fits(value) ? String(value) : unprintable(value, expected)
-      out.text(text.length - Number(value < 0n) <= MOST_DIGITS ? text : unprintable(value, expected))
+      write: (out, value) => {
+        const text = typeof value === "bigint" && fits(value) ? String(value) : unprintable(value, expected)
+        out.text(text.length - Number(value < 0n) <= MOST_DIGITS ? text : unprintable(value, expected))
+      },
+      arbitrary: (fc) => fc.bigInt(min ?? (max ?? 0n) - 2n ** 80n, max ?? (min ?? 0n) + 2n ** 80n)
     },
-    arbitrary: (fc) => fc.bigInt(min ?? (max ?? 0n) - 2n ** 80n, max ?? (min ?? 0n) + 2n ** 80n)
-  }, bounds)
+    bounds
+  )
 }

@@ -129,8 +129,11 @@ export const numeral = <A>(plain: Plain<A>, options: NumberStyle): Scalar<A> => 
     if (settles(notation) && mark && settled && mark !== settled) {
       return `whose decimal mark is "${mark}", but this file's earlier numbers have "${settled}": give a column that differs its own \`decimalMark\``
     }
-    const isSpelled = notation === "strict" && !isStyled && /[,']/.test(cell) && readPlain(text, 0, length) !== undefined
-    return isSpelled ? "which this syntax reads only with `decimalMark` or `groupMark`" : plain.why(textAt(text.bytes, 0, length))
+    const isSpelled =
+      notation === "strict" && !isStyled && /[,']/.test(cell) && readPlain(text, 0, length) !== undefined
+    return isSpelled
+      ? "which this syntax reads only with `decimalMark` or `groupMark`"
+      : plain.why(textAt(text.bytes, 0, length))
   }
 
   const { places: _, ...common } = plain

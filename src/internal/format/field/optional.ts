@@ -4,7 +4,8 @@ import { lowerCase } from "./text.ts"
 
 const checkDefault = (item: Shape, value: unknown): void => {
   if (value === null) impossible("`default` cannot be null; an optional field without one gives undefined")
-  if (value === undefined || item.kind !== "scalar" || (value === "" && item.spec.name !== "choice" && item.parse)) return
+  if (value === undefined || item.kind !== "scalar" || (value === "" && item.spec.name !== "choice" && item.parse))
+    return
   try {
     printer(item)(value)
   } catch (error) {
@@ -17,11 +18,14 @@ const checkDefault = (item: Shape, value: unknown): void => {
 export const optional = (shape: Shape, marker: string | ReadonlyArray<string> = [], value?: unknown): Optional => {
   const hasDefault = shape.kind === "optional" && shape.default !== undefined && shape.markers.length === 0
   if (hasDefault) return optional(shape.item, marker, value ?? shape.default)
-  if (shape.kind === "list" || shape.kind === "optional") impossible("a list or an optional field cannot be made optional")
+  if (shape.kind === "list" || shape.kind === "optional")
+    impossible("a list or an optional field cannot be made optional")
   const given = [marker].flat()
   for (const own of given) if (typeof own !== "string") impossible("a `marker` must be a string")
   // An empty cell is always absent. Listed first, it is also what is printed.
-  const markers = given.filter((own, at) => own !== "" && given.findIndex((one) => lowerCase(one) === lowerCase(own)) === at)
+  const markers = given.filter(
+    (own, at) => own !== "" && given.findIndex((one) => lowerCase(one) === lowerCase(own)) === at
+  )
   checkKeywords(markers)
   checkDefault(shape, value)
   return { kind: "optional", item: shape, marker: given[0] || undefined, markers, default: value }
@@ -29,4 +33,3 @@ export const optional = (shape: Shape, marker: string | ReadonlyArray<string> = 
 
 export const withDefault = (scalar: Scalar, value: unknown): Shape =>
   value === undefined ? scalar : optional(scalar, [], value)
-

@@ -11,8 +11,21 @@ export type DecimalMark = Notation | "point" | "point or comma" | "comma or poin
 /** A scalar as data: the name of its constructor, and its options. Bounds that are numbers are always filled in. */
 export interface Spec {
   readonly name:
-    | "int" | "bigint" | "decimal" | "float" | "word" | "text" | "rest" | "choice" | "boolean"
-    | "timestamp" | "date" | "timeOfDay" | "duration" | "custom" | "schema"
+    | "int"
+    | "bigint"
+    | "decimal"
+    | "float"
+    | "word"
+    | "text"
+    | "rest"
+    | "choice"
+    | "boolean"
+    | "timestamp"
+    | "date"
+    | "timeOfDay"
+    | "duration"
+    | "custom"
+    | "schema"
   readonly [option: string]: unknown
 }
 
@@ -106,7 +119,13 @@ export const isSequential = (shape: Shape): boolean => {
 }
 
 const absence = ({ default: value, item, markers }: Optional): string => {
-  const words = markers.length === 0 ? "absent" : listed(markers.map((marker) => `"${marker}"`), "or")
+  const words =
+    markers.length === 0
+      ? "absent"
+      : listed(
+          markers.map((marker) => `"${marker}"`),
+          "or"
+        )
   if (value === undefined) return words
   return `${words} for ${item.kind === "scalar" ? printer(item)(value) || '""' : writeToString(writeJson, value)}`
 }

@@ -101,7 +101,11 @@ const clockOf = ([, hours, minutes = "0", seconds = "0", fraction = "", half]: R
 }
 
 const tidied = (bytes: Buffer, start: number, end: number): string =>
-  end - start > LONGEST ? "" : textAt(bytes, start, end).toLowerCase().replace(/[ \xa0\u202f]+/g, " ")
+  end - start > LONGEST
+    ? ""
+    : textAt(bytes, start, end)
+        .toLowerCase()
+        .replace(/[ \xa0\u202f]+/g, " ")
 
 /** What follows a date: a time of day, and any offset or zone. */
 const afterDate = (rest: string): number | undefined => {
@@ -157,9 +161,11 @@ const clockPattern = (rest: string): string =>
 
 /** Why a date that people write is not read without a pattern, and the patterns that would read it. */
 export const whyNeedsPattern = (found: string): string | undefined => {
-  const [, first, mark, second, last, rest] = /^(\d\d?)([-/.])(\d\d?|[a-z]{3})\2(\d{4}|\d\d)((?:[ ,T][\w :.,+-]*)?)$/i.exec(found) ?? []
+  const [, first, mark, second, last, rest] =
+    /^(\d\d?)([-/.])(\d\d?|[a-z]{3})\2(\d{4}|\d\d)((?:[ ,T][\w :.,+-]*)?)$/i.exec(found) ?? []
   if (first === undefined) {
-    if (/^[a-z]{3} +\d\d? \d\d:\d\d:\d\d$/i.test(found)) return 'which has no year: give the field the pattern "%b %e %T" and a `year`'
+    if (/^[a-z]{3} +\d\d? \d\d:\d\d:\d\d$/i.test(found))
+      return 'which has no year: give the field the pattern "%b %e %T" and a `year`'
     if (/^\d{5}(?:[.,]\d+)?$/.test(found)) return "which may be a spreadsheet's count of days: save the column as dates"
     if (!/^\d{10}(?:\d{3}|\.\d+)?$/.test(found)) return undefined
     return `which is read by the style "${/^\d{13}$/.test(found) ? "epochMillis" : "epoch"}"`

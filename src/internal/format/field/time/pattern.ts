@@ -73,7 +73,9 @@ export const parsePattern = (pattern: string): ReadonlyArray<Token> => {
   const letters = tokens.filter(isDirective).map(({ letter }) => letter)
   for (const [part, own] of Object.entries(lettersOf)) {
     if (letters.filter((letter) => own.includes(letter)).length > 1) {
-      refuse(`has the ${part} twice${part === "month" || part === "minute" ? ": %m is the month, and %M the minute" : ""}`)
+      refuse(
+        `has the ${part} twice${part === "month" || part === "minute" ? ": %m is the month, and %M the minute" : ""}`
+      )
     }
   }
   for (const [part, coarser] of needs) {

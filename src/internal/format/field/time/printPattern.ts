@@ -8,7 +8,8 @@ import type { Zone } from "./zone.ts"
 /** Takes milliseconds since 1970, and nanoseconds past them. Says whether the pattern can spell the year. */
 export type PrintTime = (out: ByteWriter, time: number, nanos: number) => boolean
 
-const padded = (value: number, width: number, flag: string): string => String(value).padStart(flag === "-" ? 0 : width, "0")
+const padded = (value: number, width: number, flag: string): string =>
+  String(value).padStart(flag === "-" ? 0 : width, "0")
 
 const dateText = (token: Token, date: Date): string => {
   if (!isDirective(token)) return token
@@ -82,7 +83,8 @@ export const compilePrint = (
     const fraction = "(millis % 1000 * 1000000 + nanos)"
     if (flag === ".") return `${code.bind(writeFraction)}(out, ${fraction})`
     const count = letter === "L" ? 3 : Number(flag) || digits
-    if (letter === "f" || letter === "L") return `out.digits(${count === 3 ? "millis % 1000" : `${fraction} / ${10 ** (9 - count)}`}, ${count})`
+    if (letter === "f" || letter === "L")
+      return `out.digits(${count === 3 ? "millis % 1000" : `${fraction} / ${10 ** (9 - count)}`}, ${count})`
     if (letter === "p") return `out.byte(hours < 12 ? 65 : 80)\nout.byte(77)`
     const offset = `${code.bind(writeOffset)}(out, offset, ${flag === ":"})`
     if (letter === "z") return offset

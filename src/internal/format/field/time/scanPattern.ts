@@ -117,7 +117,9 @@ export const compileScan = (tokens: ReadonlyArray<Token>, { firstDay, padded = f
     // Where digits adjoin, only their count tells them apart.
     const isFixed = padded || variable === "year" || isDigits(tokens[index - 1]) || isDigits(tokens[index + 1])
     const plain = digits(variable, isFixed ? width : 1, width)
-    const read = "ekl".includes(letter) ? `if (bytes[at] === 32) { at++\n${digits(variable, 1, 1)} } else { ${plain} }` : plain
+    const read = "ekl".includes(letter)
+      ? `if (bytes[at] === 32) { at++\n${digits(variable, 1, 1)} } else { ${plain} }`
+      : plain
     if (letter === "y") return `${read}\nyear += year < 69 ? 2000 : 1900`
     return letter === "L" ? `${read}\nnanos *= 1000000` : read
   }
@@ -126,12 +128,14 @@ export const compileScan = (tokens: ReadonlyArray<Token>, { firstDay, padded = f
     if (token === " " && !padded) {
       const next = tokens[index + 1]
       // The pad of `%e` is left to it where digits follow it, as its width then matters.
-      if (isDirective(next) && "ekl".includes(next.letter) && isDigits(tokens[index + 2])) return `if (bytes[at++] !== 32) ${FAIL}`
+      if (isDirective(next) && "ekl".includes(next.letter) && isDigits(tokens[index + 2]))
+        return `if (bytes[at++] !== 32) ${FAIL}`
       return `if (bytes[at] === 32 && (bytes[at + 1] - 33) >>> 0 < 95) at++
         else if ((next = ${code.bind(spacesEnd)}(bytes, at, limit)) === at) ${FAIL}
         else at = next`
     }
-    if (!isDirective(token)) return Array.from(Buffer.from(token), (byte) => `if (bytes[at++] !== ${byte}) ${FAIL}`).join("\n")
+    if (!isDirective(token))
+      return Array.from(Buffer.from(token), (byte) => `if (bytes[at++] !== ${byte}) ${FAIL}`).join("\n")
     const { flag, letter } = token
     const before = tokens[index - 1]
     // After a decimal mark `.5` is half a second, whichever directive reads it.

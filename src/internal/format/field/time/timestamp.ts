@@ -49,14 +49,23 @@ interface Description {
 const EXAMPLE = Date.UTC(2026, 2, 14, 15, 9, 26)
 const ALL_TIMES = { ...RANGE, step: 1, wording: "since 1970" }
 
-const firstDayOf = ({ since, year }: YearOptions, { scan, tokens }: Description, pattern: unknown): number | undefined => {
-  const lacksYear = scan === undefined && tokens.some((own) => isDirective(own) && isOfDate(own)) && !has(tokens, "year")
+const firstDayOf = (
+  { since, year }: YearOptions,
+  { scan, tokens }: Description,
+  pattern: unknown
+): number | undefined => {
+  const lacksYear =
+    scan === undefined && tokens.some((own) => isDirective(own) && isOfDate(own)) && !has(tokens, "year")
   if (!lacksYear) {
-    return year === undefined && since === undefined ? undefined : impossible("`year` and `since` are for a pattern without a year")
+    return year === undefined && since === undefined
+      ? undefined
+      : impossible("`year` and `since` are for a pattern without a year")
   }
   if (!has(tokens, "day")) impossible(`the time pattern "${String(pattern)}" needs a year, or a month and a day`)
   if ((year === undefined) === (since === undefined)) {
-    impossible(`the time pattern "${String(pattern)}" has no year: give either the \`year\` of the first line, or \`since\``)
+    impossible(
+      `the time pattern "${String(pattern)}" has no year: give either the \`year\` of the first line, or \`since\``
+    )
   }
   const [, first, month = 1, day = 1] = /^([1-9]\d{3})(?:-(\d\d)(?:-(\d\d))?)?$/.exec(String(since ?? year)) ?? []
   const time = midnight(Number(first), +month, +day)
@@ -76,14 +85,18 @@ const whyNoInstant = (zone: Zone, local: number): string | undefined => {
   }
   const count = scanned.offset === NO_OFFSET ? instantsOf(zone, local).length : 1
   if (count === 1) return undefined
-  const fault = count === 0 ? `never happens in ${zone.name}, as clocks skip it` : `happens twice in ${zone.name}, as clocks go back`
+  const fault =
+    count === 0
+      ? `never happens in ${zone.name}, as clocks skip it`
+      : `happens twice in ${zone.name}, as clocks go back`
   return `which ${fault}: choose with \`disambiguation: "earlier"\` or \`"later"\``
 }
 
 const calendarField = (description: Description, options: TimestampOptions): Scalar => {
   const { noun, scanAny, span, spec, tokens } = description
   const { disambiguation = "reject", precision = "milliseconds" } = options
-  if (!["earlier", "later", "reject"].includes(disambiguation)) impossible('`disambiguation` must be "earlier", "later" or "reject"')
+  if (!["earlier", "later", "reject"].includes(disambiguation))
+    impossible('`disambiguation` must be "earlier", "later" or "reject"')
   const zone = zoneNamed(options.zone ?? "UTC")
   const digits = digitsOf(precision)
   const [perMilli, nanosEach] = [10n ** BigInt(digits - 3), 10 ** (9 - digits)]
@@ -97,7 +110,11 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
     const { offset } = scanned
     if (offset === NO_OFFSET) return zone === UTC || Number.isNaN(local) ? local : zone.instant(local, disambiguation)
     if (step === DAY) return local
-    return offset !== NAMED_OFFSET ? local - offset : Number.isNaN(local) ? NaN : namedInstant(zone, local, scanned.name)
+    return offset !== NAMED_OFFSET
+      ? local - offset
+      : Number.isNaN(local)
+        ? NaN
+        : namedInstant(zone, local, scanned.name)
   }
   const readerWith =
     (scan: Scan, memory: Memory, otherwise?: Read): Read =>
@@ -127,7 +144,8 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
     const write: Write = (out, value) => {
       const isFine = digits > 3 && typeof value === "bigint"
       const time = isFine ? Number(floorDivide(value, perMilli)) : digits === 3 ? value : NaN
-      if (!Number.isInteger(time) || time < min || time > max || (step > 1 && time % step !== 0)) unprintable(value, values)
+      if (!Number.isInteger(time) || time < min || time > max || (step > 1 && time % step !== 0))
+        unprintable(value, values)
       printTime ??= compilePrint(part, zone, Math.max(6, digits), tokens)
       if (!printTime(out, time, isFine ? Number(value - BigInt(time) * perMilli) * nanosEach : 0)) {
         unprintable(value, "in a year that its pattern can spell: 0 to 9999, or with %y 1969 to 2068")
@@ -177,7 +195,8 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
     why,
     ...(tokens.includes(" ") ? { spaces: "always" } : description.scan === scanIso && { spaces: "sometimes" }),
     readsLiterals: true,
-    reader: (notation, memory = NO_MEMORY) => readerWith(scanner(), memory, notation === "strict" || notation === "point" ? undefined : readAny),
+    reader: (notation, memory = NO_MEMORY) =>
+      readerWith(scanner(), memory, notation === "strict" || notation === "point" ? undefined : readAny),
     extent: ({ bytes }, start, limit) => {
       scanner()(bytes, start, limit, NO_MEMORY)
       return scanned.end
@@ -207,11 +226,16 @@ export const timestamp = (style: TimestampStyle, options: TimestampOptions): Sca
     const clock = `%T.%${digits}f${isUtc ? "Z" : "%:z"}`
     const example = `2026-03-14T15:09:26${isUtc ? "Z" : ""}`
     const halves = splitAtClock(parsePattern(`%F ${clock}`))
-    return calendarField({ ...common, example, tokens: parsePattern(`%FT${clock}`), halves, scan: scanIso, scanAny: scanAnyTime }, options)
+    return calendarField(
+      { ...common, example, tokens: parsePattern(`%FT${clock}`), halves, scan: scanIso, scanAny: scanAnyTime },
+      options
+    )
   }
   const tokens = parsePattern(style === "apache" ? "%d/%b/%Y:%T %z" : style)
-  if (!has(tokens, "year") && !has(tokens, "day")) impossible(`the time pattern "${style}" has no date: see Field.timeOfDay`)
-  if (has(tokens, "hour") && !has(tokens, "day") && !has(tokens, "day of the year")) impossible(`the time pattern "${style}" has the hour but not the day`)
+  if (!has(tokens, "year") && !has(tokens, "day"))
+    impossible(`the time pattern "${style}" has no date: see Field.timeOfDay`)
+  if (has(tokens, "hour") && !has(tokens, "day") && !has(tokens, "day of the year"))
+    impossible(`the time pattern "${style}" has the hour but not the day`)
   const example = style === "apache" ? "14/Mar/2026:15:09:26 +0000" : undefined
   return calendarField({ ...common, example, tokens, halves: splitAtClock(tokens) }, options)
 }
@@ -219,7 +243,9 @@ export const timestamp = (style: TimestampStyle, options: TimestampOptions): Sca
 const patternOf = (pattern: string, isDate: boolean): ReadonlyArray<Token> => {
   const tokens = parsePattern(pattern)
   const stray = tokens.filter(isDirective).find((token) => isOfDate(token) !== isDate || /z/i.test(token.letter))
-  return stray ? impossible(`${isDate ? "a date" : "a time of day"} has no %${stray.letter}: see Field.timestamp`) : tokens
+  return stray
+    ? impossible(`${isDate ? "a date" : "a time of day"} has no %${stray.letter}: see Field.timestamp`)
+    : tokens
 }
 
 export const date = (style: string, options: YearOptions): Scalar<number> =>

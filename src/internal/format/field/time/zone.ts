@@ -52,7 +52,9 @@ const byDay = (find: (day: number) => number): ((day: number) => number) => {
 
 const regional = (name: string, format: Intl.DateTimeFormat): Zone => {
   const ask = (time: number): number => {
-    const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(?:(.)(\d+):(\d+)(?::(\d+))?)?$/.exec(format.format(time))!
+    const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(?:(.)(\d+):(\d+)(?::(\d+))?)?$/.exec(
+      format.format(time)
+    )!
     return ((+hours * 60 + +minutes) * 60 + +seconds) * (sign === "+" ? 1000 : -1000) + 0
   }
   const atMidnight = byDay((day) => ask(day * DAY))
@@ -87,7 +89,10 @@ const regional = (name: string, format: Intl.DateTimeFormat): Zone => {
     const key = `${offsetAt(time)} ${Math.floor(time / DAY / 32)}`
     if (!names.has(key)) {
       namers ??= LOCALES.map((locale) => new Intl.DateTimeFormat(locale, { timeZone: name, timeZoneName: "short" }))
-      names.set(key, namers.flatMap((namer) => / ([A-Z]{2,5})$/.exec(namer.format(time))?.[1] ?? []))
+      names.set(
+        key,
+        namers.flatMap((namer) => / ([A-Z]{2,5})$/.exec(namer.format(time))?.[1] ?? [])
+      )
     }
     return names.get(key)!
   }
@@ -109,7 +114,9 @@ const load = (name: string): Zone => {
   const bytes = Buffer.from(name)
   if (offsetEnd(bytes, 0, bytes.length) === bytes.length) return fixed(name, scanned.offset)
   const refuse = (): never =>
-    impossible(`there is no \`zone\` "${name}": write an IANA name such as "Europe/Berlin", or an offset such as "+01:00"`)
+    impossible(
+      `there is no \`zone\` "${name}": write an IANA name such as "Europe/Berlin", or an offset such as "+01:00"`
+    )
   // Intl takes some abbreviations, but BST is Bangladesh to it, and EST has no summer.
   if (/^(?!utc|gmt)[a-z]{3}$/i.test(name)) refuse()
   try {
