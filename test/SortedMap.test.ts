@@ -1,10 +1,11 @@
 import * as Data from "effect/Data"
 import * as Equal from "effect/Equal"
+import { pipe } from "effect/Function"
 import * as Hash from "effect/Hash"
 import * as Order from "effect/Order"
 import { inspect } from "node:util"
 import { describe, expect, expectTypeOf, it } from "vitest"
-import { hasCustomOrder } from "../src/internal/collections/collection.ts"
+import { hasCustomOrder, view } from "../src/internal/collections/collection.ts"
 import * as SortedMap from "../src/SortedMap.ts"
 import { exercise } from "./sorted/exercise.ts"
 import { type Key, keyKinds, seeded, type Subject } from "./sorted/model.ts"
@@ -92,7 +93,7 @@ describe("updates", () => {
     expect(SortedMap.has(map, 90)).toBe(true)
   })
 
-  it("never write to an older version, so it cannot keep a later one alive", () => {
+  it("never write to the nodes of a loaded version", () => {
     const random = seeded(4)
     const old = SortedMap.fromIterable(squares(2000).map(([key]) => [`key ${key}`, key]))
     for (const part of reachable(old)) Object.freeze(part)
@@ -126,6 +127,13 @@ describe("queries", () => {
     expect(keysIn({ from: 5, to: 2 })).toEqual([])
   })
 
+  it("refuse a range's unknown option", () => {
+    // @ts-expect-error
+    expect(() => SortedMap.range(map, { form: 2 })).toThrow('SortedMap.range has no option "form"')
+    // @ts-expect-error
+    expect(() => SortedMap.range(map, { reverse: "no" })).toThrow("true or false")
+  })
+
   it("list keys and values", () => {
     expect([...SortedMap.keys(map)]).toEqual(squares(1000).map(([key]) => key))
     expect([...SortedMap.values(map)]).toEqual(squares(1000).map(([, value]) => value))
@@ -157,7 +165,7 @@ describe("keys", () => {
       expect(() => SortedMap.set(map, NaN, 1)).toThrow(/NaN cannot be a key/)
       expect(() => SortedMap.range(map, { from: NaN })).toThrow(/NaN/)
       for (const operation of [get, has, remove, rank, floor, ceiling, lower, higher]) {
-        expect(() => operation(map, NaN)).toThrow(/NaN/)
+        expect(() => Reflect.apply(operation, undefined, [map, NaN])).toThrow(/NaN/)
       }
     }
     expect(() => loose([1], [2, [NaN]])).toThrow(/NaN/)
@@ -181,13 +189,32 @@ describe("keys", () => {
     ).toThrow("Cannot compare")
   })
 
+  it("may be booleans, and undefined or null among any others", () => {
+    const keysOf = (...keys: Array<unknown>) => [...SortedMap.keys(loose(...keys))]
+    expect(keysOf(true, null, false, undefined)).toEqual([undefined, null, false, true])
+    expect(keysOf("a", undefined, "")).toEqual([undefined, "", "a"])
+    expect(keysOf([1, true], [1, undefined], [null, false])).toEqual([
+      [null, false],
+      [1, undefined],
+      [1, true]
+    ])
+    expect(() => loose(true, 1)).toThrow("Cannot compare a number with a boolean")
+    expect(() => loose([undefined], [1], ["1"])).toThrow("Cannot compare a string with a number")
+    expect(Equal.equals(SortedMap.remove(loose(1, null), null), loose(1))).toBe(true)
+  })
+
+  it("refuse a tuple that cannot be compared at once, however many others came before", () => {
+    const map = loose(...squares(2000))
+    expect(() => SortedMap.set(map, [7, "49"], 1)).toThrow("Cannot compare a string with a number")
+    expect([...SortedMap.keys(map)]).toEqual(squares(2000))
+  })
+
   it("may change kind once the map is empty", () => {
     expect([...SortedMap.set(SortedMap.remove(loose("a"), "a"), 1, 1)]).toEqual([[1, 1]])
   })
 
   it("need an Order when they have no natural one", () => {
-    for (const key of [{}, new Date(0), true, null, undefined, [1, {}]])
-      expect(() => loose(key)).toThrow(/pass an Order/)
+    for (const key of [{}, new Date(0), Symbol(), [1, {}]]) expect(() => loose(key)).toThrow(/pass an Order/)
     // @ts-expect-error
     SortedMap.empty<Date, number>()
     // @ts-expect-error
@@ -208,6 +235,60 @@ describe("keys", () => {
     const maps = [loose(key), SortedMap.fromIterable([[key, 1]])]
     key[0] = inner[0] = 9
     for (const map of maps) expect([...map]).toEqual([[[1, [1]], 1]])
+  })
+})
+
+describe("in a pipe", () => {
+  const stock = SortedMap.empty<string, number>().pipe(
+    SortedMap.set("pear", 3),
+    SortedMap.set("fig", 1),
+    SortedMap.set("lime", 5),
+    SortedMap.update("fig", (count = 0) => count + 1),
+    SortedMap.remove("lime")
+  )
+  const [fig, pear] = [
+    ["fig", 2],
+    ["pear", 3]
+  ]
+
+  it("operations take the map last", () => {
+    expect([...stock]).toEqual([fig, pear])
+    expect([pipe(stock, SortedMap.get("fig")), pipe(stock, SortedMap.has("kiwi"))]).toEqual([2, false])
+    expect([stock.pipe(SortedMap.at(1)), stock.pipe(SortedMap.rank("g")), stock.pipe(SortedMap.size)]).toEqual([
+      pear,
+      1,
+      2
+    ])
+    expect([stock.pipe(SortedMap.floor("pear")), stock.pipe(SortedMap.lower("pear"))]).toEqual([pear, fig])
+    expect([stock.pipe(SortedMap.ceiling("fig")), stock.pipe(SortedMap.higher("fig"))]).toEqual([fig, pear])
+    expect(stock.pipe(SortedMap.findFirst((count) => count > 2))).toEqual(pear)
+    expect([...stock.pipe(SortedMap.range({ from: "g" }))]).toEqual([pear])
+    expect([...stock.pipe(SortedMap.range())]).toEqual([...SortedMap.range(stock)])
+    expect([...SortedMap.empty<number, undefined>().pipe(SortedMap.set(1, undefined))]).toEqual([[1, undefined]])
+  })
+
+  it("keep their types", () => {
+    expectTypeOf(stock).toEqualTypeOf<SortedMap.SortedMap<string, number>>()
+    expectTypeOf(pipe(stock, SortedMap.get("fig"))).toEqualTypeOf<number | undefined>()
+    expectTypeOf(stock.pipe(SortedMap.floor("g"))).toEqualTypeOf<readonly [string, number] | undefined>()
+    expectTypeOf(stock.pipe(SortedMap.range({ to: "g" }))).toEqualTypeOf<IterableIterator<readonly [string, number]>>()
+    // @ts-expect-error
+    expect(() => stock.pipe(SortedMap.get(1))).toThrow("Cannot compare")
+  })
+})
+
+describe("a view", () => {
+  it.each([5, 500])("of %i entries wraps the values that it was made with, and leaves the map alone", (count) => {
+    const map = squares(count).reduce((map, entry) => SortedMap.set(map, ...entry), SortedMap.empty<number, number>())
+    const seen = view(map, (value) => -Number(value))
+    const negated = squares(count).map(([key, value]) => [key, -value])
+    expect([...seen]).toEqual(negated)
+    expect([SortedMap.get(seen, 2), SortedMap.get(seen, -1)]).toEqual([-4, undefined])
+    expect([SortedMap.higher(seen, 2), SortedMap.floor(seen, 2.5)]).toEqual([negated[3], negated[2]])
+    expect(SortedMap.findFirst(seen, (value) => value < -4)).toEqual(negated[3])
+    const changed = SortedMap.update(SortedMap.remove(seen, 0), 1, (old = 0) => old - 0.5)
+    expect([...SortedMap.values(changed)].slice(0, 2)).toEqual([-1.5, -4])
+    expect([...map]).toEqual(squares(count))
   })
 })
 

@@ -27,6 +27,16 @@ describe("SortedSet", () => {
     expect(SortedSet.remove(set, "c")).toBe(set)
   })
 
+  it("works in a pipe", () => {
+    const set = SortedSet.fromIterable([1, 3, 9]).pipe(SortedSet.add(5), SortedSet.remove(9))
+    expectTypeOf(set).toEqualTypeOf<SortedSet.SortedSet<number>>()
+    expect([...set.pipe(SortedSet.range({ reverse: true }))]).toEqual([5, 3, 1])
+    expect([set.pipe(SortedSet.has(3)), set.pipe(SortedSet.rank(4)), set.pipe(SortedSet.at(2))]).toEqual([true, 2, 5])
+    expect([set.pipe(SortedSet.floor(3)), set.pipe(SortedSet.lower(3))]).toEqual([3, 1])
+    expect([set.pipe(SortedSet.ceiling(3)), set.pipe(SortedSet.higher(3))]).toEqual([3, 5])
+    expect(set.pipe(SortedSet.findFirst((member) => member > 1))).toBe(3)
+  })
+
   it("loads members in any order, once each", () => {
     expect([...SortedSet.values(SortedSet.fromIterable([1, 1, 3, 3, 2, -0, 0, 3]))]).toEqual([0, 1, 2, 3])
   })

@@ -55,6 +55,22 @@ export const keyKinds: ReadonlyArray<KeyKind> = [
     compare: plain
   },
   { name: "bigints", make: (random) => BigInt(random(80) - 40) * 10n ** 20n + BigInt(random(100)), compare: plain },
+  { name: "64-bit bigints", make: (random) => (BigInt(random(80) - 40) << 58n) + BigInt(random(100)), compare: plain },
+  {
+    name: "tuples of one shape",
+    make: (random) => [random(40) / 2, text(random, "ab", 3), random(2) === 0, BigInt(random(5))],
+    compare: itemwise
+  },
+  {
+    name: "tuples of one shape, led by strings",
+    make: (random) => [`/srv/${text(random, "ab", 4)}`, random(200)],
+    compare: itemwise
+  },
+  {
+    name: "integers, or null",
+    make: (random) => (random(200) === 0 ? null : random(8000) - 4000),
+    compare: (a, b) => plain(a ?? -Infinity, b ?? -Infinity)
+  },
   {
     name: "nested tuples",
     make: (random) => [random(40), [text(random, "ab", 3), BigInt(random(5))], random(9) / 2].slice(0, 1 + random(3)),

@@ -84,7 +84,10 @@ it("sort keys order as their keys do", () => {
   const number = fc.oneof(fc.double({ noNaN: true }), fc.integer({ min: -2, max: 2 }))
   const text = fc.string({ unit: fc.constantFrom("\0", "\x01", "a", "é", "\uffee", "😀"), maxLength: 3 })
   const tuple = fc.array(fc.tuple(text, fc.array(number, { maxLength: 2 })), { maxLength: 2 })
-  for (const key of [number, text, fc.bigInt(), fc.bigInt(-120n, 120n), tuple] as Array<fc.Arbitrary<any>>) {
+  const optional = fc.oneof(fc.boolean(), fc.constantFrom(undefined, null))
+  for (const key of [number, text, fc.bigInt(), fc.bigInt(-120n, 120n), tuple, optional, fc.array(optional)] as Array<
+    fc.Arbitrary<any>
+  >) {
     const agree = (a: any, b: any) => Buffer.compare(sortKey(a), sortKey(b)) === compareNatural(a, b)
     fc.assert(fc.property(key, key, agree), { numRuns: 1000 })
   }

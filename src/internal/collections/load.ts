@@ -1,4 +1,4 @@
-import { type Layout, stored } from "./layout.ts"
+import { fits, type Layout, stored, widened } from "./layout.ts"
 import * as Row from "./row.ts"
 import { select } from "./query.ts"
 import { branchOf, maxWidth, type Node } from "./tree.ts"
@@ -21,7 +21,7 @@ function parentsOf(layout: Layout, nodes: ReadonlyArray<Node>): Array<Node> {
 
 /** Builds a tree in linear time from entries that arrive in ascending order. */
 export class Loader {
-  readonly layout: Layout
+  layout: Layout
   private readonly leaves: Array<Node> = []
   private draft = Row.emptyRow.slice()
 
@@ -31,17 +31,25 @@ export class Loader {
 
   /** Takes an entry, unless its key is below the last one. An equal key replaces the value. */
   offer(key: unknown, value: unknown): boolean {
+    const last = this.draft.length - 1 - this.layout.stride
+    if (last >= 0 && !fits(this.layout, key))
+      this.layout = widened(this.layout, key, Row.keyAt(this.layout, this.draft, last))
     const { layout } = this
-    const last = this.draft.length - 1 - layout.stride
     const sign = last < 0 ? 1 : layout.compare(key, Row.keyAt(layout, this.draft, last))
     if (sign === 0) {
       if (!layout.isSet) this.draft = Row.replaceAt(this.draft, layout.stride, last, value)
       return true
     }
     if (!(sign > 0)) return false
-    if (last === (fill - 1) * layout.stride) this.closeLeaf()
-    Row.append(layout, this.draft, layout.stride, stored(layout, key), value)
+    this.append(stored(layout, key), value)
     return true
+  }
+
+  /** Takes an entry whose key is above the last one, and in its stored form. */
+  append(key: unknown, value: unknown): void {
+    const { layout } = this
+    if (this.draft.length > fill * layout.stride) this.closeLeaf()
+    Row.append(layout, this.draft, layout.stride, key, value)
   }
 
   finish(): Node {

@@ -12,8 +12,8 @@
  * confirm a match or settle a tie. All strings in a row share their first `skip` characters, which their codes leave
  * out. For other keys `skip` is 0.
  *
- * Every row descends from `emptyRow` by copying, which keeps them all in one V8 elements kind. A row is written to
- * only by the function that made it, before anything else can see it.
+ * Every row descends from `emptyRow` by copying, which keeps them all in one V8 elements kind. Only functions
+ * whose names end in `InPlace` write to a row that they did not make.
  */
 import type { Layout } from "./layout.ts"
 import { leadOf } from "./natural.ts"
@@ -53,6 +53,23 @@ export function insertAt(layout: Layout, row: Row, stride: number, at: number, k
   // A string between two others shares whatever they share. One at either end may not, and a first one sets the skip.
   const mayChangeSkip = row.length === 1 || (skip > 0 && (at === 0 || slot === row.length))
   return mayChangeSkip ? recode(layout, next, stride, false) : next
+}
+
+export function insertInPlace(layout: Layout, leaf: Row, at: number, key: unknown, value: unknown): void {
+  const { keyStride, stride } = layout
+  const end = leaf.length - 1
+  for (let i = 0; i < stride; i++) leaf.push(0)
+  for (let slot = end; slot > at; slot--) leaf[slot + stride] = leaf[slot]
+  leaf[at + stride] = value
+  leaf[at + keyStride] = key
+  if (keyStride === 1) return
+  leaf[at + 1] = codeOf(layout, key, leaf[0])
+  if (leaf[0] > 0 && (at === 0 || at === end)) recode(layout, leaf, stride, false)
+}
+
+export function removeInPlace(leaf: Row, stride: number, at: number): void {
+  for (let slot = at + 1; slot < leaf.length - stride; slot++) leaf[slot] = leaf[slot + stride]
+  for (let i = 0; i < stride; i++) leaf.pop()
 }
 
 export function replaceAt(row: Row, stride: number, at: number, value: unknown): Row {

@@ -8,7 +8,7 @@
  *   entry that it came from.
  * - All leaves are equally deep. Only a root leaf is empty, and a branch has at least two children.
  * - No node is wider than `maxWidth`. One that a change leaves narrower than `minWidth` joins a neighbour.
- * - Nothing reachable from a published root is ever written to, so a version holds on to nothing but its own nodes.
+ * - A node that two trees may share is never written to. inPlace.ts writes to the others.
  *
  * A change copies one leaf and each ancestor's children; separators are shared until a node splits or joins.
  */
@@ -17,20 +17,23 @@ import * as Row from "./row.ts"
 import { childFor, headOf, search } from "./search.ts"
 
 export const maxWidth = 32
-const minWidth = 4
+export const minWidth = 4
 
 export type Node = Row.Row | Branch
 
 // A class, because V8 may pretenure an object literal, and dead copies in the old generation keep young rows alive.
-class Branch {
-  declare readonly separators: Row.Row
-  declare readonly children: ReadonlyArray<Node>
-  declare readonly size: number
+export class Branch {
+  declare separators: Row.Row
+  declare children: Array<Node>
+  declare size: number
+  /** A bit for each child that no other tree shares. It means nothing once the branch itself is shared. */
+  declare owned: number
 
-  constructor(separators: Row.Row, children: ReadonlyArray<Node>, size: number) {
+  constructor(separators: Row.Row, children: Array<Node>, size: number) {
     this.separators = separators
     this.children = children
     this.size = size
+    this.owned = 0
   }
 }
 
@@ -39,7 +42,7 @@ export const isLeaf = (node: Node): node is Row.Row => Array.isArray(node)
 export const sizeOf = (layout: Layout, node: Node): number =>
   isLeaf(node) ? Row.countOf(node, layout.stride) : node.size
 
-const isWider = (layout: Layout, node: Node, width: number): boolean =>
+export const isWider = (layout: Layout, node: Node, width: number): boolean =>
   isLeaf(node) ? node.length - 1 > width * layout.stride : node.children.length > width
 
 /** The number of entries under the first `count` of `children`. */
@@ -49,7 +52,7 @@ export function sizeOfFirst(layout: Layout, children: ReadonlyArray<Node>, count
   return size
 }
 
-export const branchOf = (layout: Layout, separators: Row.Row, children: ReadonlyArray<Node>): Branch =>
+export const branchOf = (layout: Layout, separators: Row.Row, children: Array<Node>): Branch =>
   new Branch(separators, children, sizeOfFirst(layout, children, children.length))
 
 /** The `agreed` to search child `i` with: all strings between two separators share what the separators share. */
@@ -87,7 +90,7 @@ function join(layout: Layout, left: Node, separator: unknown, right: Node): Node
 }
 
 /** A branch of `size` entries with `child` at index `i`, in two halves if it is too wide. */
-function withChild(
+export function withChild(
   layout: Layout,
   separators: Row.Row,
   children: ReadonlyArray<Node>,
@@ -106,7 +109,7 @@ function withChild(
 }
 
 /** A branch of `size` entries in which `child` has replaced child `i` and joined a neighbour. */
-function withJoinedChild(layout: Layout, branch: Branch, size: number, i: number, child: Node): Branch {
+export function withJoinedChild(layout: Layout, branch: Branch, size: number, i: number, child: Node): Branch {
   const { separators, children } = branch
   const gap = Math.max(i - 1, 0)
   const separator = Row.keyAt(layout, separators, gap * layout.keyStride)
@@ -120,6 +123,12 @@ export const absent: unique symbol = Symbol("absent")
 
 export type Change = (old: any) => unknown
 
+/** Calls a caller's function, for which `undefined` stands for `absent` on both sides. */
+export function changed(change: Change, old: unknown): unknown {
+  const value = change(old === absent ? undefined : old)
+  return value === undefined ? absent : value
+}
+
 function editLeaf(
   layout: Layout,
   leaf: Row.Row,
@@ -131,10 +140,7 @@ function editLeaf(
 ): Row.Row {
   const { stride } = layout
   const at = search(layout, leaf, stride, key, head, agreed)
-  if (change !== undefined) {
-    value = change(at < 0 ? undefined : Row.valueAt(layout, leaf, at))
-    if (value === undefined) value = absent
-  }
+  if (change !== undefined) value = changed(change, at < 0 ? absent : Row.valueAt(layout, leaf, at))
   if (value === absent) return at < 0 ? leaf : Row.removeAt(leaf, stride, at)
   if (at < 0) return Row.insertAt(layout, leaf, stride, ~at, stored(layout, key), value)
   return layout.isSet || Object.is(Row.valueAt(layout, leaf, at), value) ? leaf : Row.replaceAt(leaf, stride, at, value)
@@ -171,6 +177,11 @@ export function edit(layout: Layout, root: Node, key: unknown, value: unknown, c
   const next = isLeaf(root)
     ? editLeaf(layout, root, key, value, change, head, 0)
     : editBranch(layout, root, key, value, change, head, 0)
-  if (isWider(layout, next, maxWidth)) return withChild(layout, Row.emptyRow, [next], sizeOf(layout, next), 0, next)
-  return !isLeaf(next) && next.children.length === 1 ? next.children[0]! : next
+  return asRoot(layout, next)
+}
+
+/** Adds a level above a node that a change left too wide, or takes away one with a single child. */
+export function asRoot(layout: Layout, node: Node): Node {
+  if (isWider(layout, node, maxWidth)) return withChild(layout, Row.emptyRow, [node], sizeOf(layout, node), 0, node)
+  return !isLeaf(node) && node.children.length === 1 ? node.children[0]! : node
 }

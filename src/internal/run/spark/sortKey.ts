@@ -25,10 +25,14 @@ const ofString = (key: string): Uint8Array => {
   return bytes
 }
 
-/** Bytes that sort as the key does among keys of its kind, so that Spark can order what it cannot read. */
-export const sortKey = (key: NaturalKey): Uint8Array => {
+const ofPresent = (key: NonNullable<NaturalKey>): Uint8Array => {
+  if (typeof key === "boolean") return Buffer.of(Number(key))
   if (typeof key === "number") return ofNumber(key)
   if (typeof key === "bigint") return ofBigint(key)
   if (typeof key === "string") return ofString(key)
   return Buffer.concat([...key.flatMap((item) => [MORE, sortKey(item)]), STOP])
 }
+
+/** Bytes that sort as the key does among keys of its kind, so that Spark can order what it cannot read. */
+export const sortKey = (key: NaturalKey): Uint8Array =>
+  key === undefined ? Buffer.of(0) : key === null ? Buffer.of(1) : Buffer.concat([Buffer.of(2), ofPresent(key)])

@@ -1,0 +1,143 @@
+/**
+ * A mutable hash table, for a collection that nothing asks for its order. Not a `Map`, which compares tuples by
+ * identity, ends at 2^24 entries, and can be shared only by copying it whole.
+ *
+ *     pages   [key, value, key, value, ...]; a free entry has no key, and the next free entry as its value
+ *     index   [hash, entry + 1, ...], probed linearly; the collector never visits it
+ */
+import { hashOf, sameKey } from "./hash.ts"
+import type { Recorder } from "./inPlace.ts"
+import { adopt } from "./natural.ts"
+import { absent } from "./tree.ts"
+
+export type Pages = ReadonlyArray<ReadonlyArray<unknown>>
+
+/** An entry is known by the offset of its key in all pages together. */
+const PAGE_BITS = 13
+const PAGE = 1 << PAGE_BITS
+
+export function forEach(pages: Pages, visit: (key: unknown, value: unknown) => void): void {
+  for (const page of pages)
+    for (let at = 0; at < page.length; at += 2) if (page[at] !== undefined) visit(page[at], page[at + 1])
+}
+
+export class Table {
+  size = 0
+  private readonly pages: Array<Array<unknown>> = []
+  /** Whether each page is the table's alone. */
+  private readonly owned: Array<boolean> = []
+  private index: Int32Array
+  private end = 0
+  private free = -1
+
+  constructor(expected: number) {
+    this.index = new Int32Array(2 ** (33 - Math.clz32(expected * 1.5)))
+  }
+
+  get(key: unknown): unknown {
+    const entry = this.index[this.slotOf(key, hashOf(key)) + 1]! - 1
+    return entry < 0 ? absent : this.pages[entry >> PAGE_BITS]![(entry & (PAGE - 1)) + 1]
+  }
+
+  /** Gives `key` the `value`, which may be `absent`. */
+  put(key: unknown, value: unknown, log: Recorder): void {
+    const hash = hashOf(key)
+    const slot = this.slotOf(key, hash)
+    const entry = this.index[slot + 1]! - 1
+    if (entry < 0) {
+      if (value === absent) return
+      this.insert(slot, hash, (key = adopt(key)), value)
+      return log.record(key, absent)
+    }
+    const page = this.writable(entry)
+    const at = entry & (PAGE - 1)
+    if (Object.is(page[at + 1], value)) return
+    log.record(page[at], page[at + 1])
+    if (value !== absent) page[at + 1] = value
+    else {
+      page[at] = undefined
+      page[at + 1] = this.free
+      this.free = entry
+      this.vacate(slot)
+    }
+  }
+
+  /** Takes a key that is not there, in its stored form. */
+  add(key: unknown, value: unknown): void {
+    const hash = hashOf(key)
+    this.insert(this.slotOf(key, hash), hash, key, value)
+  }
+
+  /** The entries as they are now. A page is copied before it is next written to. */
+  share(): Pages {
+    this.owned.fill(false)
+    return this.pages.slice()
+  }
+
+  /** The table, or a smaller one if most of its entries are free. */
+  compacted(): Table {
+    if (this.end <= this.size * 8) return this
+    const table = new Table(this.size)
+    forEach(this.pages, (key, value) => table.add(key, value))
+    return table
+  }
+
+  /** The slot of the index that holds `key`, or the empty one that would. */
+  private slotOf(key: unknown, hash: number): number {
+    const { index } = this
+    const mask = index.length - 2
+    for (let slot = hash & mask; ; slot = (slot + 2) & mask) {
+      const entry = index[slot + 1]! - 1
+      if (entry < 0) return slot
+      if (index[slot] === hash && sameKey(key, this.pages[entry >> PAGE_BITS]![entry & (PAGE - 1)])) return slot
+    }
+  }
+
+  private writable(entry: number): Array<unknown> {
+    const number = entry >> PAGE_BITS
+    if (number < this.pages.length && this.owned[number] === true) return this.pages[number]!
+    this.owned[number] = true
+    // The first page grows as it is filled, since most tables are small.
+    return (this.pages[number] = this.pages[number]?.slice() ?? new Array(number === 0 ? 2 : PAGE).fill(undefined))
+  }
+
+  private insert(slot: number, hash: number, key: unknown, value: unknown): void {
+    const entry = this.free < 0 ? this.end : this.free
+    const page = this.writable(entry)
+    const at = entry & (PAGE - 1)
+    if (this.free < 0) this.end += 2
+    else this.free = page[at + 1] as number
+    page[at] = key
+    page[at + 1] = value
+    this.index[slot] = hash
+    this.index[slot + 1] = entry + 1
+    if (++this.size * 8 > this.index.length * 3) this.grow()
+  }
+
+  /** Empties a slot, and moves up those that had to probe past it. */
+  private vacate(hole: number): void {
+    const { index } = this
+    const mask = index.length - 2
+    for (let slot = (hole + 2) & mask; index[slot + 1] !== 0; slot = (slot + 2) & mask) {
+      if (((slot - (index[slot]! & mask)) & mask) < ((slot - hole) & mask)) continue
+      index[hole] = index[slot]!
+      index[hole + 1] = index[slot + 1]!
+      hole = slot
+    }
+    index[hole + 1] = 0
+    this.size--
+  }
+
+  private grow(): void {
+    const old = this.index
+    const index = (this.index = new Int32Array(old.length * 2))
+    const mask = index.length - 2
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue
+      let slot = old[from]! & mask
+      while (index[slot + 1] !== 0) slot = (slot + 2) & mask
+      index[slot] = old[from]!
+      index[slot + 1] = old[from + 1]!
+    }
+  }
+}
