@@ -23,6 +23,7 @@ import { checkLines } from "./internal/format/syntax/lines.ts"
 import { log as logSyntax } from "./internal/format/syntax/log.ts"
 import { logfmt as logfmtSyntax } from "./internal/format/syntax/logfmt.ts"
 import * as positional from "./internal/format/syntax/positional.ts"
+import { identity } from "./internal/machine/make.ts"
 import type { Line, Syntax } from "./internal/format/syntax/Syntax.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
@@ -193,7 +194,7 @@ export const describe = (format: Format<unknown>): string => describeDocument(fo
 export const parse =
   <A, E2 = never, R2 = never>(format: Format<A>, options: stages.StageOptions<Malformed, E2, R2> = {}) =>
   <E, R>(bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<A, E | E2 | Malformed, R | R2> =>
-    stages.bytesToValues(bytes, documents.checkDocument(format.document), stages.identity, options)
+    stages.bytesToValues(bytes, documents.checkDocument(format.document), identity, options)
 
 /** The stage from values to lines, without line ends. CSV starts with its header. */
 export const print =

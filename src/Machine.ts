@@ -2,25 +2,27 @@
  * Pure state machines. A handler takes the state and an action, and returns the next state with any outputs, or a
  * rejection. It never changes the state it is given: that is what makes skipping a line and checkpoints safe.
  */
+import { dual } from "effect/Function"
 import type * as Stream from "effect/Stream"
 import type { RejectedIfAny, Rejected, Tagged } from "./internal/diagnostic/types.ts"
 import * as stages from "./internal/effect/stages.ts"
 import type { Skip } from "./internal/effect/stream.ts"
+import { type Outcome, runOver } from "./internal/execute/runOver.ts"
 import type { Actions } from "./internal/format/types.ts"
-import * as compose from "./internal/machine/compose.ts"
+import type { KeyOf, KeyValue, TimeOf } from "./internal/machine/keyTypes.ts"
 import * as makers from "./internal/machine/make.ts"
-import * as steps from "./internal/machine/types.ts"
-import type { AnyMachine, Machine, OutputOf, ReasonOf, Step } from "./internal/machine/types.ts"
-import type { NaturalKey, SortedMap } from "./SortedMap.ts"
+import * as steps from "./internal/machine/step.ts"
+import type { OutputOf, ReasonOf, Step } from "./internal/machine/step.ts"
+import type { AnyMachine, Machine, TypesOf } from "./internal/machine/tree.ts"
+import type { SortedMap } from "./SortedMap.ts"
 
-export type { Machine, Step }
-export { reject } from "./internal/machine/types.ts"
-export type { Outcome } from "./internal/effect/stages.ts"
+export type { Machine, Outcome, Step }
+export { reject } from "./internal/machine/step.ts"
 
-export type State<M extends AnyMachine> = M["initial"]
-export type Action<M extends AnyMachine> = Parameters<M["step"]>[1]
-export type Output<M extends AnyMachine> = OutputOf<ReturnType<M["step"]>>
-export type Reason<M extends AnyMachine> = ReasonOf<ReturnType<M["step"]>>
+export type State<M extends AnyMachine> = ReturnType<TypesOf<M>["state"]>
+export type Action<M extends AnyMachine> = Parameters<TypesOf<M>["action"]>[0]
+export type Output<M extends AnyMachine> = TypesOf<M>["output"]
+export type Reason<M extends AnyMachine> = TypesOf<M>["reason"]
 
 /** Stands in for a format, for a machine whose actions come from elsewhere. */
 export const actions = <A extends Tagged>(): Actions<A> => ({})
@@ -57,6 +59,12 @@ export const emitAll = <S extends AnyState, const O>(state: S, outputs: Outputs<
 type OnlyFor<Tag, H> = keyof H extends Tag ? unknown : Record<Exclude<keyof H, Tag>, "no action has this tag">
 
 /**
+ * Joins the states that two stretches of input leave, each from `initial`, into exactly the state that both would. Jobs
+ * can then divide the input, provided that no handler emits or rejects.
+ */
+type Combine<S> = (earlier: S, later: S) => S
+
+/**
  * A machine with a handler for each tag of the format's actions. `finish` gives the last outputs, and may be a generator.
  *
  * @example
@@ -72,50 +80,108 @@ export const make = <A extends Tagged, S, H extends makers.Handlers<S, A>, const
     readonly initial: S
     readonly on: H & NoInfer<OnlyFor<A["_tag"], H>>
     readonly finish?: (state: NoInfer<S>) => Outputs<F>
+    readonly combine?: Combine<NoInfer<S>>
   }
 ): Machine<S, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(input, definition)
 
-/** The properties that every action has, and that can order a map. */
-type KeyOf<A> = { [K in keyof A]: A[K] extends NaturalKey ? K : never }[keyof A & string] & string
+type KeyedState<K, T, S> = [T] extends [undefined]
+  ? SortedMap<K, S>
+  : { readonly clock: number; readonly states: SortedMap<K, S> }
+
+/** What a keyed machine has besides its handlers. */
+interface Keyed<A, K, T, S, F, D> {
+  /** A property that every action has, several of them, or a function of the action. */
+  readonly key: K
+  readonly initial: S
+  /** Asked after each step. If it holds, the key is forgotten without a `finish`. */
+  readonly drop?: (state: NoInfer<S>) => boolean
+  readonly finish?: (state: NoInfer<S>, key: NoInfer<KeyValue<A, K>>) => Outputs<F>
+  readonly combine?: Combine<NoInfer<S>>
+  /** The property or function that gives an action's time. The latest so far is the clock, which handlers also get. */
+  readonly time?: T
+  /** When `onDeadline` is due for a state, if ever. */
+  readonly deadline?: (state: NoInfer<S>, key: NoInfer<KeyValue<A, K>>) => number | undefined
+  /** Runs once the clock has reached the deadline, and must leave a later deadline or none. */
+  readonly onDeadline?: (state: NoInfer<S>, key: NoInfer<KeyValue<A, K>>) => D
+}
 
 /**
- * One machine for each value of the property `key`, each starting from `initial`. A state for which `drop` holds is
- * forgotten, without a `finish`; the others finish in key order. Only keyed machines can run on several cores.
+ * One machine for each value of `key`, each starting from `initial`. Keys finish in order, of their deadlines first.
+ *
+ * @example
+ * const pings = Format.line("Ping", { host: Field.word(), at: Field.timestamp() })
+ * Machine.keyed(pings, {
+ *   key: "host",
+ *   time: "at",
+ *   initial: Machine.state<number | undefined>(undefined),
+ *   on: { Ping: (_, { at }) => Machine.next(at) },
+ *   deadline: (seen) => (seen === undefined ? undefined : seen + 60_000),
+ *   onDeadline: (_, host) => Machine.emit(undefined, `${host} has gone quiet`),
+ *   drop: (seen) => seen === undefined
+ * })
  */
 export const keyed = <
   A extends Tagged,
-  const K extends keyof A & KeyOf<A>,
+  const K extends KeyOf<A>,
   S,
-  H extends makers.Handlers<S, A>,
-  const F = never
+  H extends makers.Handlers<S, A, [clock: number]>,
+  const F = never,
+  const T extends TimeOf<A> | undefined = undefined,
+  D extends Step<S, unknown, never> = never
 >(
   input: Actions<A>,
-  definition: {
-    readonly key: K
-    readonly initial: S
-    readonly on: H & NoInfer<OnlyFor<A["_tag"], H>>
-    readonly drop?: (state: NoInfer<S>) => boolean
-    readonly finish?: (state: NoInfer<S>, key: A[K]) => Outputs<F>
-  }
-): Machine<SortedMap<A[K], S>, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> =>
+  definition: Keyed<A, K, T, S, F, D> & { readonly on: H & NoInfer<OnlyFor<A["_tag"], H>> }
+): Machine<KeyedState<KeyValue<A, K>, T, S>, A, OutputOf<makers.StepsOf<H> | D> | F, ReasonOf<makers.StepsOf<H>>> =>
   makers.keyed(input, definition)
 
-/** A machine with one handler, for actions without tags, such as another machine's numbers. Annotate the action. */
-export const fromStep = <S, A, T extends Step<S>, const F = never>(definition: {
+/**
+ * A machine with one handler, for actions without tags, such as another machine's numbers. Annotate the action. With a
+ * `key` it is keyed, and takes what `Machine.keyed` does.
+ *
+ * @example
+ * Machine.fromStep({ initial: 0, step: (sum, n: number) => Machine.emit(sum + n, sum + n) })
+ */
+export function fromStep<S, A, T extends Step<S>, const F = never>(definition: {
+  readonly key?: never
   readonly initial: S
   readonly step: (state: NoInfer<S>, action: A) => T
   readonly finish?: (state: NoInfer<S>) => Outputs<F>
-}): Machine<S, A, OutputOf<T> | F, ReasonOf<T>> => makers.fromStep(definition)
+  readonly combine?: Combine<NoInfer<S>>
+}): Machine<S, A, OutputOf<T> | F, ReasonOf<T>>
+export function fromStep<
+  S,
+  A,
+  const K extends KeyOf<A>,
+  Result extends Step<S>,
+  const F = never,
+  const T extends TimeOf<A> | undefined = undefined,
+  D extends Step<S, unknown, never> = never
+>(
+  definition: Keyed<A, K, T, S, F, D> & { readonly step: (state: NoInfer<S>, action: A, clock: number) => Result }
+): Machine<KeyedState<KeyValue<A, K>, T, S>, A, OutputOf<Result | D> | F, ReasonOf<Result>>
+export function fromStep(definition: Parameters<typeof makers.fromStep>[0]): AnyMachine {
+  return makers.fromStep(definition)
+}
 
-/** Feeds the outputs of `first` to `second`. If either rejects, neither state changes and nothing is emitted. */
-export const andThen = <S, A, O, R, S2, O2, R2>(
-  first: Machine<S, A, O, R>,
-  second: Machine<S2, NoInfer<O>, O2, R2>
-): Machine<readonly [S, S2], A, O2, R | R2> => compose.andThen(first, second)
+/**
+ * Feeds the outputs of `first` to `second`. If either rejects, neither state changes and nothing is emitted.
+ *
+ * @example
+ * const sums = Machine.fromStep({ initial: 0, step: (sum, n: number) => Machine.emit(sum + n, sum + n) })
+ * sums.pipe(Machine.andThen(sums), Machine.mapOutputs(String))
+ */
+export const andThen: {
+  <S2, O, O2, R2>(
+    second: Machine<S2, O, O2, R2>
+  ): <S, A, R>(first: Machine<S, A, O, R>) => Machine<readonly [S, S2], A, O2, R | R2>
+  <S, A, O, R, S2, O2, R2>(
+    first: Machine<S, A, O, R>,
+    second: Machine<S2, NoInfer<O>, O2, R2>
+  ): Machine<readonly [S, S2], A, O2, R | R2>
+} = dual(2, makers.andThen)
 
 /** The actions that all of some machines accept. */
-type SharedAction<M extends Readonly<Record<string, AnyMachine>>> = M[keyof M]["step"] extends (
-  state: never,
+type SharedAction<M extends Readonly<Record<string, AnyMachine>>> = TypesOf<M[keyof M]>["action"] extends (
   action: infer A
 ) => unknown
   ? A
@@ -132,49 +198,51 @@ export const all = <M extends Readonly<Record<string, AnyMachine>>>(
   SharedAction<M>,
   { [K in keyof M]: { readonly _tag: K; readonly value: Output<M[K]> } }[keyof M],
   Reason<M[keyof M]>
-> => compose.all(machines)
+> => makers.all(machines)
 
 /** Converts each action before the machine sees it. The result is not keyed, as the key may change. */
-export const mapActions = <S, A, O, R, B, const Converted extends A>(
-  machine: Machine<S, A, O, R>,
-  f: (action: B) => Converted
-): Machine<S, B, O, R> => compose.mapActions(machine, f)
+export const mapActions: {
+  <B, const Converted>(
+    f: (action: B) => Converted
+  ): <S, O, R>(machine: Machine<S, Converted, O, R>) => Machine<S, B, O, R>
+  <S, A, O, R, B, const Converted extends A>(
+    machine: Machine<S, A, O, R>,
+    f: (action: B) => Converted
+  ): Machine<S, B, O, R>
+} = dual(2, makers.mapped("mapActions"))
 
 /** Passes over the actions that fail the test. With a type guard, the result accepts more than the machine does. */
-export function filterActions<S, A, O, R, B = A, Kept extends A & B = A & B>(
-  machine: Machine<S, A, O, R>,
-  keep: (action: B) => action is Kept
-): Machine<S, B, O, R>
-export function filterActions<S, A, O, R>(
-  machine: Machine<S, A, O, R>,
-  keep: (action: A) => boolean
-): Machine<S, A, O, R>
-export function filterActions(machine: AnyMachine, keep: (action: unknown) => boolean): AnyMachine {
-  return compose.filterActions(machine, keep)
-}
+export const filterActions: {
+  <B, Kept extends B>(
+    keep: (action: B) => action is Kept
+  ): <S, O, R>(machine: Machine<S, Kept, O, R>) => Machine<S, B, O, R>
+  <A>(keep: (action: NoInfer<A>) => boolean): <S, O, R>(machine: Machine<S, A, O, R>) => Machine<S, A, O, R>
+  <S, A, O, R, B = A, Kept extends A & B = A & B>(
+    machine: Machine<S, A, O, R>,
+    keep: (action: B) => action is Kept
+  ): Machine<S, B, O, R>
+  <S, A, O, R>(machine: Machine<S, A, O, R>, keep: (action: A) => boolean): Machine<S, A, O, R>
+} = dual(2, makers.mapped("filterActions"))
 
-export const mapOutputs = <S, A, O, R, const P>(
-  machine: Machine<S, A, O, R>,
-  f: (output: O) => P
-): Machine<S, A, P, R> => compose.mapOutputs(machine, f)
+/** Converts each output. */
+export const mapOutputs: {
+  <O, const P>(f: (output: O) => P): <S, A, R>(machine: Machine<S, A, O, R>) => Machine<S, A, P, R>
+  <S, A, O, R, const P>(machine: Machine<S, A, O, R>, f: (output: O) => P): Machine<S, A, P, R>
+} = dual(2, makers.mapped("mapOutputs"))
 
-export function filterOutputs<S, A, O, R, P extends O>(
-  machine: Machine<S, A, O, R>,
-  keep: (output: O) => output is P
-): Machine<S, A, P, R>
-export function filterOutputs<S, A, O, R>(
-  machine: Machine<S, A, O, R>,
-  keep: (output: O) => boolean
-): Machine<S, A, O, R>
-export function filterOutputs(machine: AnyMachine, keep: (output: unknown) => boolean): AnyMachine {
-  return compose.mapOutputs(machine, (output) => (keep(output) ? output : compose.omitted))
-}
+/** Drops the outputs that fail the test. A type guard narrows their type. */
+export const filterOutputs: {
+  <O, P extends O>(keep: (output: O) => output is P): <S, A, R>(machine: Machine<S, A, O, R>) => Machine<S, A, P, R>
+  <O>(keep: (output: O) => boolean): <S, A, R>(machine: Machine<S, A, O, R>) => Machine<S, A, O, R>
+  <S, A, O, R, P extends O>(machine: Machine<S, A, O, R>, keep: (output: O) => output is P): Machine<S, A, P, R>
+  <S, A, O, R>(machine: Machine<S, A, O, R>, keep: (output: O) => boolean): Machine<S, A, O, R>
+} = dual(2, makers.mapped("filterOutputs"))
 
 /** Runs over some actions and finishes, with no Effect runtime. A rejected action is noted and passed over. */
-export const run = <S, A, O, R>(
-  machine: Machine<S, A, O, R>,
-  given: Iterable<NoInfer<A>>
-): stages.Outcome<S, A, O, R> => stages.runOver(machine, given)
+export const run: {
+  <A>(given: Iterable<A>): <S, O, R>(machine: Machine<S, A, O, R>) => Outcome<S, A, O, R>
+  <S, A, O, R>(machine: Machine<S, A, O, R>, given: Iterable<NoInfer<A>>): Outcome<S, A, O, R>
+} = dual(2, runOver)
 
 /** The stage from actions to outputs. In a diagnostic, the action's ordinal stands in for a line number. */
 export const transform =

@@ -5,7 +5,15 @@ import * as stages from "./internal/effect/stages.ts"
 import { checkDocument } from "./internal/format/document.ts"
 import * as promises from "./internal/effect/promises.ts"
 import type { Summary } from "./internal/run/types.ts"
-import { type AnyPipeline, type Definition, outputSyntax, type Pipeline } from "./internal/execute/pipeline.ts"
+import {
+  type AnyPipeline,
+  DEFINITION,
+  type Definition,
+  outputSyntax,
+  type Pipeline
+} from "./internal/execute/pipeline.ts"
+import { nodeOf } from "./internal/machine/tree.ts"
+import { checkOptions } from "./internal/text/options.ts"
 
 export type { AnyPipeline as Any, Pipeline }
 export type { Input } from "./internal/effect/promises.ts"
@@ -13,11 +21,13 @@ export type { Input } from "./internal/effect/promises.ts"
 /** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
 type Printing<O, P> = [O] extends [P] ? unknown : { readonly output: { readonly "a line for": Exclude<O, P> } }
 
+/** Joins a machine to the formats that it reads and prints. */
 export const make = <S, A, O, R, P = unknown>(
   definition: Definition<S, A, O, R, P> & NoInfer<Printing<O, P>>
 ): Pipeline<S, A, O, R, P> => {
+  checkOptions<object>("Pipeline.make", definition, DEFINITION)
   if (definition.input?.document === undefined) throw new TypeError("a pipeline's input must be a Format")
-  if (typeof definition.machine?.step !== "function") throw new TypeError("a pipeline's machine must be a Machine")
+  nodeOf(definition.machine, "a pipeline's machine")
   checkDocument(definition.input.document)
   outputSyntax(definition.output)
   return { ...definition, _tag: "Pipeline" }

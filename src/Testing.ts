@@ -3,11 +3,12 @@ import { deepStrictEqual, fail } from "node:assert"
 import { inspect } from "node:util"
 import type { Arbitrary } from "effect/FastCheck"
 import type { Tagged } from "./internal/diagnostic/types.ts"
+import { Trial } from "./internal/execute/runOver.ts"
 import { anyAction, anyDocument } from "./internal/format/arbitrary.ts"
 import type { Format } from "./internal/format/types.ts"
 import { assertSameState } from "./internal/machine/sameState.ts"
 import { toText } from "./Format.ts"
-import * as Machine from "./Machine.ts"
+import type * as Machine from "./Machine.ts"
 
 /** Each check throws an AssertionError if it does not hold, and can be followed by another. */
 export interface Then<S, O, R> {
@@ -22,10 +23,13 @@ export interface Then<S, O, R> {
 
 export interface When<S, A, O, R> {
   when(...actions: ReadonlyArray<A>): Then<S, O, R>
+  /** Moves the machine's clocks on to a time with no action, so that the deadlines up to it fire. */
+  whenClockReaches(time: number): Then<S, O, R>
 }
 
 /**
- * Starts a scenario from the state that some earlier actions leave.
+ * Starts a scenario from the state that some earlier actions leave. Every step is guarded, so a handler that changes
+ * its state in place throws.
  *
  * @example
  * given(machine, { _tag: "Sit", seat: 3, wishes: ["toro"] }).when({ _tag: "Plate", topping: "toro" }).thenEmits(3)
@@ -34,43 +38,32 @@ export const given = <S, A, O, R>(
   machine: Machine.Machine<S, A, O, R>,
   ...history: ReadonlyArray<NoInfer<A>>
 ): When<S, A, O, R> => {
-  const stepsFrom = (initial: S, actions: ReadonlyArray<A>): Machine.Outcome<S, A, O, R> =>
-    Machine.run({ initial, step: machine.step, finish: () => [] }, actions)
-  const accepted = ({ rejections: [first] }: Machine.Outcome<S, A, O, R>): void => {
-    if (first) fail(`${inspect(first.action)} was rejected: ${inspect(first.reason)}`)
+  const from = (...state: [S?]): Trial => {
+    const trial = new Trial(machine, { guardsEveryStep: true })
+    if (state.length > 0) trial.executor.state = state[0]
+    return trial
   }
-  const before = stepsFrom(machine.initial, history)
-  accepted(before)
+  const accepted = (trial: Trial): Trial => {
+    const [first] = trial.rejections
+    return first ? fail(`${inspect(first.action)} was rejected: ${inspect(first.reason)}`) : trial
+  }
+  const before = accepted(from().step(history)).state
 
-  return {
-    when: (...actions) => {
-      const outcome = stepsFrom(before.state, actions)
-      const checks: Then<S, O, R> = {
-        thenEmits: (...outputs) => {
-          accepted(outcome)
-          deepStrictEqual(outcome.outputs, outputs)
-          return checks
-        },
-        thenRejects: (expected) => {
-          const reasons = outcome.rejections.map(({ reason }) => reason)
-          deepStrictEqual(typeof expected === "string" ? reasons.map((reason) => Object(reason)._tag) : reasons, [
-            expected
-          ])
-          return checks
-        },
-        thenState: (state) => {
-          assertSameState(outcome.state, state)
-          return checks
-        },
-        thenFinishes: (...outputs) => {
-          const finished = Machine.run({ ...machine, initial: outcome.state }, [])
-          accepted(finished)
-          deepStrictEqual(finished.outputs, outputs)
-          return checks
-        }
-      }
-      return checks
+  const checking = (outcome: Trial): Then<S, O, R> => {
+    const checks: Then<S, O, R> = {
+      thenEmits: (...outputs) => (deepStrictEqual(accepted(outcome).outputs, outputs), checks),
+      thenRejects: (expected) => {
+        const reasons = outcome.rejections.map(({ reason }) => (typeof expected === "string" ? reason._tag : reason))
+        return (deepStrictEqual(reasons, [expected]), checks)
+      },
+      thenState: (state) => (assertSameState(outcome.state, state), checks),
+      thenFinishes: (...outputs) => (deepStrictEqual(accepted(from(outcome.state).finish()).outputs, outputs), checks)
     }
+    return checks
+  }
+  return {
+    when: (...actions) => checking(from(before).step(actions)),
+    whenClockReaches: (time) => checking(from(before).advance(time))
   }
 }
 

@@ -6,6 +6,7 @@ import * as Iterable from "effect/Iterable"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { Field, Format, Machine, Pipeline, SortedMap } from "linemill"
+import { keyedOf, nodeOf } from "../src/internal/machine/tree.ts"
 
 const input = Format.line("Add", { key: Field.word(), n: Field.int() })
 const add = (n: number, key = "k") => ({ _tag: "Add" as const, key, n })
@@ -101,40 +102,6 @@ describe("a handler that changes the initial state", () => {
   })
 })
 
-describe("a handler that changes a later state", () => {
-  const listing = (after: number) =>
-    Machine.keyed(input, {
-      key: "key",
-      initial: SortedMap.empty<string, Array<number>>(),
-      on: {
-        Add: (lists, { n }) => {
-          const list = SortedMap.get(lists, "all")
-          if (list === undefined || n < after) return Machine.next(SortedMap.set(lists, "all", [n]))
-          list.push(n)
-          return Machine.next(lists)
-        }
-      }
-    })
-
-  it("fails at its line", async () => {
-    const pipeline = Pipeline.make({ name: "listing", input, machine: listing(0) })
-    const failure = { name: "PipelineThrew", line: 3, message: expect.stringContaining("Return a new value") }
-    await expect(Pipeline.run(pipeline, { text: "a 1\nb 1\na 2" })).rejects.toMatchObject(failure)
-  })
-
-  it("is looked for in only the start of a long array", () => {
-    let reads = 0
-    const long = new Proxy(Array(100_000).fill(0), { get: (target, name) => (reads++, Reflect.get(target, name)) })
-    Machine.run(Machine.fromStep({ initial: [] as Array<number>, step: () => Machine.next(long) }), [1, 2])
-    expect(reads).toBeLessThan(1000)
-  })
-
-  it("fails when it only starts to do so late", () => {
-    const actions = Array.from({ length: 100_000 }, (_, n) => add(n))
-    expect(() => Machine.run(listing(10_000), actions)).toThrow("changed its state in place")
-  })
-})
-
 describe("keyed", () => {
   const balances = Machine.keyed(input, {
     key: "key",
@@ -164,21 +131,14 @@ describe("keyed", () => {
     fc.assert(property, { seed: 1 })
   })
 
-  it("shows a wrapping step its state as a SortedMap", () => {
-    const sizes: Array<number> = []
-    const step: typeof balances.step = (state, action) => (sizes.push([...state].length), balances.step(state, action))
-    Machine.run({ ...balances, step }, [add(1), add(1), add(1)])
-    expect(sizes).toEqual([0, 1, 1])
-  })
-
   it("stays keyed under maps and filters that cannot change the key", () => {
     const shouting = Machine.mapOutputs(
       Machine.filterActions(balances, ({ n }) => n !== 9),
       (output) => `${output}!`
     )
-    expect(shouting.keyed?.key).toBe("key")
+    expect(keyedOf(nodeOf(shouting))?.key).toBe("key")
     expect(Machine.run(shouting, [add(9), add(2)]).outputs).toEqual(["2!", "k=2!"])
-    expect(Machine.mapActions(balances, (n: number) => add(n)).keyed).toBeUndefined()
+    expect(keyedOf(nodeOf(Machine.mapActions(balances, (n: number) => add(n))))).toBeUndefined()
   })
 })
 

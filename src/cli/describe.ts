@@ -1,6 +1,6 @@
 /** `linemill list` and `linemill describe`. */
 import { Format, type Pipeline } from "../index.ts"
-import { keyedOf } from "../internal/machine/types.ts"
+import { keyedOf, nodeOf } from "../internal/machine/tree.ts"
 import { bundled } from "./bundled.ts"
 
 export const list = (): string => {
@@ -8,10 +8,17 @@ export const list = (): string => {
   return bundled.map(({ description, name }) => `${name.padEnd(width)}  ${description}\n`).join("")
 }
 
+const keying = (machine: unknown): Array<string> => {
+  const key = keyedOf(nodeOf(machine))?.key
+  return key === undefined
+    ? []
+    : [`Keyed by ${typeof key === "function" ? "a computed key" : [key].flat().join(" and ")}.`]
+}
+
 export const describe = ({ description, input, machine, name, output }: Pipeline.Any): string =>
   [
     description === undefined ? name : `${name}: ${description}`,
     `Input: ${Format.describe(input)}`,
-    ...(keyedOf(machine) ? [`Keyed by ${keyedOf(machine)?.key}.`] : []),
+    ...keying(machine),
     ...(output ? [`Output: ${Format.describe(output)}`] : [])
   ].join("\n\n") + "\n"

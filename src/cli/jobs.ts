@@ -4,7 +4,7 @@ import * as workers from "node:worker_threads"
 import * as Effect from "effect/Effect"
 import { Job, type Pipeline } from "../index.ts"
 import type { Engine } from "../internal/run/engine.ts"
-import { keyedOf } from "../internal/machine/types.ts"
+import { keyedOf, nodeOf } from "../internal/machine/tree.ts"
 import { threads } from "../internal/run/parallel/threads.ts"
 import type { Host } from "./host.ts"
 import type { Loaded } from "./load.ts"
@@ -15,7 +15,7 @@ import type { WorkerData } from "./worker.ts"
 const resourceLimits = { maxYoungGenerationSizeMb: 96 }
 
 export const requireKeyed = ({ machine, name }: Pipeline.Any, use: string): Effect.Effect<void, Job.Refused> =>
-  keyedOf(machine)
+  keyedOf(nodeOf(machine))
     ? Effect.void
     : new Job.Refused({
         message: `${use} needs a keyed pipeline, and ${name} is not: its lines all share one state. Only a machine from Machine.keyed can be split`

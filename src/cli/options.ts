@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander"
-import { LARGEST_MAX_LINE_BYTES } from "../internal/execute/Driver.ts"
+import { LARGEST_MAX_LINE_BYTES } from "../internal/read/TextSource.ts"
 import type { ErrorFormat } from "./terminal.ts"
 
 export interface Flags {

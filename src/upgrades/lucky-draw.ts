@@ -1,5 +1,5 @@
 import luckyDraw from "../../pipelines/lucky-draw.ts"
-import { SortedMap } from "../index.ts"
+import { type Machine, SortedMap } from "../index.ts"
 
 interface Version2 {
   /** A ticket that has won is only its holder. Its place in the order of issue is its key in `wins`. */
@@ -7,8 +7,10 @@ interface Version2 {
   readonly wins: SortedMap.SortedMap<string, SortedMap.SortedMap<number, number>>
 }
 
-const fromVersion2 = ({ tickets: saved, wins }: Version2): typeof luckyDraw.machine.initial => {
-  let { tickets } = luckyDraw.machine.initial
+type State = Machine.State<typeof luckyDraw.machine>
+
+const fromVersion2 = ({ tickets: saved, wins }: Version2): State => {
+  let tickets: State["tickets"] = SortedMap.empty()
   for (const [ticket, found] of saved)
     if (typeof found !== "string")
       tickets = SortedMap.set(tickets, ticket, { holder: found.holder, issued: found.issued, won: false })

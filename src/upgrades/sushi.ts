@@ -1,5 +1,5 @@
 import sushi from "../../pipelines/sushi.ts"
-import { SortedMap } from "../index.ts"
+import { type Machine, SortedMap } from "../index.ts"
 
 interface Version2 {
   /** The short lists, end to end. A seat's runs from `ends[seat - 1]` up to `ends[seat]`. */
@@ -9,7 +9,7 @@ interface Version2 {
   readonly long: SortedMap.SortedMap<number, SortedMap.SortedMap<string, number>>
 }
 
-const fromVersion2 = ({ ends, long, wishes }: Version2): typeof sushi.machine.initial => {
+const fromVersion2 = ({ ends, long, wishes }: Version2): Machine.State<typeof sushi.machine> => {
   const seats = ends.map((end, seat): [number, Array<string>] => {
     const tally = [...(SortedMap.get(long, seat) ?? [])]
     const counted = tally.flatMap(([topping, count]) => Array<string>(count).fill(topping))

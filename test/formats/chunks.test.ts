@@ -3,7 +3,8 @@ import { Effect, Sink, Stream } from "effect"
 import { Field, Format } from "linemill"
 import { Values } from "../../src/internal/execute/collector.ts"
 import { Driver } from "../../src/internal/execute/Driver.ts"
-import { identity } from "../../src/internal/effect/stages.ts"
+import { identity } from "../../src/internal/machine/make.ts"
+import { startPosition } from "../../src/internal/read/TextSource.ts"
 import { places, read, reader } from "./read.ts"
 
 const item = Format.line("Item", { name: Field.text(), n: Field.int() })
@@ -63,7 +64,7 @@ describe.each(encodings)("$encoding", ({ as, bad, bom = "", encode, encoding, wo
 it("reports a character that the input cuts off, and never replaces it", () => {
   const reading = read(item, Buffer.from("a 1\né 2 日").subarray(0, -1))
   expect(places(reading)).toEqual(["InvalidText 2:5"])
-  expect(reading.diagnostics[0].hint).toContain("--encoding")
+  expect(reading.diagnostics[0].hint).toContain("`encoding`")
 })
 
 describe("the line limit", () => {
@@ -97,7 +98,8 @@ describe("the line limit", () => {
 it("resumes among CSV titles, before the header has arrived again", () => {
   const driver = new Driver(Format.csv(item).document, identity, new Values(), {})
   const header = { line: 4, separator: ",", width: 2, columns: [0, 1] }
-  driver.open("input", { line: 2, section: 0, records: 0, counts: {}, header })
+  const { frame, place } = startPosition()
+  driver.source.open("input", { frame, place: { ...place, line: 2, header } })
   const batches = ["title\n", "more\nname,n\na,1\n"].flatMap((text) => [...driver.feed(Buffer.from(text))])
   expect(batches.flatMap(({ output }) => output)).toEqual([{ _tag: "Item", name: "a", n: 1 }])
 })

@@ -2,8 +2,10 @@
 import { Either } from "effect"
 import { Diagnostic, Format } from "linemill"
 import { Values } from "../../src/internal/execute/collector.ts"
-import { Driver, type ReadOptions } from "../../src/internal/execute/Driver.ts"
-import { identity } from "../../src/internal/effect/stages.ts"
+import { Driver } from "../../src/internal/execute/Driver.ts"
+import { diagnosticsOf } from "../../src/internal/execute/Executor.ts"
+import type { ReadOptions } from "../../src/internal/read/TextSource.ts"
+import { identity } from "../../src/internal/machine/make.ts"
 
 type AnyFormat = Format.Format<unknown>
 
@@ -23,13 +25,13 @@ export const reader = (format: AnyFormat, options: ReadOptions = {}) => {
     const reading: Reading = { actions: [], diagnostics: [], rejects: Buffer.alloc(0), stopped: false }
     const rejects: Array<Uint8Array> = []
     const chunks = [0, ...cuts].map((start, index) => bytes.subarray(start, cuts[index]))
-    driver.open("input")
+    driver.source.open("input")
     try {
       for (const batches of [...chunks.map((chunk) => driver.feed(chunk)), driver.close()]) {
         for (const batch of batches) {
           reading.actions.push(...batch.output)
-          reading.diagnostics.push(...batch.diagnostics)
-          rejects.push(batch.rejects)
+          reading.diagnostics.push(...diagnosticsOf(batch.badLines))
+          rejects.push(...batch.badLines.map(({ bytes }) => bytes))
         }
       }
     } catch (error) {

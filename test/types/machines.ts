@@ -52,7 +52,7 @@ const keyed = Machine.keyed(input, {
   on,
   finish: (_, item) => [item].map(() => ({ _tag: "Key" }))
 })
-expectTypeOf(keyed.initial).toEqualTypeOf<SortedMap.SortedMap<string, number>>()
+expectTypeOf<Machine.State<typeof keyed>>().toEqualTypeOf<SortedMap.SortedMap<string, number>>()
 expectTypeOf<Machine.Output<typeof keyed>["_tag"]>().toEqualTypeOf<"Key">()
 // @ts-expect-error not every action has an amount
 Machine.keyed(input, { key: "amount", initial: 0, on })

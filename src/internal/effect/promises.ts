@@ -8,7 +8,9 @@ import * as Exit from "effect/Exit"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { Values } from "../execute/collector.ts"
-import { type Batches, Driver, type ReadOptions } from "../execute/Driver.ts"
+import { Driver } from "../execute/Driver.ts"
+import { type Batches, diagnosticsOf } from "../execute/Executor.ts"
+import type { ReadOptions } from "../read/TextSource.ts"
 import { bytesToValues } from "./stages.ts"
 import { asBytes, type Bytes, files, fromAsync, fromText, textChunks } from "../io/input.ts"
 import type { AnyPipeline } from "../execute/pipeline.ts"
@@ -68,13 +70,13 @@ async function* driveAsync(
   }
   try {
     for await (const batches of work()) {
-      for (const { diagnostics, output } of batches) {
-        if (diagnostics.length > 0) await callEach(onBadLine!, diagnostics)
+      for (const { badLines, output } of batches) {
+        if (badLines.length > 0) await callEach(onBadLine!, diagnosticsOf(badLines))
         if (output.length > 0) yield output
       }
     }
   } finally {
-    driver.retire()
+    driver.source.release()
   }
 }
 

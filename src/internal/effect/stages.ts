@@ -1,19 +1,20 @@
-/** The driver as each public stage, and over whole values for tests. Callers state the exact types. */
+/** The executor as each public stage, and over a whole text. Callers state the exact types. */
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
-import type { Tagged } from "../diagnostic/types.ts"
 import type { Document } from "../format/document.ts"
 import { borrowed } from "../io/input.ts"
-import { type AnyMachine, emit } from "../machine/types.ts"
+import { identity, mapped } from "../machine/make.ts"
+import type { AnyMachine } from "../machine/tree.ts"
+import { ActionSource } from "../read/ActionSource.ts"
+import type { ReadOptions } from "../read/TextSource.ts"
 import { printerOf } from "../format/syntax/printerOf.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
 import { writeToString } from "../text/ByteWriter.ts"
-import { ActionDriver } from "../execute/ActionDriver.ts"
-import { type Collector, Lines, Values } from "../execute/collector.ts"
-import { type Batches, Driver, type DriverOptions, type ReadOptions } from "../execute/Driver.ts"
-import { Fold } from "../execute/Fold.ts"
+import { Lines, Values } from "../execute/collector.ts"
+import { Driver, type DriverOptions } from "../execute/Driver.ts"
+import { type Batches, Executor } from "../execute/Executor.ts"
 import { deliver, drive, driveChunks, type Skip } from "./stream.ts"
 
 export interface StageOptions<D, E, R> extends ReadOptions {
@@ -25,9 +26,6 @@ type Input<A> = Stream.Stream<A, unknown, unknown>
 type Output = Stream.Stream<any, any, any>
 type Options = StageOptions<any, unknown, unknown>
 
-/** Emits each action as it is. */
-export const identity: AnyMachine = { initial: undefined, step: emit, finish: () => [] }
-
 const fromBytes = <T>(
   input: Input<Uint8Array>,
   start: (options: DriverOptions) => Driver<T>,
@@ -36,8 +34,8 @@ const fromBytes = <T>(
 ): Output =>
   Stream.suspend(() => {
     const driver = start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
-    const retire = Effect.sync(() => driver.retire())
-    return deliver(Stream.ensuring(drive(borrowed(input, driver), driver), retire), skip, elements)
+    const retire = Effect.sync(() => driver.source.release())
+    return deliver(Stream.ensuring(drive(borrowed(input, { appetite: 0 }), driver), retire), skip, elements)
   })
 
 export const bytesToValues = (
@@ -69,16 +67,21 @@ export const bytesToBytes = (
 
 export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip?: Options["skip"]): Output =>
   Stream.suspend(() => {
-    const driver = new ActionDriver(machine, skip !== undefined)
+    const source = new ActionSource()
+    const executor = new Executor(machine, new Values(), { skip: skip !== undefined })
+    const driver = {
+      feed: (actions: ReadonlyArray<unknown>) => (source.feed(actions), executor.run(source)),
+      finish: () => executor.finish(source)
+    }
     return deliver(driveChunks(input, driver), skip, (values) => values)
   })
 
 export const valuesToLines = (input: Input<unknown>, syntax: Syntax): Output => {
   const write = printerOf(syntax)
-  const lines = actionsToValues(input, {
-    ...identity,
-    step: (state, value) => emit(state, writeToString(write, value))
-  })
+  const lines = actionsToValues(
+    input,
+    mapped("mapOutputs")(identity, (value) => writeToString(write, value))
+  )
   return syntax.header ? Stream.concat(Stream.succeed(syntax.header.row), lines) : lines
 }
 
@@ -93,37 +96,6 @@ export const textToValues = (text: string, document: Document): Either.Either<Ar
     if (isDiagnostic(error)) return Either.left(error)
     throw error
   } finally {
-    driver.retire()
+    driver.source.release()
   }
-}
-
-export interface Outcome<S, A, O, R> {
-  /** The state after the last action. */
-  readonly state: S
-  /** What the steps emitted, and then `finish`. */
-  readonly outputs: ReadonlyArray<O>
-  /** Each rejection, with the index and action that it left without effect. One in `finish` has no action. */
-  readonly rejections: ReadonlyArray<{ readonly index: number; readonly action: A | undefined; readonly reason: R }>
-}
-
-export const runOver = (machine: AnyMachine, actions: Iterable<unknown>): Outcome<any, any, any, any> => {
-  const outputs: Array<unknown> = []
-  const rejections: Array<{ index: number; action: unknown; reason: Tagged }> = []
-  const all: Collector<void> = { push: (output) => outputs.push(output), full: false, take: () => {} }
-  const fold = new Fold(machine, all)
-  let index = 0
-  const settle = (action: unknown, first: Tagged | undefined): void => {
-    for (
-      let reason = first;
-      reason !== undefined || fold.pending !== undefined;
-      reason = fold.pending && fold.drain()
-    ) {
-      if (reason !== undefined) rejections.push({ index, action, reason })
-    }
-    index++
-  }
-  for (const action of actions) settle(action, fold.apply(action))
-  fold.finish()
-  settle(undefined, undefined)
-  return { state: fold.state, outputs, rejections }
 }

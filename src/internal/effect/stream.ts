@@ -1,17 +1,13 @@
-/** The driver's edge: where its batches become a Stream. */
+/** The executor's edge: where its batches become a Stream. */
 import * as Channel from "effect/Channel"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
-import * as Sink from "effect/Sink"
+import type * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
-import { isDiagnostic } from "../diagnostic/errors.ts"
+import { failure } from "../run/runner.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
 import { feed } from "./feed.ts"
-import type { Batch, Batches } from "../execute/Driver.ts"
-
-/** What the driver throws: a diagnostic is a typed failure, and anything else a defect. */
-export const failure = (error: unknown): Effect.Effect<never, Diagnostic> =>
-  isDiagnostic(error) ? Effect.fail(error) : Effect.die(error)
+import { type Batch, type Batches, diagnosticsOf } from "../execute/Executor.ts"
 
 /** Draws one batch for each pull, and then goes on to `rest`. */
 const writing = <T, In, E, InE>(
@@ -28,16 +24,6 @@ const writing = <T, In, E, InE>(
 
 export const batchStream = <T>(batches: () => Batches<T>): Stream.Stream<Batch<T>, Diagnostic> =>
   Stream.suspend(() => Stream.fromChannel(writing(batches(), Channel.void)))
-
-/** As `Stream.runForEachWhile`, whose sink keeps every element that it has seen until the stream ends. */
-export const runWhile = <A, E, R, E2, R2>(
-  stream: Stream.Stream<A, E, R>,
-  f: (element: A) => Effect.Effect<boolean, E2, R2>
-): Effect.Effect<void, E | E2, R | R2> =>
-  Stream.run(
-    stream,
-    Sink.forEachChunkWhile((chunk: Chunk.Chunk<A>) => Effect.every(chunk, f))
-  )
 
 interface Drivable<I, T> {
   feed(input: I): Batches<T>
@@ -87,11 +73,13 @@ export const deliver = <T>(
     Effect.gen(function* () {
       const diagnostics = yield* feed(skip.diagnostics)
       const rejects = skip.rejects && (yield* feed(skip.rejects))
-      const setAside = (batch: Batch<T>): Effect.Effect<void, unknown> =>
-        Effect.zipRight(
-          diagnostics.write(Chunk.unsafeFromArray(batch.diagnostics)),
-          rejects && batch.rejects.length > 0 ? rejects.write(Chunk.of(batch.rejects)) : Effect.void
-        )
+      const setAside = ({ badLines }: Batch<T>): Effect.Effect<void, unknown> =>
+        badLines.length === 0
+          ? Effect.void
+          : Effect.zipRight(
+              diagnostics.write(Chunk.unsafeFromArray(diagnosticsOf(badLines))),
+              rejects?.write(Chunk.of(Buffer.concat(badLines.map(({ bytes }) => bytes)))) ?? Effect.void
+            )
       const close = Effect.zipRight(diagnostics.close, rejects?.close ?? Effect.void)
       return Stream.concat(outputs(Stream.tap(batches, setAside)), Stream.execute(close))
     })

@@ -4,7 +4,7 @@ import { writePlain } from "../text/json.ts"
 import { printerOf } from "../format/syntax/printerOf.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
 
-/** Gathers outputs until it is `full`. The driver then stops, even within a line, until they have been taken. */
+/** Gathers outputs until it is `full`. The executor then stops, even within a line, until they have been taken. */
 export interface Collector<out T> {
   push(output: any): void
   readonly full: boolean

@@ -1,101 +1,94 @@
+/** Checks what a user defines, and builds the nodes. */
 import type { Tagged } from "../diagnostic/types.ts"
-import type { Actions, Format } from "../format/types.ts"
-import { Code, quote } from "../text/generate.ts"
-import * as Sorted from "../collections/collection.ts"
-import { KeyTable, stateIn } from "./KeyTable.ts"
-import { type AnyMachine, type Keyed, notAStep, type Step, withState } from "./types.ts"
-import { Watch } from "./Watch.ts"
+import type { Document } from "../format/document.ts"
+import type { Line } from "../format/syntax/Syntax.ts"
+import type { Format } from "../format/types.ts"
+import { checkOptions } from "../text/options.ts"
+import { Initial } from "./Initial.ts"
+import { checkSelector } from "./select.ts"
+import { emit, type Step } from "./step.ts"
+import { type AnyMachine, fromNode, type Handler, type Leaf, type Mapped, nodeOf, type Timing } from "./tree.ts"
 
-export type Handlers<S, A extends Tagged> = {
-  readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>) => Step<S>
+export type Handlers<S, A extends Tagged, Rest extends Array<unknown> = []> = {
+  readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>, ...rest: Rest) => Step<S>
 }
 
 /** Every step that some handler returns. */
 export type StepsOf<H> = { [Tag in keyof H]: H[Tag] extends (...args: any) => infer T ? T : never }[keyof H]
 
-interface Definition {
+interface Definition extends Partial<Pick<Leaf, "combine" | "finish">> {
   readonly initial: unknown
-  readonly on: object
-  readonly finish?: ((state: any, key: any) => Iterable<unknown>) | undefined
 }
 
-const noHandler = (action: unknown): never => {
-  throw new TypeError(`the machine has no handler for ${String((action as Tagged | undefined)?._tag)}`)
-}
+type KeyedDefinition = Definition &
+  Partial<Pick<Leaf, "drop" | "key"> & Omit<Timing, "time">> & { readonly time?: Timing["time"] | undefined }
 
-/** None where the actions are known only as a type, or a Schema gives them their tags. */
-const tagsOf = (input: Actions<unknown>): Array<string> =>
-  ((input as Partial<Format<unknown>>).document ?? []).flatMap(({ silent, syntax }) =>
-    silent ? [] : (syntax.described?.tag ?? syntax.lines.map(({ tag }) => tag))
-  )
+/** The sections that give actions, of a format or of each named input. None where the actions are only a type. */
+const sectionsOf = (input: object): Document =>
+  Array.isArray((input as Partial<Format<unknown>>).document)
+    ? (input as Format<unknown>).document.filter(({ silent }) => !silent)
+    : Object.values(input).flatMap((own) => (own?.document ? sectionsOf(own) : []))
 
-/** A switch gives each handler a call site of its own, where it can be inlined. */
-const dispatch = (input: Actions<unknown>, on: object): AnyMachine["step"] => {
-  // The command loads a file without checking its types.
-  const handlers = new Map(Object.entries(on))
-  const lacking = new Set(tagsOf(input).filter((tag) => typeof handlers.get(tag) !== "function"))
+const handlersFor = (input: object, on: object): ReadonlyMap<string, Handler> => {
+  const handlers = new Map(Object.entries(on ?? {}))
+  const tags = sectionsOf(input).flatMap(({ syntax }) => syntax.described?.tag ?? syntax.lines.map(({ tag }) => tag))
+  const lacking = new Set(tags.filter((tag) => typeof handlers.get(tag) !== "function"))
   if (lacking.size > 0) throw new TypeError(`the machine has no handler for ${[...lacking].join(", ")}`)
-  const code = new Code()
-  const cases = Array.from(handlers, ([tag, handle]) => `case ${quote(tag)}: return ${code.bind(handle)}(s, action)`)
-  return code.build("s, action", `switch (action._tag) {\n${cases.join("\n")}\n}\n${code.bind(noHandler)}(action)`)
+  return handlers
 }
 
-const watched = (step: AnyMachine["step"], watch: Watch): AnyMachine["step"] => {
-  const code = new Code()
-  const [inner, own] = [code.bind(step), code.bind(watch)]
-  return code.build(
-    "s, action",
-    `return --${own}.stepsLeft > 0 ? ${inner}(s, action) : ${own}.checkedStep(${inner}, s, action)`
-  )
-}
-
-/** A machine for one state, whose `finish` passes a key on. */
-export const fromStep = ({ finish, initial, step }: Omit<Definition, "on"> & Pick<AnyMachine, "step">): AnyMachine => {
-  const watch = new Watch(initial)
-  return {
-    initial,
-    step: watched(step, watch),
-    finish: (state: unknown, key?: unknown) => {
-      watch.settle()
-      const outputs = finish ? finish(state, key) : []
-      if (typeof outputs === "object" && outputs !== null && Symbol.iterator in outputs) return outputs
-      throw new TypeError("finish must return an array or another iterable of outputs")
-    }
-  }
-}
-
-export const make = (input: Actions<unknown>, definition: Definition): AnyMachine =>
-  fromStep({ ...definition, step: dispatch(input, definition.on) })
-
-/** A machine whose `step` touches one key's state alone, and passes the whole state on without looking into it. */
-export const overKeys = (
-  initial: unknown,
-  key: string,
-  step: AnyMachine["step"],
-  finish: Keyed<unknown>["finish"]
-): AnyMachine => ({
-  initial,
-  step,
-  *finish(states: Iterable<readonly [unknown, unknown]>) {
-    for (const [own, state] of states) yield* finish(state, own)
-  },
-  keyed: { key, step, finish }
+const leaf = ({ combine, finish, initial }: Definition, on: Leaf["on"]): Leaf => ({
+  kind: "leaf",
+  initial: new Initial(initial),
+  on,
+  finish,
+  combine
 })
 
-export const keyed = (
-  input: Actions<unknown>,
-  definition: Definition & { readonly key: string; readonly drop?: ((state: any) => boolean) | undefined }
-): AnyMachine => {
-  const { drop, initial, key: name } = definition
-  const { finish, step: stepOne } = make(input, definition)
-  const step: AnyMachine["step"] = (states: object, action) => {
-    const key: unknown = action[name]
-    const table = states instanceof KeyTable ? states : undefined
-    const own = stepOne(table ? table.get(key, initial) : stateIn(states, key, initial), action)
-    if (own?._tag === "Reject") return own
-    if (own?._tag === undefined) return notAStep()
-    if (drop?.(own.state)) return withState(own, table ? table.remove() : Sorted.remove(states, key))
-    return withState(own, table ? table.set(own.state) : Sorted.set(states, key, own.state))
+const PLAIN = ["initial", "finish", "combine"] as const
+const KEYED = [...PLAIN, "key", "drop", "time", "deadline", "onDeadline"] as const
+
+const keyedLeaf = (definition: KeyedDefinition, on: Leaf["on"], lines: ReadonlyArray<Line>): Leaf => {
+  const { deadline, drop, key, onDeadline, time } = definition
+  if (!deadline !== !onDeadline) throw new TypeError("deadline and onDeadline go together")
+  if (deadline && time === undefined) throw new TypeError("a deadline needs a clock: name the field that has the time")
+  return {
+    ...leaf(definition, on),
+    key: checkSelector("key", key!, lines),
+    drop,
+    timing: time === undefined ? undefined : { time: checkSelector("time", time, lines), deadline, onDeadline }
   }
-  return overKeys(Sorted.empty(false, undefined), name, step, finish)
 }
+
+export const fromStep = (definition: KeyedDefinition & { readonly step: Handler }): AnyMachine => {
+  const { key, step } = checkOptions("Machine.fromStep", definition, ["step", ...("key" in definition ? KEYED : PLAIN)])
+  if (typeof step !== "function") throw new TypeError("Machine.fromStep needs a step")
+  return fromNode(key === undefined ? leaf(definition, step) : keyedLeaf(definition, step, []))
+}
+
+/** Emits each action as it is. */
+export const identity: AnyMachine = fromStep({ initial: undefined, step: emit })
+
+export const make = (input: object, definition: Definition & { readonly on: object }): AnyMachine => {
+  checkOptions("Machine.make", definition, ["on", ...PLAIN])
+  return fromNode(leaf(definition, handlersFor(input, definition.on)))
+}
+
+export const keyed = (input: object, definition: KeyedDefinition & { readonly on: object }): AnyMachine => {
+  checkOptions("Machine.keyed", definition, ["on", ...KEYED])
+  const lines = sectionsOf(input).flatMap(({ syntax }) => syntax.lines)
+  return fromNode(keyedLeaf(definition, handlersFor(input, definition.on), lines))
+}
+
+export const mapped =
+  (kind: Mapped["kind"]) =>
+  (machine: AnyMachine, f: Mapped["f"]): AnyMachine =>
+    fromNode({ kind, inner: nodeOf(machine, `what Machine.${kind} takes`), f })
+
+export const andThen = (first: AnyMachine, second: AnyMachine): AnyMachine => {
+  const use = "each stage of Machine.andThen"
+  return fromNode({ kind: "andThen", first: nodeOf(first, use), second: nodeOf(second, use) })
+}
+
+export const all = (machines: Readonly<Record<string, AnyMachine>>): AnyMachine =>
+  fromNode({ kind: "all", parts: Object.entries(machines).map(([name, part]) => [name, nodeOf(part, name)]) })

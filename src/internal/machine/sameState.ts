@@ -1,4 +1,5 @@
 import { deepStrictEqual } from "node:assert"
+import { isDeepStrictEqual } from "node:util"
 import { isMap, isSet } from "../collections/collection.ts"
 
 /** Equal collections can differ in their trees, so they are compared by what they hold. */
@@ -12,3 +13,5 @@ const contents = (value: unknown): unknown => {
 
 export const assertSameState = (actual: unknown, expected: unknown): void =>
   deepStrictEqual(contents(actual), contents(expected))
+
+export const isSameState = (a: unknown, b: unknown): boolean => isDeepStrictEqual(contents(a), contents(b))

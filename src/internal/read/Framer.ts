@@ -106,6 +106,11 @@ export class Framer {
     return this.raw.bytes.subarray(this.rawIndex(start), this.rawIndex(end))
   }
 
+  /** Where framing would stand if the block's lines before `position` were consumed. */
+  frameAt(position: number | undefined): Frame {
+    return this.frameAfter(position === undefined ? 0 : this.rawIndex(position))
+  }
+
   /** Lets go of the block's lines before `position`. */
   consume(position: number): void {
     this.drop(this.rawIndex(position))
@@ -128,13 +133,16 @@ export class Framer {
     return Buffer.concat([this.encoding.toUtf8(head), Uint8Array.of(LF)])
   }
 
+  private frameAfter(count: number): Frame {
+    const { encoding, frame } = this
+    if (count === 0) return { ...frame }
+    const afterCR = count % encoding.unit === 0 && encoding.unitAt(this.raw.bytes, count - encoding.unit) === CR
+    return { offset: frame.offset + count, afterCR, discarding: frame.discarding }
+  }
+
   private drop(count: number): void {
-    if (count === 0) return
-    const { bytes } = this.raw
-    const { unit } = this.encoding
-    this.frame.afterCR = count % unit === 0 && this.encoding.unitAt(bytes, count - unit) === CR
-    this.frame.offset += count
-    bytes.copyWithin(0, count, this.length)
+    Object.assign(this.frame, this.frameAfter(count))
+    this.raw.bytes.copyWithin(0, count, this.length)
     this.length -= count
     this.whole = Math.max(0, this.whole - count)
   }

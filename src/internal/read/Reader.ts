@@ -61,7 +61,7 @@ export class Reader {
   read(block: CheckedBlock): Tagged | undefined {
     const { cells } = this
     cells.problem = undefined
-    cells.incomplete = false
+    cells.incomplete = cells.ignored = false
     cells.breaks = 0
     const { settled } = this.place
     const action = this.readRecord(block, this.position)
@@ -70,25 +70,6 @@ export class Reader {
     this.isRecord = action !== undefined || cells.problem !== undefined
     const usual = block.valid && this.place.records !== this.size && this.countsGiven.length === 0
     return usual || cells.incomplete ? action : this.examine(block, action)
-  }
-
-  /** In place of `read`, for a good record whose extent is known. */
-  pass(end: number, breaks: number): void {
-    const { cells } = this
-    cells.problem = undefined
-    cells.incomplete = false
-    cells.end = end
-    cells.breaks = breaks
-    this.isRecord = true
-  }
-
-  /** The action of a good record that the reader has gone past. */
-  reread(block: CheckedBlock, section: number, start: number): Tagged {
-    this.cells.breaks = 0
-    const { settled } = this.place
-    const action = this.readers[section]!(block, start)!
-    this.place.settled = settled
-    return action
   }
 
   advance(block: CheckedBlock): void {
@@ -191,7 +172,7 @@ export class Reader {
       const detail: Detail = { _tag: "InvalidText", message: `this line is not valid ${encoding}`, encoding }
       this.isRecord = true
       return cells.fail(
-        problem(detail, at, at + 1, "name the file's encoding with --encoding: windows-1252 or utf-16le, say")
+        problem(detail, at, at + 1, "name the file's encoding with `encoding`: windows-1252 or utf-16le, say")
       )
     }
     if (this.isRecord && place.records === this.size) return this.tooMany(block, this.size, this.section)

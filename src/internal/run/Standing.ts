@@ -2,7 +2,8 @@
 import { isBlank, type Prefix } from "./checkpoint/header.ts"
 import { Reading } from "./checkpoint/Reading.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
-import type { Batches, Driver } from "../execute/Driver.ts"
+import type { Driver } from "../execute/Driver.ts"
+import type { Batches } from "../execute/Executor.ts"
 import { endsInBreak, passRest, type Policy } from "./follow/restOfLine.ts"
 import type { Tape } from "../io/Tape.ts"
 
@@ -45,7 +46,7 @@ export class Standing implements Inputs {
   }
 
   get lines(): number {
-    return this.otherLines + this.driver.lines
+    return this.otherLines + this.driver.source.lines
   }
 
   *feed(reading: Reading, chunk: Uint8Array): Steps {
@@ -99,19 +100,20 @@ export class Standing implements Inputs {
   /** Puts the driver where it last stood in a file, and gives it again the bytes that it had not consumed. */
   private *enter(reading: Reading): Steps {
     this.isAtRest = false
-    if (reading !== this.current || reading.source !== this.driver.reader.source) yield* this.reenter(reading)
+    if (reading !== this.current || reading.source !== this.driver.source.name) yield* this.reenter(reading)
   }
 
   private *reenter(reading: Reading): Steps {
     const { driver, lines } = this
     this.current = reading
-    driver.open(reading.source, reading.place, reading.frame)
-    this.otherLines = lines - driver.lines
+    driver.source.open(reading.source, reading)
+    this.otherLines = lines - driver.source.lines
     yield* driver.feed(reading.digest.held)
   }
 
   private rest(reading: Reading): void {
-    reading.restAt(this.driver.reader.place, this.driver.framer.frame)
+    const { frame, place } = this.driver.source.position
+    reading.restAt(place, frame)
     this.isAtRest = true
   }
 
@@ -128,7 +130,7 @@ export class Standing implements Inputs {
   }
 
   private *take(reading: Reading, chunk: Uint8Array): Steps {
-    const hole = reading.holeAt(chunk, this.driver.framer.encoding.unit)
+    const hole = reading.holeAt(chunk, this.driver.source.framer.encoding.unit)
     reading.take(chunk)
     if (hole === 0) return yield* this.driver.feed(chunk)
     reading.restAt(reading.place, { ...reading.frame, offset: reading.frame.offset + hole })
@@ -138,18 +140,23 @@ export class Standing implements Inputs {
   private *takeRest(reading: Reading, chunk: Uint8Array): Steps {
     const { line } = reading.place
     reading.take(chunk)
-    yield* passRest(reading, this.driver.framer.encoding, this.policy)
+    yield* passRest(reading, this.driver.source.framer.encoding, this.policy)
     this.otherLines += reading.place.line - line
     yield* this.reenter(reading)
+  }
+
+  private *takeUnfinished(): Steps {
+    this.driver.source.endLine()
+    yield* this.driver.executor.run(this.driver.source)
   }
 
   private *endLine(reading: Reading): Steps {
     if (!reading.isUnfinished) return
     // A record with an open quote can be unfinished at the end of a line.
-    const isAfterBreak = endsInBreak(reading, this.driver.framer.encoding)
+    const isAfterBreak = endsInBreak(reading, this.driver.source.framer.encoding)
     // The line break of an over-long line is what counts it.
     const isCounted = !reading.frame.discarding
-    yield* this.resting(reading, this.driver.endLine())
+    yield* this.resting(reading, this.takeUnfinished())
     reading.openLine = reading.place.line - Number(isCounted && !isAfterBreak)
   }
 }

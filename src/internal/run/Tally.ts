@@ -1,9 +1,11 @@
 import type { Diagnostic } from "../diagnostic/types.ts"
+import type { RecordSource } from "../read/RecordSource.ts"
 import type { Summary } from "./types.ts"
 
 /** The counts of a running job. */
 export class Tally {
   lines = 0
+  ignored = 0
   outputs = 0
   bytes = 0
   totalBytes: number | undefined = undefined
@@ -11,13 +13,28 @@ export class Tally {
   readonly actions = new Map<string, { count: number }>()
   readonly badLines = new Map<string, { count: number }>()
 
+  note({ ignored, lines }: RecordSource, outputs: number): void {
+    this.lines = lines
+    this.ignored = ignored
+    this.outputs = outputs
+  }
+
   addBadLines(diagnostics: ReadonlyArray<Diagnostic>): void {
     for (const { _tag } of diagnostics) add(this.badLines, _tag)
   }
 
   get summary(): Summary {
-    const { bytes, cutShort, lines, outputs, totalBytes } = this
-    return { lines, actions: plain(this.actions), outputs, badLines: plain(this.badLines), bytes, totalBytes, cutShort }
+    const { bytes, cutShort, ignored, lines, outputs, totalBytes } = this
+    return {
+      lines,
+      ignored,
+      actions: plain(this.actions),
+      outputs,
+      badLines: plain(this.badLines),
+      bytes,
+      totalBytes,
+      cutShort
+    }
   }
 }
 

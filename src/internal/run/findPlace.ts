@@ -53,7 +53,9 @@ export const followedAt = ({ options: { checkpoint, output, rejects }, paths }: 
 export const openInput = (job: Job, index: number): Opening<Tail> => {
   const path = job.paths[index]!
   const count = (bytes: number): void => void (job.tally.bytes += bytes)
-  return isFollowed(job, index) ? tailOrWait(path) : tapeOf(path, input(path, { lendTo: job.driver, onRead: count }))
+  return isFollowed(job, index)
+    ? tailOrWait(path)
+    : tapeOf(path, input(path, { lendTo: { appetite: 0 }, onRead: count }))
 }
 
 const findNewest = (

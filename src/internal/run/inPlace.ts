@@ -19,12 +19,22 @@ import { statIfPresent } from "../io/paths.ts"
 import { drain, type Opening } from "../io/Tape.ts"
 import type { AnyPipeline } from "../execute/pipeline.ts"
 import { delivery } from "./delivery.ts"
-import { driverFor } from "./driverFor.ts"
+import { Driver } from "../execute/Driver.ts"
+import { LentLines, nothing } from "../execute/collector.ts"
+import { outputSyntax } from "../execute/pipeline.ts"
+import { setupOf } from "./parts.ts"
 import { findPlace, followedAt, isFollowed, type Job, openInput, type Preparing } from "./findPlace.ts"
 import { type Session, startSession } from "./session.ts"
 import { type Inputs, Standing } from "./Standing.ts"
 import { add, type Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
+
+const driverFor = (pipeline: AnyPipeline, options: AnyOptions, tally: Tally, withHeader = true): Driver<Uint8Array> => {
+  const setup = setupOf(options)
+  const onAction = setup.countActions ? ({ _tag }: { _tag: string }) => add(tally.actions, _tag) : undefined
+  const collector = setup.prints ? new LentLines(outputSyntax(pipeline.output), withHeader) : nothing
+  return new Driver(pipeline.input.document, pipeline.machine, collector, { ...setup, onAction })
+}
 
 /** Where a run sets out from. */
 interface Outset {
@@ -73,9 +83,11 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
       ? { finished, earlier, newest, newestAt, previous }
       : { ...(yield* atTop(job, finished)), earlier }
 
-    driver.fold.state = yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) => mismatch(checkpoint, why))
+    driver.executor.state = yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) =>
+      mismatch(checkpoint, why)
+    )
     tally.lines = header.totals.lines
-    tally.outputs = driver.fold.outputs = header.totals.outputs
+    tally.outputs = driver.executor.outputs = header.totals.outputs
     for (const [tag, count] of header.totals.badLines) add(tally.badLines, tag, count)
     return { inputs, ahead, output, rejects, isNew: newest === undefined }
   })
@@ -93,7 +105,7 @@ const prepare = (given: Omit<Job, "driver">): Preparing<{ job: Job; outset: Outs
     const saved = (yield* statIfPresent(checkpoint)) && (yield* read(checkpoint))
     const driver = driverFor(pipeline, options, tally, saved === undefined || saved.header.output.bytes === 0)
     const job = { ...given, driver }
-    const terms = yield* termsOf(pipeline, options, driver.framer)
+    const terms = yield* termsOf(pipeline, options, driver.source.framer)
     if (saved === undefined) yield* checkSaveable(pipeline, driver)
     const outset = yield* saved ? resume(job, checkpoint, terms, saved) : begin(job)
     return { job, outset, saver: makeSaver(checkpoint, checkpointEvery, terms, pipeline, driver) }
@@ -136,7 +148,8 @@ export const runInPlace = (
     if (options.checkpoint !== undefined) yield* removeTemporary(options.checkpoint)
     const output = options.output === undefined ? undefined : yield* growing(options.output, outset.output)
     const rejects = options.rejects === undefined ? undefined : yield* growing(options.rejects, outset.rejects)
-    const deliver = delivery({ output, rejects }, options, tally)
+    const { send } = delivery({ output, rejects }, options, tally)
+    const deliver = (batch: Parameters<typeof send>[0]) => Effect.map(send(batch), () => !tally.cutShort)
     const parts = { driver, tally, output, rejects, deliver, saver, follows: options.follow === true }
     const policy = { skips: options.onBadLines !== undefined, saves: saver !== undefined }
     const session = startSession(parts, new Standing(driver, outset.inputs, tally.lines, policy))

@@ -83,12 +83,3 @@ export const findFiles = (
     }
     return { paths: found.map((files) => files.map(({ path }) => path)), totalBytes }
   })
-
-export const preflight = (
-  inputs: ReadonlyArray<string>,
-  files: Readonly<Record<string, string | undefined>>
-): Effect.Effect<number | undefined, PlatformError | Refused> =>
-  Effect.map(
-    findFiles([inputs], { ...files, followed: files["followed input"], rejects: files["rejects file"] }),
-    ({ totalBytes }) => totalBytes
-  )

@@ -1,25 +1,20 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import type { Batch } from "../execute/Driver.ts"
-import { LOOKAHEAD_BYTES } from "../execute/Lookahead.ts"
-import { drive, runWhile } from "../effect/stream.ts"
-import { type Bytes, inputs } from "../io/input.ts"
-import type { Borrower } from "../io/nodeStreams.ts"
+import type { AnyPipeline } from "../execute/pipeline.ts"
+import { inputs } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
-import { relay } from "./relay.ts"
-import type { AnyPipeline } from "../execute/pipeline.ts"
+import { runWhile } from "../io/runWhile.ts"
 import { checkCombination } from "./combinations.ts"
-import { delivery } from "./delivery.ts"
-import { driverFor, setupOf } from "./driverFor.ts"
+import { delivery, overlapped } from "./delivery.ts"
+import { executorFor, feedFor, isPaths, setupOf } from "./parts.ts"
+import { runner } from "./runner.ts"
 import type { Engine } from "./engine.ts"
 import { runInPlace } from "./inPlace.ts"
-import { preflight } from "./preflight.ts"
+import { findFiles } from "./preflight.ts"
 import { Tally } from "./Tally.ts"
 import type { AnyOptions, Summary } from "./types.ts"
-
-const isPaths = (source: AnyOptions["input"]): source is ReadonlyArray<string> => Array.isArray(source)
 
 /** From start to end, with output files that appear whole or not at all. */
 const runThrough = (
@@ -31,46 +26,50 @@ const runThrough = (
   Effect.gen(function* () {
     const outlets = {
       output: options.output === undefined ? undefined : yield* output(options.output),
-      rejects: options.rejects === undefined ? undefined : yield* output(options.rejects)
+      rejects: options.rejects === undefined ? undefined : yield* output(options.rejects, { role: "rejects file" })
     }
-    const { input } = options
-    const bytesFor = (lendTo: Borrower): Bytes =>
-      isPaths(input) ? inputs(input, { lendTo, onRead: (count) => (tally.bytes += count) }) : input
-
-    const deliver = delivery(outlets, options, tally)
-    if (engine) yield* runWhile(engine(bytesFor({ appetite: LOOKAHEAD_BYTES }), setupOf(options), tally), deliver)
-    else {
-      const driver = driverFor(pipeline, options, tally)
-      yield* Effect.addFinalizer(() => Effect.sync(() => driver.retire()))
-      const counted = (batch: Batch<Uint8Array>): Effect.Effect<boolean, unknown> => {
-        tally.lines = driver.lines
-        tally.outputs = driver.fold.outputs
-        return deliver(batch)
-      }
+    const direct = delivery(outlets, options, tally)
+    if (engine) {
+      const { input } = options
+      const onRead = (count: number): number => (tally.bytes += count)
+      const bytes = isPaths(input) ? inputs(input, { onRead }) : input
+      yield* runWhile(engine(bytes, setupOf(options), tally), (batch) =>
+        Effect.map(direct.send(batch), () => !tally.cutShort)
+      )
+    } else {
+      const feed = yield* feedFor(pipeline, options, tally)
       const readsFiles = tally.totalBytes !== undefined
-      yield* (readsFiles ? relay : runWhile)(drive(bytesFor(driver), driver), counted)
+      const sent = readsFiles ? yield* overlapped(direct, tally) : direct
+      yield* runner({ feed, executor: executorFor(pipeline, options, tally), delivery: sent, tally })
     }
     if (!tally.cutShort) yield* complete([outlets.output ?? [], outlets.rejects ?? []].flat())
   })
 
+/** The same options, checked, with folders and globs as their files. */
+export const withFiles = (options: AnyOptions, tally: Tally): Effect.Effect<AnyOptions, unknown, FileSystem> =>
+  Effect.gen(function* () {
+    const given = isPaths(options.input) ? options.input : []
+    yield* checkCombination(options, given)
+    // A followed file need not exist yet.
+    const followed = options.follow ? given.slice(-1) : []
+    const found = yield* findFiles([given.slice(0, given.length - followed.length)], {
+      ...options,
+      followed: followed[0]
+    })
+    if (given.length === 0) return options
+    if (!options.follow) tally.totalBytes = found.totalBytes
+    return { ...options, input: [...found.paths[0]!, ...followed] }
+  })
+
 export const run = (
   pipeline: AnyPipeline,
-  options: AnyOptions,
+  given: AnyOptions,
   engine?: Engine
 ): Effect.Effect<Summary, any, FileSystem> =>
   Effect.gen(function* () {
-    const { checkpoint, follow, sources } = options
-    const paths = isPaths(options.input) ? options.input : []
-    yield* checkCombination(options, paths)
     const tally = new Tally()
-    const written = { output: options.output, "rejects file": options.rejects, checkpoint }
-    // A followed file need not exist yet, so it is told apart from the others as they are from each other.
-    if (follow) yield* preflight(paths.slice(0, -1), { "followed input": paths.at(-1), ...written })
-    else if (paths.length > 0) tally.totalBytes = yield* preflight(paths, written)
-    else yield* preflight([], written)
-    if (sources) yield* preflight(sources, written)
-
-    if (checkpoint === undefined && !follow) yield* runThrough(pipeline, options, tally, engine)
-    else yield* runInPlace(pipeline, options, paths, tally)
+    const options = yield* withFiles(given, tally)
+    if (options.checkpoint === undefined && !options.follow) yield* runThrough(pipeline, options, tally, engine)
+    else yield* runInPlace(pipeline, options, options.input as ReadonlyArray<string>, tally)
     return tally.summary
   }).pipe(Effect.scoped)

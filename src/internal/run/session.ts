@@ -7,8 +7,9 @@ import type { Growing } from "./checkpoint/growing.ts"
 import type { Reading } from "./checkpoint/Reading.ts"
 import type { Saver } from "./checkpoint/saver.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
-import type { Batch, Batches, Driver } from "../execute/Driver.ts"
-import { failure } from "../effect/stream.ts"
+import type { Driver } from "../execute/Driver.ts"
+import type { Batch, Batches } from "../execute/Executor.ts"
+import { failure } from "./runner.ts"
 import { complete } from "../io/outlet.ts"
 import type { Standing } from "./Standing.ts"
 import type { Tally } from "./Tally.ts"
@@ -96,7 +97,7 @@ export const startSession = (
       unsaved = true
       for (const batch of batches) {
         tally.lines = at.lines
-        tally.outputs = driver.fold.outputs
+        tally.outputs = driver.executor.outputs
         if (!(yield* deliver(batch))) return yield* Effect.fail("the reader of the output has gone away")
       }
     }).pipe(

@@ -2,18 +2,16 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { isDiagnostic } from "../diagnostic/errors.ts"
-import type { Diagnostic } from "../diagnostic/types.ts"
-import { nothing } from "../execute/collector.ts"
-import { Driver } from "../execute/Driver.ts"
-import { Start } from "../read/Start.ts"
-import { drive, runWhile } from "../effect/stream.ts"
-import { inputs } from "../io/input.ts"
-import { filterActions } from "../machine/compose.ts"
-import type { AnyPipeline } from "../execute/pipeline.ts"
 import { Refused } from "../diagnostic/Refused.ts"
+import type { Diagnostic } from "../diagnostic/types.ts"
+import type { AnyPipeline } from "../execute/pipeline.ts"
+import type { Accept, Pause, RecordSource } from "../read/RecordSource.ts"
 import { plural } from "../text/escape.ts"
-import { setupOf } from "./driverFor.ts"
-import { preflight } from "./preflight.ts"
+import { delivery } from "./delivery.ts"
+import type { Feed } from "./Feed.ts"
+import { executorFor, feedFor, isPaths } from "./parts.ts"
+import { withFiles } from "./run.ts"
+import { runner } from "./runner.ts"
 import { Tally } from "./Tally.ts"
 import type { AnyOptions, Summary } from "./types.ts"
 
@@ -24,37 +22,49 @@ interface Reached {
   readonly stoppedBy: Diagnostic | undefined
 }
 
+/** The same feed, ending before the first record for which `isBeyond` holds. */
+const until = (feed: Feed, isBeyond: (source: RecordSource) => boolean): Feed => {
+  const { source } = feed
+  let isOver = false
+  const read = (accept: Accept): Pause => {
+    const pause = source.read((action) => !(isOver = isBeyond(source)) && accept(action))
+    return (isOver ||= pause === "malformed" && isBeyond(source)) ? "dry" : pause
+  }
+  const own = (name: keyof RecordSource): unknown => {
+    const member = source[name]
+    return typeof member === "function" ? member.bind(source) : member
+  }
+  return {
+    source: new Proxy(source, { get: (_, name: keyof RecordSource) => (name === "read" ? read : own(name)) }),
+    refill: Effect.suspend(() => (isOver || isBeyond(source) ? Effect.succeed("ended") : feed.refill))
+  }
+}
+
 /** After line `last` of the last input, or at its end. A record of several lines counts once it has ended. */
 export const stateAt = (
   pipeline: AnyPipeline,
-  options: AnyOptions & { readonly input: ReadonlyArray<string> },
+  given: AnyOptions,
   last: number = Infinity
 ): Effect.Effect<Reached, unknown, FileSystem> =>
   Effect.gen(function* () {
-    yield* preflight(options.input, {})
-    let opened = 0
-    const isBeyond = (line: number): boolean => line > last && opened === options.input.length
-    // The driver takes a chunk at a time, so the lines that share one with the last are given no effect.
-    const machine = filterActions(pipeline.machine, (): boolean => !isBeyond(reader.place.line + reader.cells.breaks))
-    const driver = new Driver(pipeline.input.document, machine, nothing, { ...setupOf(options), inTurn: true })
-    const { reader } = driver
-    const batches = drive(inputs(options.input, { lendTo: driver }), {
-      *feed(chunk: Uint8Array) {
-        yield* driver.feed(chunk)
-        if (chunk instanceof Start) opened++
-      },
-      finish: () => driver.close()
-    })
-
     const tally = new Tally()
-    const found = yield* runWhile(batches, ({ diagnostics }) => {
-      const skipped = diagnostics.filter(({ line }) => !isBeyond(line))
-      tally.addBadLines(skipped)
-      return Effect.as(skipped.length > 0 ? options.onBadLines!(skipped) : Effect.void, !isBeyond(reader.place.line))
-    }).pipe(Effect.as(undefined), Effect.catchIf(isDiagnostic, Effect.succeed))
-    const lines = reader.place.line - 1
-    if (found === undefined && last !== Infinity && lines < last)
-      return yield* new Refused({ message: `there is no line ${last}: ${reader.source} has ${plural(lines, "line")}` })
-    const stoppedBy = found && isBeyond(found.line) ? undefined : found
-    return { state: driver.fold.state, summary: tally.summary, stoppedBy }
-  })
+    const options = yield* withFiles(given, tally)
+    const lastFile = isPaths(options.input) ? options.input.length - 1 : 0
+    const executor = executorFor(pipeline, options, tally)
+    const whole = yield* feedFor(pipeline, options, tally)
+    const feed = until(whole, ({ file, lastLine }) => lastLine > last && file === lastFile)
+    const parts = {
+      feed,
+      executor,
+      tally,
+      delivery: delivery({ output: undefined, rejects: undefined }, options, tally)
+    }
+    const stoppedBy = yield* runner({ ...parts, leavesOpen: true }).pipe(
+      Effect.as(undefined),
+      Effect.catchIf(isDiagnostic, Effect.succeed)
+    )
+    const { line, lastLine, name } = whole.source
+    if (stoppedBy === undefined && last !== Infinity && lastLine <= last)
+      return yield* new Refused({ message: `there is no line ${last}: ${name} has ${plural(line - 1, "line")}` })
+    return { state: executor.state, summary: tally.summary, stoppedBy }
+  }).pipe(Effect.scoped)

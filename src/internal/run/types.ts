@@ -2,11 +2,13 @@ import type { PlatformError } from "@effect/platform/Error"
 import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "../diagnostic/types.ts"
-import type { ReadOptions } from "../execute/Driver.ts"
+import type { ReadOptions } from "../read/TextSource.ts"
 
 /** After a checkpoint, `lines`, `outputs` and `badLines` include those of the earlier runs. */
 export interface Summary {
   readonly lines: number
+  /** Records that the format passes over. */
+  readonly ignored: number
   /** Actions by tag, rejected ones included. Empty unless `countActions` is set. */
   readonly actions: Readonly<Record<string, number>>
   readonly outputs: number

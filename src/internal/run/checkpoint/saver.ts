@@ -26,19 +26,19 @@ const unsaveable = (cause: string): Refused => new Refused({ message: `the state
 /** Gives the state's frames to `use`, and turns what cannot be saved into a refusal. */
 const withFrames = <E, R>(
   pipeline: AnyPipeline,
-  { fold, reader }: Driver<unknown>,
+  { executor, source }: Driver<unknown>,
   use: (frames: Iterable<unknown>) => Effect.Effect<void, E, R>
 ): Effect.Effect<void, E | Refused, R> => {
   function* frames(stored: unknown): Generator {
     for (const frame of flatten(stored)) {
-      checkHeap(reader.source, reader.place.line)
+      checkHeap(source.name, source.line)
       yield frame
     }
   }
   const advice = pipeline.stateSchema
     ? "Have the pipeline's stateSchema encode it as plain data"
     : "Keep plain data there, or give the pipeline a stateSchema"
-  return Effect.suspend(() => Either.mapLeft(toStored(pipeline, fold.state), unsaveable)).pipe(
+  return Effect.suspend(() => Either.mapLeft(toStored(pipeline, executor.state), unsaveable)).pipe(
     Effect.flatMap((stored) => use(frames(stored))),
     Effect.catchAllDefect((defect) =>
       defect instanceof Unsaveable ? unsaveable(`${defect.message}. ${advice}`) : Effect.die(defect)

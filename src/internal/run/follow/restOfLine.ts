@@ -3,7 +3,7 @@ import type { Reading } from "../checkpoint/Reading.ts"
 import { toError } from "../../diagnostic/errors.ts"
 import { diagnostic } from "../../diagnostic/locate.ts"
 import { foundAt, lineContinued } from "../../diagnostic/problem.ts"
-import type { Batches } from "../../execute/Driver.ts"
+import type { Batches } from "../../execute/Executor.ts"
 import type { Encoding } from "../../read/encoding.ts"
 import { CR, NO_BYTES } from "../../text/bytes.ts"
 
@@ -33,7 +33,10 @@ export function* passRest(reading: Reading, encoding: Encoding, { saves, skips }
     const detail = lineContinued(foundAt(shown, 0, shown.length))
     const found = diagnostic(detail, source, openLine!, 1, undefined, saves && !skips ? CARRY_ON : undefined)
     if (!skips) throw toError(found)
-    yield { output: NO_BYTES, diagnostics: [found], rejects: Buffer.concat([held.subarray(0, end), newline]) }
+    yield {
+      output: NO_BYTES,
+      badLines: [{ diagnostic: found, isFatal: false, bytes: Buffer.concat([held.subarray(0, end), newline]) }]
+    }
   }
   if (end === whole) return reading.restAt(place, { ...frame, offset: frame.offset + end })
   const afterCR = encoding.unitAt(held, end) === CR

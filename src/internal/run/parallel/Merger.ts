@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../../diagnostic/types.ts"
-import type { Batch } from "../../execute/Driver.ts"
+import type { BadLine } from "../../read/RecordSource.ts"
+import type { Batch } from "../../execute/Executor.ts"
 import { add, type Tally } from "../Tally.ts"
 import { compareNatural } from "../../collections/natural.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
@@ -82,9 +82,9 @@ export class Merger {
   upTo(horizon: Position): Batch<Uint8Array> {
     const { held, output, rejects, tally } = this
     const [outputCursors, rejectCursors] = [held.map((own) => own.outputs), held.map((own) => own.rejects)]
-    const diagnostics: Array<Diagnostic> = []
+    const badLines: Array<BadLine> = []
     const note = (parcel: Parcel, index: number): unknown =>
-      parcel.diagnostics[index] && diagnostics.push(parcel.diagnostics[index])
+      badLines.push({ diagnostic: parcel.diagnostics[index], isFatal: false, bytes: rejects.take() })
     interleave(outputCursors, horizon, output, () => tally.outputs++)
     interleave(rejectCursors, horizon, rejects, note)
 
@@ -101,7 +101,7 @@ export class Merger {
       }
     }
     if (stop) this.stop = fromStop(stop)
-    return { output: output.take(), diagnostics, rejects: rejects.take() }
+    return { output: output.take(), badLines }
   }
 
   private countActions({ actions, reached: [input] }: Parcel, horizon: Position): void {

@@ -1,9 +1,11 @@
 import type { Diagnostic, Tagged } from "../../diagnostic/types.ts"
 import { type Collector, Lines } from "../../execute/collector.ts"
-import { type Batch, type Batches, Driver } from "../../execute/Driver.ts"
+import { Driver } from "../../execute/Driver.ts"
+import type { Batch, Batches } from "../../execute/Executor.ts"
 import type { Setup } from "../engine.ts"
-import { overKeys } from "../../machine/make.ts"
-import { type AnyMachine, next } from "../../machine/types.ts"
+import { mapped } from "../../machine/make.ts"
+import { selecting } from "../../machine/select.ts"
+import { keyedOf, nodeOf } from "../../machine/tree.ts"
 import { type AnyPipeline, outputSyntax } from "../../execute/pipeline.ts"
 import type { NaturalKey } from "../../collections/natural.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
@@ -35,21 +37,21 @@ export class Share implements Collector<Track> {
   private at: Array<NaturalKey> = []
   private ends: Array<number> = []
   private actions = new Map<string, Array<number>>()
-  private finishing: NaturalKey | undefined = undefined
   /** The line of the latest diagnostic, if that was ours. */
   private refused: number | undefined = undefined
 
   constructor({ input, machine, output }: AnyPipeline, setup: Setup, claims: Claims) {
     this.claims = claims
     this.printed = setup.prints ? new Lines(outputSyntax(output), false) : undefined
-    const { key } = machine.keyed!
+    const keyOf = selecting(keyedOf(nodeOf(machine))!.key!)
     const { onRecord, owns } = claims
     const note = (action: any): void => {
-      onRecord?.(action[key])
-      if (setup.countActions && owns(action[key])) this.count(action)
+      onRecord?.(keyOf(action))
+      if (setup.countActions && owns(keyOf(action))) this.count(action)
     }
     const onAction = onRecord || setup.countActions ? note : undefined
-    this.driver = new Driver(input.document, this.narrowed(machine), this, { ...setup, onAction, owns })
+    const narrowed = mapped("filterActions")(machine, (action) => owns(keyOf(action)))
+    this.driver = new Driver(input.document, narrowed, this, { ...setup, onAction })
   }
 
   /** Does some of the driver's work. An error that ends the run becomes the last parcel. */
@@ -66,18 +68,18 @@ export class Share implements Collector<Track> {
     yield* this.parcels(this.driver.close())
     this.input = FINAL
     yield* this.parcels(this.driver.finish())
-    if (!this.stopped) yield emptyParcel(END, this.driver.lines)
+    if (!this.stopped) yield emptyParcel(END, this.driver.source.lines)
   }
 
   stop(error: unknown): Parcel {
     this.stopped = true
-    return { ...emptyParcel(this.position, this.driver.lines), stop: toStop(error) }
+    return { ...emptyParcel(this.position, this.driver.source.lines), stop: toStop(error) }
   }
 
   push(output: unknown): void {
     const { printed } = this
     printed?.push(output)
-    this.at.push(this.finishing ?? this.driver.reader.place.line)
+    this.at.push(this.finishing ?? this.driver.source.line)
     this.ends.push(printed === undefined ? 0 : printed.out.length)
   }
 
@@ -98,23 +100,16 @@ export class Share implements Collector<Track> {
   }
 
   private get position(): Position {
-    if (this.input !== FINAL) return [this.input, this.driver.reader.place.line]
+    if (this.input !== FINAL) return [this.input, this.driver.source.line]
     return this.finishing === undefined ? [FINAL] : [FINAL, this.finishing]
   }
 
-  private narrowed({ initial, keyed, step }: AnyMachine): AnyMachine {
-    const { finish, key: name } = keyed!
-    const { owns } = this.claims
-    return overKeys(
-      initial,
-      name,
-      (state, action) => (owns(action[name]) ? step(state, action) : next(state)),
-      (state, key) => finish(state, (this.finishing = key))
-    )
+  private get finishing(): NaturalKey | undefined {
+    return this.input === FINAL ? (this.driver.executor.stages[0]!.key as NaturalKey) : undefined
   }
 
   private count({ _tag }: Tagged): void {
-    const { line } = this.driver.reader.place
+    const { line } = this.driver.source
     const lines = this.actions.get(_tag)
     if (lines === undefined) this.actions.set(_tag, [line])
     else lines.push(line)
@@ -123,28 +118,25 @@ export class Share implements Collector<Track> {
   private parcel(batch: Batch<Track>): Parcel {
     const actions = new Map(Array.from(this.actions, ([tag, lines]) => [tag, new Float64Array(lines)]))
     this.actions = new Map()
-    const { lines } = this.driver
+    const { lines } = this.driver.source
     return { reached: this.position, outputs: batch.output, ...this.ownBadLines(batch), actions, lines }
   }
 
   private ownBadLines(batch: Batch<Track>): Pick<Parcel, "diagnostics" | "rejects"> {
-    const { rejects, rejectStarts: starts = [] } = batch
     const diagnostics: Array<Diagnostic | undefined> = []
     const at: Array<number> = []
     const ends: Array<number> = []
-    const keep = (diagnostic: Diagnostic | undefined, start: number, end = rejects.length): void => {
-      if (this.refused === undefined || (diagnostic === undefined && start === end)) return
-      this.rejects.raw(rejects, start, end)
+    for (const { bytes, diagnostic } of batch.badLines) {
+      if (diagnostic) {
+        const { _tag, line } = diagnostic
+        this.refused = _tag === "Rejected" || this.claims.malformed(line) ? line : undefined
+      }
+      if (this.refused === undefined) continue
+      this.rejects.raw(bytes)
       diagnostics.push(diagnostic && portable(diagnostic))
       at.push(this.refused)
       ends.push(this.rejects.length)
     }
-    keep(undefined, 0, starts[0])
-    batch.diagnostics.forEach((diagnostic, index) => {
-      const { _tag, line } = diagnostic
-      this.refused = _tag === "Rejected" || this.claims.malformed(line) ? line : undefined
-      keep(diagnostic, starts[index]!, starts[index + 1])
-    })
     return { diagnostics, rejects: { at, ends, bytes: this.rejects.take() } }
   }
 }

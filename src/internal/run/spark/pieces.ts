@@ -1,5 +1,5 @@
 /** Parcels on their way through the second shuffle, and their merging after it. */
-import type { Batches } from "../../execute/Driver.ts"
+import type { Batches } from "../../execute/Executor.ts"
 import type { Tally } from "../Tally.ts"
 import { Merger } from "../parallel/Merger.ts"
 import { emptyParcel, END, type Parcel, type Position } from "../parallel/parcel.ts"

@@ -4,7 +4,7 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Frame } from "../../read/Framer.ts"
 import { Start } from "../../read/Start.ts"
-import { runWhile } from "../../effect/stream.ts"
+import { runWhile } from "../../io/runWhile.ts"
 import { ioError } from "../../io/errors.ts"
 import { input } from "../../io/input.ts"
 import { partitionOf } from "../parallel/keys.ts"
@@ -78,7 +78,7 @@ export const scan = (
     { owns: () => false, onRecord: divert, malformed: () => true }
   )
   const { driver } = share
-  const { framer, reader } = driver
+  const { framer, reader } = driver.source
   share.input = index
 
   const pass = (parcels: Iterable<Parcel>): boolean => {

@@ -10,7 +10,7 @@ export function* step(pipeline: AnyPipeline, { inputs, setup }: Plan, runs: Iter
   const document = pipeline.input.document.map(({ syntax }) => ({ syntax, repeat: "any" as const, silent: false }))
   let lines: Float64Array
   let next = 0
-  const renumber = (): void => void (driver.reader.place.line = lines[next++]!)
+  const renumber = (): void => void (driver.source.reader.place.line = lines[next++]!)
   const claims = { owns: () => true, onRecord: renumber, malformed: () => true }
   const share = new Share({ ...pipeline, input: { document } }, setup, claims)
   const { driver } = share
@@ -19,12 +19,12 @@ export function* step(pipeline: AnyPipeline, { inputs, setup }: Plan, runs: Iter
     lines = run.lines
     next = 0
     share.input = run.input
-    driver.open(inputs[run.input]!.source, run.place, run.frame)
+    driver.source.open(inputs[run.input]!.source, run)
     yield* share.parcels(driver.feed(run.bytes))
     yield* share.parcels(driver.close())
     if (share.stopped) return
   }
   // A throw in `finish` names the last input, which may have had no record for this partition.
-  driver.reader.source = inputs.at(-1)!.source
+  driver.source.reader.source = inputs.at(-1)!.source
   yield* share.finish()
 }

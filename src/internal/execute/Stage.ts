@@ -1,0 +1,259 @@
+/** One leaf of a running machine: its states, its clock, and the only code that calls its handlers. */
+import * as Sorted from "../collections/collection.ts"
+import type { Tagged } from "../diagnostic/types.ts"
+import { selecting, selection } from "../machine/select.ts"
+import { notAStep, type Step } from "../machine/step.ts"
+import type { Handler, Leaf } from "../machine/tree.ts"
+import { Code, quote } from "../text/generate.ts"
+import { examine, onView } from "./examine.ts"
+import { type Change, FIRM_FIRING, type Flow, type Receive, TENTATIVE_FIRING } from "./Flow.ts"
+import { MemoryStore, nameOf } from "./MemoryStore.ts"
+import { ABSENT, type StateStore } from "./StateStore.ts"
+
+/** Past this many changes for one record, only the first to each key is noted. */
+const MANY_CHANGES = 256
+
+/** A step as an observer sees it. A firing has a `deadline` in place of an action. */
+export interface Observation {
+  readonly stage: Stage
+  readonly key: unknown
+  readonly action: unknown
+  readonly deadline: number | undefined
+  readonly before: unknown
+  readonly step: Step<unknown>
+}
+
+export interface StageOptions {
+  /** Tries every step on a view of its state first, as tests do. */
+  readonly guardsEveryStep?: boolean | undefined
+  /** Told of each step before it takes effect. A later stage may still reject its record. */
+  readonly observe?: ((observation: Observation) => void) | undefined
+}
+
+/** Where a stage's outputs go: one, or an iterator of them. */
+export interface Outlets {
+  readonly one: Receive
+  readonly many: Receive
+  readonly downstream: ReadonlyArray<Stage>
+}
+
+const noHandler = (action: unknown): never => {
+  throw new TypeError(`the machine has no handler for ${String((action as Tagged | undefined)?._tag)}`)
+}
+
+const notATime = (role: string, value: unknown): never => {
+  throw new TypeError(`${role} must be a number or undefined, and is ${Number.isNaN(value) ? "NaN" : typeof value}`)
+}
+
+export class Stage {
+  readonly leaf: Leaf
+  readonly outlets: Outlets
+  /** A keyed machine has a store, and any other one state. */
+  store: StateStore | undefined
+  state: unknown
+  /** The latest time of any action that has reached it. */
+  clock = -Infinity
+  /** The deadline that is firing, and the key that is firing or finishing. */
+  deadline: number | undefined = undefined
+  key: unknown = undefined
+  readonly receive: Receive
+  /** Moves the clock to an action's time, if it has one. */
+  readonly advance: Receive | undefined
+  private readonly flow: Flow
+  private readonly options: StageOptions
+  /** Each step takes the slow way. */
+  protected isWatched = true
+  private isChanged = false
+  private readonly changedKeys = new Set<unknown>()
+  private readonly fireAll: Receive
+
+  constructor(leaf: Leaf, flow: Flow, outlets: Outlets, options: StageOptions) {
+    this.leaf = leaf
+    this.flow = flow
+    this.outlets = outlets
+    this.options = options
+    this.store = leaf.key === undefined ? undefined : new MemoryStore()
+    this.state = leaf.initial.value
+    this.fireAll = flow.each((state) => this.fire(state))
+    const step = this.compile()
+    const timeOf = leaf.timing && selecting(leaf.timing.time)
+    const advance = (this.advance = timeOf && ((action) => this.advanceTo(timeOf(action))))
+    this.receive = advance ? (action) => (advance(action), flow.send(step, action)) : step
+  }
+
+  /** The state as users see it. */
+  get snapshot(): unknown {
+    if (this.store === undefined) return this.state
+    const states = Sorted.load(false, this.store.entries("key"), undefined)
+    return this.leaf.timing ? { clock: this.clock, states } : states
+  }
+
+  restore(snapshot: any): void {
+    if (this.store === undefined) return void (this.state = snapshot)
+    const store = (this.store = new MemoryStore())
+    const states = this.leaf.timing ? snapshot.states : snapshot
+    if (!Sorted.isMap(states)) throw new TypeError("the state of a keyed machine must be a SortedMap")
+    if (this.leaf.timing) this.clock = snapshot.clock
+    for (const [key, state] of states as Iterable<[unknown, unknown]>) {
+      store.get(key)
+      store.set(state, this.deadlineOf(state, key))
+    }
+  }
+
+  advanceTo(time: unknown): void {
+    if (typeof time === "number" && time === time) {
+      if (time > this.clock) this.clock = time
+    } else if (time !== undefined) notATime("an action's time", time)
+    if (this.store!.earliest <= this.clock) this.fireDue()
+  }
+
+  *finalOutputs(): Generator {
+    const { finish, timing } = this.leaf
+    if (finish === undefined) return
+    for (const [key, state] of this.store?.entries(timing ? "deadline" : "key") ?? [[undefined, this.state]]) {
+      this.key = key
+      const outputs = finish(state, key)
+      if (typeof outputs !== "object" || outputs === null || !(Symbol.iterator in outputs))
+        throw new TypeError("finish must return an array or another iterable of outputs")
+      yield* outputs
+    }
+  }
+
+  /** Generated, so that each handler has a call site of its own, where it is inlined and its step is never allocated. */
+  private compile(): Receive {
+    const { drop, initial, key, on, timing } = this.leaf
+    const code = new Code()
+    const [self, flow] = [code.bind(this), code.bind(this.flow)]
+    const [one, many] = [code.bind(this.outlets.one), code.bind(this.outlets.many)]
+    const set = `store.set(step.state, ${timing?.deadline ? `${self}.deadlineOf(step.state, key)` : "Infinity"})`
+    const keep =
+      key === undefined
+        ? `${self}.state = step.state`
+        : drop
+          ? `${code.bind(drop)}(step.state) ? store.remove() : ${set}`
+          : set
+    const stepWith = (handler: Handler): string => {
+      return `{
+        const step = ${code.bind(handler)}(before, action${timing ? `, ${self}.clock` : ""})
+        const tag = step?._tag
+        if (tag === "Next" || tag === "Emit" || tag === "EmitAll") {
+          if (${flow}.mode.isTentative) ${self}.note(key, stored, action, step, false)
+          ${keep}
+          if (tag === "Emit") ${one}(step.output)
+          else if (tag === "EmitAll" && step.outputs.length !== 0) ${many}(step.outputs[Symbol.iterator]())
+        } else ${self}.refuse(before, action, step)
+        return
+      }`
+    }
+    const cases = (handlers: ReadonlyMap<string, Handler>): string =>
+      Array.from(handlers, ([tag, handler]) => `case ${quote(tag)}: ${stepWith(handler)}`).join("\n")
+    const lookUp =
+      key === undefined
+        ? `const key = undefined, stored = ${self}.state, before = stored`
+        : `const key = ${selection(key, code)}, { store } = ${self}, stored = store.get(key)
+          const before = stored === ${code.bind(ABSENT)} ? ${code.bind(initial.value)} : stored`
+    const watched = (state: unknown, action: unknown): Step<unknown> => this.watchedStep(state, action)
+    return code.build(
+      "action",
+      `${lookUp}
+      if (${self}.isWatched) ${stepWith(watched)}
+      ${typeof on === "function" ? stepWith(on) : `switch (action._tag) {\n${cases(on)}\n}\n${code.bind(noHandler)}(action)`}`
+    )
+  }
+
+  /** An action's step as a function of the state alone. */
+  private stepOf(action: any, clock: number): (state: unknown) => Step<unknown> {
+    const { on, timing } = this.leaf
+    const handler = typeof on === "function" ? on : (on.get(action._tag) ?? noHandler(action))
+    return (state) => (timing ? handler(state, action, clock) : handler(state, action))
+  }
+
+  private watchedStep(before: unknown, action: unknown): Step<unknown> {
+    const { guardsEveryStep = false, observe } = this.options
+    const take = this.stepOf(action, this.clock)
+    if (guardsEveryStep) onView(take, before)
+    const step = take(before)
+    this.leaf.initial.freeze()
+    this.isWatched = guardsEveryStep || observe !== undefined
+    observe?.({ stage: this, key: this.store?.key, action, deadline: undefined, before, step: step ?? notAStep() })
+    return step
+  }
+
+  protected refuse(before: unknown, action: unknown, step: Step<unknown> | undefined): void {
+    if (step?._tag !== "Reject" || step.reason === undefined) return notAStep()
+    examine(this.stepOf(action, this.clock), before, step)
+    this.flow.reject(step.reason)
+  }
+
+  /** Notes how to take a step back. */
+  private note(key: unknown, stored: unknown, action: unknown, step: Step<unknown>, isFiring: boolean): void {
+    const { changedKeys, clock, flow } = this
+    if (flow.changes.length >= MANY_CHANGES && changedKeys.size === changedKeys.add(nameOf(key)).size) return
+    this.isChanged = true
+    flow.changes.push({ stage: this, key, stored, action, clock, step, isFiring })
+  }
+
+  keep(): void {
+    this.isChanged = false
+    if (this.changedKeys.size > 0) this.changedKeys.clear()
+  }
+
+  undo({ action, clock, isFiring, key, step, stored }: Change): void {
+    const { store } = this
+    const before = stored === ABSENT ? this.leaf.initial.value : stored
+    examine(isFiring ? (state) => this.leaf.timing!.onDeadline!(state, key) : this.stepOf(action, clock), before, step)
+    this.keep()
+    if (store === undefined) return void (this.state = stored)
+    store.get(key)
+    if (stored === ABSENT) store.remove()
+    else store.set(stored, this.deadlineOf(stored, key))
+  }
+
+  private deadlineOf(state: unknown, key: unknown): number {
+    const deadline: unknown = this.leaf.timing?.deadline?.(state, key)
+    if (typeof deadline === "number" && deadline === deadline) return deadline
+    return deadline === undefined ? Infinity : notATime("a deadline", deadline)
+  }
+
+  private readonly fireDue = (): void => {
+    const { flow } = this
+    const { mode } = flow
+    // Firings stand at once, unless they meet something that the record has changed and may yet take back.
+    const isTentative = mode.isTentative && (this.isChanged || this.outlets.downstream.some((own) => own.isChanged))
+    if (isTentative) flow.refirings.add(this.fireDue)
+    flow.mode = isTentative ? TENTATIVE_FIRING : FIRM_FIRING
+    this.fireAll(this.due)
+    flow.mode = mode
+  }
+
+  private readonly due: Iterator<unknown> = {
+    next: () => {
+      const value = this.store!.nextDue(this.clock)
+      if (value === ABSENT) this.deadline = undefined
+      return { done: value === ABSENT, value }
+    }
+  }
+
+  private fire(before: unknown): void {
+    const { drop, timing } = this.leaf
+    const { guardsEveryStep, observe } = this.options
+    const store = this.store!
+    const key = (this.key = store.key)
+    const deadline = (this.deadline = store.earliest)
+    const onDeadline = timing!.onDeadline!
+    if (guardsEveryStep) onView((state) => onDeadline(state, key), before)
+    const step = onDeadline(before, key) ?? notAStep()
+    if (step._tag === "Reject") return this.flow.reject(step.reason)
+    if (!("state" in Object(step))) notAStep()
+    observe?.({ stage: this, key, action: undefined, deadline, before, step })
+    if (this.flow.mode.isTentative) this.note(key, before, undefined, step, true)
+    if (drop?.(step.state)) store.remove()
+    else {
+      const later = this.deadlineOf(step.state, key)
+      if (later <= deadline) throw new TypeError("onDeadline must give a state with a later deadline, or with none")
+      store.set(step.state, later)
+    }
+    if (step._tag === "Emit") this.outlets.one(step.output)
+    else if (step._tag === "EmitAll") this.outlets.many(step.outputs[Symbol.iterator]())
+  }
+}

@@ -1,0 +1,73 @@
+/** Turns a machine's tree into stages that call each other. */
+import { leavesOf, type Node } from "../machine/tree.ts"
+import { Code } from "../text/generate.ts"
+import type { Flow, Receive } from "./Flow.ts"
+import { Stage, type StageOptions } from "./Stage.ts"
+
+/** The way into a part of the machine. */
+export interface Inlet {
+  readonly receive: Receive
+  /** Moves the clocks that an action would reach directly, if there are any. */
+  readonly advance: Receive | undefined
+  /** The stages from here on, in their order. */
+  readonly stages: ReadonlyArray<Stage>
+}
+
+/** Generated, since closures made from one literal would share a call site, and none would be inlined. */
+const through = (f: (value: any) => unknown, to: Receive, isFilter: boolean): Receive => {
+  const code = new Code()
+  const [own, next] = [code.bind(f), code.bind(to)]
+  return code.build("value", isFilter ? `if (${own}(value)) ${next}(value)` : `${next}(${own}(value))`)
+}
+
+const before = (f: (value: any) => unknown, isFilter: boolean, { advance, receive, stages }: Inlet): Inlet => ({
+  receive: through(f, receive, isFilter),
+  advance: advance && through(f, advance, isFilter),
+  stages
+})
+
+const toEach = (flow: Flow, receivers: ReadonlyArray<Receive>): Receive => {
+  const code = new Code()
+  return code.build("value", receivers.map((to) => `${code.bind(flow)}.send(${code.bind(to)}, value)`).join("\n"))
+}
+
+export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
+  const isComposed = leavesOf(root).length > 1
+
+  const connect = (node: Node, next: Inlet): Inlet => {
+    switch (node.kind) {
+      case "leaf": {
+        const held = (to: Receive): Receive => (isComposed && next.stages.length === 0 ? flow.holding(to) : to)
+        const outlets = { one: held(next.receive), many: held(flow.each(next.receive)), downstream: next.stages }
+        const stage = new Stage(node, flow, outlets, options)
+        return { receive: stage.receive, advance: stage.advance, stages: [stage, ...next.stages] }
+      }
+      case "mapActions":
+      case "filterActions":
+        return before(node.f, node.kind === "filterActions", connect(node.inner, next))
+      case "mapOutputs":
+      case "filterOutputs":
+        return connect(node.inner, before(node.f, node.kind === "filterOutputs", next))
+      case "andThen":
+        return connect(node.first, connect(node.second, next))
+      case "all": {
+        const parts = node.parts.map(([_tag, part]) =>
+          connect(
+            part,
+            before((value) => ({ _tag, value }), false, next)
+          )
+        )
+        const advances = parts.flatMap(({ advance }) => advance ?? [])
+        const own = parts.flatMap(({ stages }) => stages.slice(0, stages.length - next.stages.length))
+        // Every part's deadlines fire before any part has the action, which one of them may reject.
+        return {
+          receive: toEach(flow, [...advances, ...parts.map(({ receive }) => receive)]),
+          advance: advances.length > 0 ? toEach(flow, advances) : undefined,
+          stages: [...own, ...next.stages]
+        }
+      }
+    }
+  }
+
+  return connect(root, { receive: flow.collect, advance: undefined, stages: [] })
+}

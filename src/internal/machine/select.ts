@@ -1,0 +1,37 @@
+/** How a key or a time is taken from an action. */
+import type { Shape } from "../format/field/shape.ts"
+import type { Line } from "../format/syntax/Syntax.ts"
+import { Code, quote } from "../text/generate.ts"
+import { suggestion } from "../text/options.ts"
+import type { Selector } from "./tree.ts"
+
+/** The expression that selects from `action`. */
+export const selection = (selector: Selector, code: Code): string => {
+  if (typeof selector === "function") return `${code.bind(selector)}(action)`
+  return typeof selector === "string"
+    ? `action[${quote(selector)}]`
+    : `[${selector.map((name) => selection(name, code)).join(", ")}]`
+}
+
+export const selecting = <V = unknown>(selector: Selector): ((action: unknown) => V) => {
+  const code = new Code()
+  return code.build("action", `return ${selection(selector, code)}`)
+}
+
+const hasOrder = (shape: Shape): boolean => shape.kind === "scalar" || ("item" in shape && hasOrder(shape.item))
+
+/** The command loads a file without checking its types, so each name is checked against the lines that are known. */
+export const checkSelector = (option: string, selector: Selector, lines: ReadonlyArray<Line>): Selector => {
+  if (typeof selector === "function") return selector
+  for (const name of [selector].flat()) {
+    if (typeof name !== "string") throw new TypeError(`${option} must name a field, or be a function of the action`)
+    for (const { fields, tag } of name === "_tag" ? [] : lines) {
+      const shape = fields.find(([own]) => own === name)?.[1]
+      const names = fields.map(([own]) => own)
+      if (!shape)
+        throw new TypeError(`${option} is "${name}", and ${tag} has no such field. ${suggestion(name, names)}`)
+      if (!hasOrder(shape)) throw new TypeError(`${option} is "${name}", and objects have no order`)
+    }
+  }
+  return selector
+}

@@ -1,0 +1,38 @@
+import type { Detail, Diagnostic, Excerpt } from "../diagnostic/types.ts"
+
+/** Takes one action. False keeps the source at that record. */
+export type Accept = (action: any) => boolean
+
+/** Why a source has stopped giving actions. Unless it is `dry`, it stands at a record until `advance`. */
+export type Pause = "held" | "malformed" | "dry"
+
+export interface BadLine {
+  /** Undefined for more of an over-long line that has been reported. */
+  readonly diagnostic: Diagnostic | undefined
+  /** Nothing after it can be understood, so it stops a run under any policy. */
+  readonly isFatal: boolean
+  /** The line as its file has it, if the source was asked to keep rejects. */
+  readonly bytes: Uint8Array
+}
+
+/**
+ * Gives actions and bad lines, with their positions. It is synchronous: when it runs dry, its owner fills it again.
+ * A run that stops at a record leaves the source standing just before it.
+ */
+export interface RecordSource {
+  /** Hands over actions for as long as they are accepted. It allocates nothing for a line but its action. */
+  read(accept: Accept): Pause
+  advance(): void
+  /** The file of the current record, as reports call it, and the lines that the record starts and ends on. */
+  readonly name: string
+  readonly line: number
+  readonly lastLine: number
+  /** That file's place among all the inputs, from 0. */
+  readonly file: number
+  /** Over all files so far. */
+  readonly lines: number
+  readonly ignored: number
+  excerpt(): Excerpt | undefined
+  /** The current record as a bad line: for what is malformed in it, or else for `detail`. */
+  badLine(detail?: Detail): BadLine
+}

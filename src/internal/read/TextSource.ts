@@ -1,0 +1,241 @@
+/** The records of one file at a time: the framer cuts its bytes into blocks of lines, and the reader parses those. */
+import { diagnostic, excerptAt } from "../diagnostic/locate.ts"
+import type { Detail, Excerpt } from "../diagnostic/types.ts"
+import { declaredEncoding, type Document } from "../format/document.ts"
+import type { Place } from "../format/syntax/Syntax.ts"
+import { afterBreak, LF, NO_BYTES } from "../text/bytes.ts"
+import { Encoding } from "./encoding.ts"
+import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
+import { type Reader, startPlace } from "./Reader.ts"
+import type { Accept, BadLine, Pause, RecordSource } from "./RecordSource.ts"
+import { leaveReader, takeReader } from "./spareReader.ts"
+import { Start } from "./Start.ts"
+
+const DEFAULT_MAX_LINE_BYTES = 64 << 20
+/** A field must fit in one of V8's strings. */
+export const LARGEST_MAX_LINE_BYTES = 256 << 20
+/** Input is taken in blocks that stay in the cache. */
+const WINDOW = 32 << 10
+/** An open record longer than this is read again only once the input behind it has grown by half. */
+const RETRIED_EAGERLY = 1 << 20
+
+export interface ReadOptions {
+  /** A WHATWG label, such as `windows-1252` or `utf-16le`. The default is UTF-8. */
+  readonly encoding?: string | undefined
+  /** A longer line is refused without being held whole. The default is 64 MiB, and the most is 256 MiB. */
+  readonly maxLineBytes?: number | undefined
+}
+
+export interface SourceOptions extends ReadOptions {
+  readonly keepRejects?: boolean | undefined
+}
+
+/** Where the next record of a file starts. Plain data: with the same format, reading can carry on from a copy. */
+export interface Position {
+  readonly place: Place
+  readonly frame: Frame
+}
+
+export const startPosition = (): Position => ({
+  place: startPlace(),
+  frame: { offset: 0, afterCR: false, discarding: false }
+})
+
+/** Lines to parse, or a fault that lies in no record. */
+type Pieces = Generator<CheckedBlock | BadLine, void>
+
+/** `feed`, `endLine` and `close` are each for a source that is dry, and take effect as it is read. */
+export class TextSource implements RecordSource {
+  readonly framer: Framer
+  readonly reader: Reader
+  file = -1
+  ignored = 0
+  private readonly keepRejects: boolean
+  private pieces: Pieces | undefined = undefined
+  private block: CheckedBlock | undefined = undefined
+  private fault: BadLine | undefined = undefined
+  private isOpen = false
+  private closedLines = 0
+  private retryAt = 0
+
+  constructor(document: Document, options: SourceOptions) {
+    const {
+      encoding = declaredEncoding(document) ?? "utf-8",
+      keepRejects = false,
+      maxLineBytes = DEFAULT_MAX_LINE_BYTES
+    } = options
+    if (!Number.isInteger(maxLineBytes) || maxLineBytes < 1 || maxLineBytes > LARGEST_MAX_LINE_BYTES) {
+      throw new RangeError(`maxLineBytes must be an integer from 1 to ${LARGEST_MAX_LINE_BYTES}`)
+    }
+    this.keepRejects = keepRejects
+    this.framer = new Framer(new Encoding(encoding), maxLineBytes)
+    // Text that is converted to UTF-8 can grow threefold.
+    const growth = this.framer.encoding.name === "utf-8" ? 1 : 3
+    this.reader = takeReader(document, this.framer.encoding.name, maxLineBytes * growth)
+  }
+
+  /** Starts on a file, at its top or where an earlier reading stood. The next chunk is from that offset on. */
+  open(name: string, { frame, place }: Position = startPosition()): void {
+    this.framer.reset(frame)
+    this.reader.reset(name, place)
+    this.block = this.fault = undefined
+    this.file++
+    this.isOpen = true
+    this.retryAt = 0
+  }
+
+  /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */
+  feed(chunk: Uint8Array): void {
+    this.pieces = chunk instanceof Start ? this.turnTo(chunk.source) : this.take(chunk)
+  }
+
+  /** Takes the unfinished last line as it stands, and leaves the file open. */
+  endLine(): void {
+    this.pieces = this.takeUnfinished()
+  }
+
+  /** Ends the file: takes its unfinished last line, and checks that nothing is lacking. */
+  close(): void {
+    // No bytes at all are an empty input, which may lack its count.
+    if (this.name === "") this.open("<input>")
+    this.pieces = this.takeLast()
+  }
+
+  /** Lets a later run have the compiled reader. Nothing may be asked of this source afterwards. */
+  release(): void {
+    leaveReader(this.reader)
+  }
+
+  read(accept: Accept): Pause {
+    for (;;) {
+      if (this.block !== undefined) {
+        const pause = this.readBlock(this.block, accept)
+        if (pause !== "dry") return pause
+        this.framer.consume(this.reader.position)
+        this.retryAt = this.framer.ready > RETRIED_EAGERLY ? this.framer.ready * 1.5 : 0
+        this.block = undefined
+      }
+      const piece = this.pieces?.next().value
+      if (piece === undefined) return "dry"
+      if ("diagnostic" in piece) return ((this.fault = piece), "malformed")
+      this.block = piece
+      this.reader.position = piece.start
+    }
+  }
+
+  advance(): void {
+    if (this.fault === undefined) this.reader.advance(this.block!)
+    this.fault = undefined
+  }
+
+  get name(): string {
+    return this.reader.source
+  }
+
+  get line(): number {
+    return this.reader.place.line
+  }
+
+  get lastLine(): number {
+    return this.line + (this.block ? this.reader.cells.breaks : 0)
+  }
+
+  get lines(): number {
+    return this.closedLines + (this.isOpen ? this.line - 1 : 0)
+  }
+
+  get position(): Position {
+    return { place: { ...this.reader.place }, frame: this.framer.frameAt(this.block && this.reader.position) }
+  }
+
+  excerpt(): Excerpt | undefined {
+    const { cells, position } = this.reader
+    return this.block && excerptAt(this.block.text.bytes, position, position, cells.end)
+  }
+
+  badLine(detail?: Detail): BadLine {
+    if (this.fault !== undefined) return this.fault
+    const { reader } = this
+    const block = this.block!
+    const diagnostic = reader.locate(block, detail ? reader.wholeRecord(block, detail) : reader.cells.problem!)
+    return { diagnostic, isFatal: !detail && reader.atVitalLine, bytes: this.keepRejects ? this.record() : NO_BYTES }
+  }
+
+  /** A copy of the current record, as its file has it. It ends in an LF, so that chunking cannot show after a CR. */
+  record(): Uint8Array {
+    const { encoding } = this.framer
+    const { cells, position } = this.reader
+    const line = this.framer.original(position, afterBreak(this.block!.text.bytes, cells.end, this.block!.end))
+    const isEnded = line.length % encoding.unit === 0 && encoding.unitAt(line, line.length - encoding.unit) === LF
+    return isEnded ? Buffer.from(line) : Buffer.concat([line, encoding.newline])
+  }
+
+  /** The hot loop. */
+  private readBlock(block: CheckedBlock, accept: Accept): Pause {
+    const { reader } = this
+    const { cells } = reader
+    while (reader.position < block.end) {
+      const action = reader.read(block)
+      if (action !== undefined) {
+        if (!accept(action)) return "held"
+      } else if (cells.incomplete) break
+      else if (cells.problem !== undefined) return "malformed"
+      else if (cells.ignored) this.ignored++
+      reader.advance(block)
+    }
+    return "dry"
+  }
+
+  private *turnTo(name: string): Pieces {
+    yield* this.takeLast()
+    this.open(name)
+  }
+
+  private *take(chunk: Uint8Array): Pieces {
+    const { framer } = this
+    if (!this.isOpen) this.open("<input>")
+    for (let at = 0; at < chunk.length;) {
+      at = framer.append(chunk, at, WINDOW)
+      if (framer.frame.discarding) yield* this.discard(false)
+      if (framer.overLimit) {
+        yield framer.block("final")
+        yield* this.refuseLongLine()
+      } else if (framer.ready > this.retryAt) yield framer.block("so far")
+    }
+  }
+
+  private *takeUnfinished(): Pieces {
+    if (this.framer.frame.discarding) yield* this.discard(true)
+    yield this.framer.block("to the end")
+  }
+
+  private *takeLast(): Pieces {
+    if (!this.isOpen) return
+    yield* this.takeUnfinished()
+    const lacking = this.reader.lacking()
+    if (lacking) yield this.faultHere(lacking)
+    this.closedLines = this.lines
+    this.isOpen = false
+  }
+
+  private *refuseLongLine(): Pieces {
+    const limit = this.framer.maxLineBytes
+    const detail: Detail = { _tag: "LineTooLong", message: `this line is longer than ${limit} bytes`, limit }
+    const excerpt = excerptAt(this.framer.glimpse(Math.min(limit, 64)), 0, 0, 0)
+    yield this.faultHere(detail, excerpt, "raise the limit with `maxLineBytes`")
+    this.reader.countRecord()
+    yield* this.discard(false)
+  }
+
+  /** The line break that ends the over-long line is left, to be counted as a blank line's would be. */
+  private *discard(atEnd: boolean): Pieces {
+    const kept: Array<Uint8Array> = []
+    this.framer.discard((bytes) => this.keepRejects && kept.push(Buffer.from(bytes)), atEnd)
+    if (kept.length > 0) yield { diagnostic: undefined, isFatal: false, bytes: Buffer.concat(kept) }
+  }
+
+  private faultHere(detail: Detail, excerpt?: Excerpt, hint?: string): BadLine {
+    const found = diagnostic(detail, this.name, this.line, 1, excerpt, hint)
+    return { diagnostic: found, isFatal: this.reader.atVitalLine, bytes: NO_BYTES }
+  }
+}
