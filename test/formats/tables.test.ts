@@ -6,7 +6,8 @@ import { fault, parse, places, read, reader } from "./read.ts"
 
 const [int, text] = [Field.int(), Field.text()]
 const item = Format.line("Item", { id: int, name: text })
-const items = (...rows: ReadonlyArray<[number, string]>) => rows.map(([id, name]) => ({ _tag: "Item", id, name }) as const)
+const items = (...rows: ReadonlyArray<[number, string]>) =>
+  rows.map(([id, name]) => ({ _tag: "Item", id, name }) as const)
 const kinds = Format.oneOf(
   Format.line("Add", "add", { id: int, name: text, n: Field.optional(int) }),
   Format.line("Drop", "drop", { id: int })
@@ -90,7 +91,7 @@ describe("CSV options", () => {
 
     it("needs both", () => {
       expect(fault(format, "n,date,time\n1,2026-03-14,\n")).toMatchObject({ _tag: "InvalidField", column: 3 })
-      expect(fault(format, "date,n,time\n2026-03-14,1,25:00\n").found).toBe("2026-03-14 25:00")
+      expect(fault(format, "date,n,time\n2026-03-14,1,25:00\n")).toMatchObject({ found: "2026-03-14 25:00" })
     })
   })
 })
@@ -105,7 +106,12 @@ describe("fixed-width columns", () => {
 
   it("refuse a line that is shifted or cut short, unless they are ragged", () => {
     const damaged = "abcde  12\nab     123\nab    12\nab   001\n"
-    expect(places(read(format, damaged))).toEqual(["ExtraField 1:5", "ExtraField 2:10", "MissingField 3:6", "MissingField 4:6"])
+    expect(places(read(format, damaged))).toEqual([
+      "ExtraField 1:5",
+      "ExtraField 2:10",
+      "MissingField 3:6",
+      "MissingField 4:6"
+    ])
     const ragged = Format.fixedWidth(item, { columns: { name: [1, 4], id: [6, 9] }, ragged: true })
     expect(parse(ragged, damaged)).toEqual(items([12, "abcd"], [12, "ab"], [12, "ab"], [1, "ab"]))
   })
@@ -145,7 +151,9 @@ it.each<[string, () => unknown]>([
 
 it("describes its options", () => {
   const format = Format.csv(item, { separator: ";", skip: 2, columns: { id: ["No", "Nr"] } })
-  expect(Format.describe(format)).toMatch(/under the header No;name:\n {2}<id>;<name>[^]*column "No" or "Nr"[^]*2 lines/)
+  expect(Format.describe(format)).toMatch(
+    /under the header No;name:\n {2}<id>;<name>[^]*column "No" or "Nr"[^]*2 lines/
+  )
   expect(Format.describe(Format.fixedWidth(item, { columns: { id: 2, name: 3 } }))).toContain("<id> 1-2, <name> 3-5")
 })
 
@@ -159,7 +167,7 @@ it.each<[string, Format.Format<any>]>([
   ["kinds without a header", Format.csv(kinds, { header: false, escapeFormulas: false })],
   ["fixed widths", Format.fixedWidth(kinds, { tag: "op", columns: { op: 4, id: 3, name: 5, n: [15, 18] }, skip: 1 })]
 ])("generated records read back with %s", (_, format) => {
-  const readsBack = fc.property(Testing.document(format), (actions) => {
+  const readsBack = fc.property(Testing.actions(format), (actions) => {
     expect(parse(format, Format.toText(format, actions))).toEqual(actions)
   })
   fc.assert(readsBack, { seed: 1, numRuns: 40 })

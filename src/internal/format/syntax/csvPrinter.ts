@@ -1,9 +1,10 @@
 /** Prints CSV that reads back, and that a spreadsheet does not run. */
-import { byteSet, COMMA, indexWithin, isDigit, LF, POINT, SLACK, textAt } from "../../text/bytes.ts"
+import { byteSet, indexWithin, isDigit, LF, SLACK, textAt } from "../../text/bytes.ts"
 import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
 import { readString } from "../../text/Text.ts"
 import { choice } from "../field/choice.ts"
 import { float } from "../field/decimal.ts"
+import { withDecimalComma } from "../field/numeral.ts"
 import {
   canVanish,
   impossible,
@@ -17,7 +18,8 @@ import { Cells } from "./Cells.ts"
 import { cellText } from "./csvCells.ts"
 import { columnKey, layOut, MOST_COLUMNS } from "./csvColumns.ts"
 import { cellsOf, type CsvDialect, separation } from "./csvDialect.ts"
-import { separatorsIn } from "./csvRows.ts"
+import { isMarkedAsData } from "./csvRepeats.ts"
+import { hasTightSeparator } from "./csvRows.ts"
 import { commentTest, startsFooter } from "./margins.ts"
 import { cellWriter, compilePrinter, hasOuterBlank, type Piece } from "./printer.ts"
 import { scanSeparated } from "./scanSeparated.ts"
@@ -95,27 +97,18 @@ const refusing =
       ? unprintable(text, `free of line breaks and outer spaces, and apart from ${JSON.stringify(separator)}`)
       : false
 
-/** Told of each cell of text that was quoted, or that is in the first column. */
+/** Told of each cell of text that was quoted, or whose column would have a name in it if the row were a header. */
 type Watch = (text: string, isQuoted: boolean) => void
 
-const cellWriters = (dialect: CsvDialect): ((scalar: Scalar, isFirst?: boolean, watch?: Watch) => Write) => {
+const cellWriters = (dialect: CsvDialect): ((scalar: Scalar, isWatched?: boolean, watch?: Watch) => Write) => {
   const { escape, escapeFormulas = true, quote, separator = "," } = dialect
   const protect = escape ? escaping(quote, separator) : quote ? quoting(quote, separator) : refusing(separator)
   const clashes = /[\w+\-.:/ ]/.test(separator + (quote || ""))
-  // Between semicolons `1.250` may be a thousand, so numbers have decimal commas there.
-  const withComma =
-    ({ write }: Scalar): Write =>
-    (out, value) => {
-      const start = out.length
-      write(out, value)
-      const point = indexWithin(out.bytes, start, out.length, POINT)
-      if (point < out.length) out.bytes[point] = COMMA
-    }
-  return (scalar, isFirst, watch) => {
-    // Without `print`, a value has only digits, letters and a few signs.
-    if (scalar.print === undefined && !clashes) {
-      return separator === ";" && scalar.type === "number" ? withComma(scalar) : scalar.write
-    }
+  return (given, isWatched, watch) => {
+    // Between semicolons `1.250` may be a thousand, so numbers have decimal commas there.
+    const scalar = separator === ";" ? withDecimalComma(given) : given
+    // Without `print`, a value has only digits, letters and a few signs; and no decimal comma needs quotes.
+    if (given.print === undefined && !clashes) return scalar.write
     // Keywords come from the description rather than from users, so they need no guard, and always read back.
     const isGuarded = escapeFormulas && scalar.print !== undefined && !scalar.keywords && !scalar.trusted
     const print = printer(scalar)
@@ -130,7 +123,7 @@ const cellWriters = (dialect: CsvDialect): ((scalar: Scalar, isFirst?: boolean, 
       const start = out.length
       out.text(text)
       const isQuoted = protect(out, start, text, guard)
-      if (isQuoted || isFirst) watch?.(text, isQuoted)
+      if (isQuoted || isWatched) watch?.(text, isQuoted)
     }
   }
 }
@@ -181,54 +174,55 @@ const clarifier = (dialect: CsvDialect): ((out: ByteWriter, start: number, value
   const cells = new Cells()
   const rules = { ...separation(dialect, separator, MOST_COLUMNS, Infinity), multiline: true }
   const isComment = commentTest(dialect)
-  const [top = ""] = headerRows(dialect)
-  const names = layOut(wanted)
-    .names.map(columnKey)
-    .filter((key) => key !== "")
+  const { names } = layOut(wanted)
+  const printed = { separator, width: names.length, text: headerRows(dialect)[0] }
+  const named = wanted.map((own) => own.names).filter((own) => own.length > 0)
+  const groups = (named.length > 1 ? named : names.map((name) => [name])).map((own) => own.map(columnKey))
+  const scan = (out: ByteWriter, start: number): Array<readonly [from: number, to: number]> => {
+    out.reserve(SLACK)[out.length] = LF
+    const width = scanSeparated(cells, { text: out, end: out.length + 1, final: true }, start, rules)
+    return Array.from({ length: width }, (_, index) => [cells.start(index), cells.stop(index)])
+  }
   return (out, start, value) => {
-    const end = out.length
-    out.byte(LF)
-    const bytes = out.reserve(SLACK)
-    cells.breaks = 0
-    const width = scanSeparated(cells, { text: out, end: end + 1, final: true }, start, rules)
-    out.length = end
-    const all = Array.from({ length: width }, (_, i) => textAt(bytes, cells.start(i), cells.stop(i)))
-    const keys = new Set(all.map((_, i) => columnKey(cellText(out, cells.start(i), cells.stop(i), rules))))
+    const bounds = scan(out, start)
+    const { bytes } = out
+    const all = bounds.map(([from, to]) => textAt(bytes, from, to))
+    const keys = new Set(bounds.map(([from, to]) => columnKey(cellText(out, from, to, rules))))
+    const tall = bounds.filter((_, index) => /[\r\n]/.test(all[index]!))
+    if (tall.length > 0 && multiline === false) unprintable(value, "free of line breaks")
     const isBlank = cells.count === 0
-    const isHeader = header > 0 && !isBlank && names.filter((key) => keys.has(key)).length * 2 > names.length
-    const isRows = cells.breaks > 0 && !multiline && separatorsIn(bytes, start, end, rules.separator, true) >= width
-    if (cells.breaks > 0 && multiline === false) unprintable(value, "free of line breaks")
-    if (startsFooter(dialect, bytes, start)) unprintable(value, "unlike the footer")
-    if (!(isBlank || isHeader || isRows || isComment(bytes, start) || /^(\ufeff|sep=)/i.test(all[0]!))) return
-    const inQuotes = (cell: string): string => (cell.startsWith(quote as string) ? cell : `${quote}${cell}${quote}`)
-    if (isHeader && (!quote || top.startsWith(quote))) {
-      if (names.every((key) => keys.has(key))) unprintable(value, "unlike the header")
-      return
+    const isHeader = header > 0 && !isBlank && groups.every((group) => group.some((key) => keys.has(key)))
+    const isRows = !multiline && tall.some(([from, to]) => hasTightSeparator(bytes, from, to, rules.separator))
+    if (isBlank || isHeader || isRows || isComment(bytes, start) || /^(\ufeff|sep=)/i.test(all[0]!)) {
+      const inQuotes = (cell: string): string => (cell.startsWith(quote as string) ? cell : `${quote}${cell}${quote}`)
+      if (quote) all[0] = inQuotes(all[0]!)
+      else if (escape && !isHeader) all[0] = isBlank ? "\\N" : `\\${all[0]}`
+      else unprintable(value, isBlank ? "a row with some value, as there are no quotes" : "unlike a comment or header")
+      out.length = start
+      out.text((isRows ? all.map(inQuotes) : all).join(separator))
+      scan(out, start)
     }
-    if (quote) all[0] = inQuotes(all[0]!)
-    else if (escape) all[0] = isBlank ? "\\N" : `\\${all[0]}`
-    else unprintable(value, isBlank ? "a row with some value, as there are no quotes" : "unlike a comment")
-    out.length = start
-    out.text((isRows ? all.map(inQuotes) : all).join(separator))
+    if (isHeader && !isMarkedAsData(cells, out.bytes, rules.quote, printed)) unprintable(value, "unlike the header")
+    if (startsFooter(dialect, out.bytes, start)) unprintable(value, "unlike the footer")
   }
 }
 
 export const csvPrinter = (dialect: CsvDialect): Write => {
   const { comment, escape, footer, lines, quote, separator = ",", tag } = dialect
   const writer = cellWriters(dialect)
-  const { columns, names } = layOut(dialect.wanted)
-  const first = Math.min(...columns.slice(0, 1024))
-  const keys = new Set(names.map(columnKey))
+  const { names } = layOut(dialect.wanted)
+  const known = [...names, ...dialect.wanted.flatMap((own) => own.names)]
+  const keys = new Set(known.map(columnKey))
   const initials = new Set(
-    names.flatMap((name) => [name.toLowerCase().charCodeAt(0), name.toUpperCase().charCodeAt(0)])
+    known.flatMap((name) => [name.toLowerCase().charCodeAt(0), name.toUpperCase().charCodeAt(0)])
   )
-  const lengths = new Set(names.map((name) => name.length))
+  const lengths = new Set(known.map((name) => name.length))
   let isDoubtful = false
   // Few rows need a second look, and these are quick to tell.
   const watch: Watch = (text, isQuoted) => {
     const initial = text.charCodeAt(0)
     isDoubtful ||= isQuoted
-      ? /[\r\n]|^\s|\s$/.test(text)
+      ? /[\r\n]|^\s|\s$/.test(text) || (lengths.has(text.length) && keys.has(columnKey(text)))
       : initial === 0xfeff ||
         text.charCodeAt(3) === 0x3d ||
         (lengths.has(text.length) && initials.has(initial) && keys.has(columnKey(text)))
@@ -236,7 +230,7 @@ export const csvPrinter = (dialect: CsvDialect): Write => {
   const write = compilePrinter(lines, (line) =>
     row(dialect, line, (name, whole, half, column): Piece => {
       const shape = half === undefined ? whole : halfOf(name, whole, half)
-      const own = cellWriter(shape, (scalar) => writer(scalar, column === first, watch))
+      const own = cellWriter(shape, (scalar) => writer(scalar, column === 0 || dialect.columns !== undefined, watch))
       const hasNull = escape && !quote && shape.kind === "optional" && shape.marker === undefined
       return [name, hasNull ? (out, value) => (value === undefined ? out.text("\\N") : own(out, value)) : own]
     })

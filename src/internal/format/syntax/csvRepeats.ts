@@ -32,15 +32,20 @@ const couldRead = ({ lines, tag }: CsvDialect, names: ReadonlyArray<string>): bo
       })
   )
 
-/** Most of its names were in the header before. A row that merely has a cell like a column's name is data. */
-const isFamiliar = ({ keys }: Candidate, known: ReadonlySet<string>): boolean => {
-  const names = new Set(keys.filter((key) => key !== ""))
+const topKeys = ({ rows }: Candidate): Set<string> => new Set(rows[0]!.map(columnKey).filter((key) => key !== ""))
+
+/**
+ * Whether a row that has the wanted columns is surely a header: most of its names were in the one `before`. Positions
+ * alone fit any row, so then it must be the same. A row that merely has a cell like a column's name is data.
+ */
+const isFamiliar = (dialect: CsvDialect, own: Candidate, before: Candidate | undefined): boolean => {
+  const named = namedColumns(dialect)
+  if (named.length === 0) return own.keys.join() === before?.keys.join()
+  const known = before ? topKeys(before) : new Set(named.flat().map(columnKey))
+  const names = topKeys(own)
   const shared = [...names].filter((key) => known.has(key)).length
   return shared * 2 > names.size && shared >= Math.min(2, known.size)
 }
-
-const knownKeys = (dialect: CsvDialect, rows: Candidate | undefined): Set<string> =>
-  new Set((rows?.keys ?? namedColumns(dialect).flat().map(columnKey)).filter((key) => key !== ""))
 
 /** For each last byte, a bit for each length of a cell that may spell one of the names. */
 const endings = (names: ReadonlyArray<string>): Int32Array => {
@@ -53,7 +58,12 @@ const endings = (names: ReadonlyArray<string>): Int32Array => {
 }
 
 /** The printer quotes the first cell alone of a record that would be taken for the header. */
-const isMarkedAsData = (cells: Cells, bytes: Buffer, quote: number, { separator, text, width }: CsvHeader): boolean =>
+export const isMarkedAsData = (
+  cells: Cells,
+  bytes: Buffer,
+  quote: number,
+  { separator, text, width }: Pick<CsvHeader, "separator" | "text" | "width">
+): boolean =>
   bytes[cells.start(0)] === quote &&
   text?.charCodeAt(0) !== quote &&
   !textAt(bytes, cells.start(0), cells.stop(0)).includes(separator) &&
@@ -63,7 +73,6 @@ export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context
   const { cells, maxRecordBytes, place } = context
   const quote = dialect.quote === false ? -1 : dialect.quote.charCodeAt(0)
   const rows = reread(dialect, header)
-  const known = knownKeys(dialect, rows)
   const named = namedColumns(dialect)
   const top = rows?.rows[0] ?? []
   const written = [top[header.columns[0]!], ...top].find((name) => name?.trim()) ?? ""
@@ -106,10 +115,8 @@ export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context
       found ??= all.find(({ missing }) => missing.length === 0)
     }
     if (found === undefined) return false
-    // Positions alone fit any row.
-    const isKnown = named.length > 0 ? isFamiliar(found, known) : found.keys.join() === rows?.keys.join()
-    const isSure = separator !== undefined || isKnown
-    if (!isSure && named.length < 2) return false
+    const isSure = separator !== undefined || isFamiliar(dialect, found, rows)
+    if (!isSure && (named.length < 2 || (isRecord && dialect.header > 1))) return false
     cells.end = found.end
     cells.breaks = found.breaks + Number(separator !== undefined)
     const next = toHeader(dialect, bytes, found, header.line, separator !== undefined || found.separator === own)
@@ -142,11 +149,7 @@ export const headerLines = (dialect: CsvDialect, header: CsvHeader, before: CsvH
     return ""
   }
   const rows = reread(dialect, header)
-  const isPlain =
-    before === undefined ||
-    (rows !== undefined &&
-      namedColumns(dialect).length > 0 &&
-      isFamiliar(rows, knownKeys(dialect, reread(dialect, before))))
+  const isPlain = before === undefined || (rows !== undefined && isFamiliar(dialect, rows, reread(dialect, before)))
   // A checkpoint may hold the columns' places without the header's text.
   const { names, columns: own } = layOut(dialect.wanted)
   const text =

@@ -1,7 +1,7 @@
 /** The rows under one header: how many cells each must have, and where a quote is a stray one. */
 import { extraField, foundAt, invalidSyntax, missingField, problem, quoted } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
-import { afterBreak, lineEnd, SPACE, startsWith } from "../../text/bytes.ts"
+import { afterBreak, isBreak, lineEnd, SPACE, startsWith } from "../../text/bytes.ts"
 import { plural } from "../../text/escape.ts"
 import { readString, type Text } from "../../text/Text.ts"
 import type { Scalar } from "../field/shape.ts"
@@ -89,18 +89,15 @@ const extents = (dialect: CsvDialect, { columns, width }: CsvHeader): Map<string
   )
 }
 
-/** How often the separator is among some bytes; with `tight`, only where no space follows as it would in prose. */
-export const separatorsIn = (bytes: Uint8Array, start: number, end: number, separator: Uint8Array, tight: boolean) => {
-  let count = 0
-  for (let at = start; at < end; at++) {
-    if (
-      startsWith(bytes, at, separator) &&
-      !(tight && bytes[at + separator.length]! <= SPACE && bytes[at + separator.length] !== 9)
-    )
-      count++
-  }
-  return count
+const separatorsIn = (bytes: Uint8Array, start: number, end: number, separator: Uint8Array): Array<number> => {
+  const ends: Array<number> = []
+  for (let at = start; at < end; at++) if (startsWith(bytes, at, separator)) ends.push(at + separator.length)
+  return ends
 }
+
+/** Whether some separator is used as in a row. In prose, a comma comes before a space or the end of a line. */
+export const hasTightSeparator = (bytes: Uint8Array, start: number, end: number, separator: Uint8Array): boolean =>
+  separatorsIn(bytes, start, end, separator).some((at) => bytes[at] !== SPACE && !isBreak(bytes[at]!))
 
 export interface Rows {
   readonly read: ReadRecord
@@ -188,8 +185,8 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
     if (index < 0 || all.every(([from]) => bytes[from] === rules.quote)) return -1
     const [open, close] = all[index]!
     const firstEnd = lineEnd(bytes, open)
-    if (separatorsIn(bytes, open, close, rules.separator, !isSpacedOut) === 0) return -1
-    if (!ragged && index + 1 + separatorsIn(bytes, open, firstEnd, rules.separator, false) < fewest) return -1
+    if (!isSpacedOut && !hasTightSeparator(bytes, open, close, rules.separator)) return -1
+    if (!ragged && index + 1 + separatorsIn(bytes, open, firstEnd, rules.separator).length < fewest) return -1
     let lead = 0
     for (let at = afterBreak(bytes, firstEnd, block.end), next; at < end; at = next) {
       const stop = lineEnd(bytes, at)

@@ -2,12 +2,13 @@
 import { extraField, foundAt, missingField, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
 import { isContinuation, isDigit, LF, skipBlanks, SPACE, trimBlanks, ZERO } from "../../text/bytes.ts"
-import type { Write } from "../../text/ByteWriter.ts"
+import { type Write, writeToString } from "../../text/ByteWriter.ts"
 import { escapeControls, plural } from "../../text/escape.ts"
 import { checkOptions } from "../../text/options.ts"
 import { seekBreak } from "../../text/seek.ts"
-import type { Text } from "../../text/Text.ts"
+import { readString, type Text } from "../../text/Text.ts"
 import { impossible, isString, type Scalar, type Shape, unprintable, withoutOptional } from "../field/shape.ts"
+import { suchThat } from "../field/suchThat.ts"
 import { compileLines } from "./builder.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import {
@@ -195,6 +196,26 @@ const printer = (lines: ReadonlyArray<Line>, layouts: Layouts, margins: Margins)
   }
 }
 
+/** The same line, whose generated values are cut to their columns: few would fit by chance. */
+const narrowed = (line: Line, layout: ReadonlyArray<Column>): Line => {
+  const narrow = (shape: Shape, width: number): Shape => {
+    if (shape.kind === "optional") return { ...shape, item: narrow(shape.item, width) }
+    const scalar = shape as Scalar
+    const cut = (value: unknown): unknown =>
+      readString(
+        scalar.reader("lenient"),
+        Array.from(writeToString(scalar.write, value)).slice(0, width).join("").trim()
+      )
+    const fits = (value: unknown): boolean => value !== undefined
+    return {
+      ...scalar,
+      arbitrary: (fc) => suchThat(scalar.arbitrary(fc).map(cut), fits, "a value that fits its column")
+    }
+  }
+  const widths = new Map(layout.map(({ end, name, start }) => [name, end - start]))
+  return { ...line, fields: line.fields.map(([name, shape]) => [name, narrow(shape, widths.get(name)!)]) }
+}
+
 export const fixedWidth = (lines: ReadonlyArray<Line>, options: FixedWidthOptions): Syntax => {
   const { columns, ragged, tag } = checkOptions("Format.fixedWidth", options, [
     "columns",
@@ -217,7 +238,7 @@ export const fixedWidth = (lines: ReadonlyArray<Line>, options: FixedWidthOption
   return {
     name: "fixed-width columns",
     notes,
-    lines,
+    lines: lines.map((line) => narrowed(line, layouts.get(line.tag)!)),
     ...(header && { header, preamble: (_, before) => (before === undefined ? `${header.row}\n` : "") }),
     usage: (line) => usage(line, layouts.get(line.tag)!),
     check: () => {},
