@@ -2,8 +2,9 @@ import { Field, Format, Machine, Pipeline, SortedMap, SortedSet } from "linemill
 
 const client = Field.word()
 
+// The common log format, or the combined one with anything after it. Proxies may follow the client's address.
 const input = Format.log(
-  '{client} {} {} [{time}] "{}" {status} {size} "{}" "{}"',
+  '{client}{?,{}?} {} {} [{time}] "{}" {status} {size}{? "{}" "{}"{? {}?}?}',
   Format.line("Request", {
     client,
     time: Field.timestamp("apache"),

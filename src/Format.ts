@@ -15,19 +15,22 @@ import { printDocument } from "./internal/format/printDocument.ts"
 import type { Actions, Format, Lines } from "./internal/format/types.ts"
 import { csv as csvSyntax } from "./internal/format/syntax/csv.ts"
 import type { CsvOptions } from "./internal/format/syntax/csvDialect.ts"
+import { multiline as events, type MultilineOptions } from "./internal/format/syntax/events.ts"
 import { fixedWidth as fixedWidthSyntax, type FixedWidthOptions } from "./internal/format/syntax/fixedWidth.ts"
 import { ignore as ignoring, type IgnoreOptions } from "./internal/format/syntax/ignore.ts"
 import { jsonl as jsonlSyntax } from "./internal/format/syntax/jsonl.ts"
 import { jsonSchema } from "./internal/format/syntax/jsonSchema.ts"
 import { checkLines } from "./internal/format/syntax/lines.ts"
 import { log as logSyntax } from "./internal/format/syntax/log.ts"
+import type { Escapes } from "./internal/format/syntax/logEscapes.ts"
 import { logfmt as logfmtSyntax } from "./internal/format/syntax/logfmt.ts"
 import * as positional from "./internal/format/syntax/positional.ts"
 import { identity } from "./internal/machine/make.ts"
+import { raw as rawSyntax } from "./internal/format/syntax/raw.ts"
 import type { Line, Syntax } from "./internal/format/syntax/Syntax.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
-export type { CsvOptions, FixedWidthOptions, Format, IgnoreOptions, Lines }
+export type { CsvOptions, FixedWidthOptions, Format, IgnoreOptions, Lines, MultilineOptions }
 
 /** The actions of a format. */
 export type Action<F> = F extends Actions<infer A> ? A : never
@@ -72,9 +75,28 @@ export function line(tag: string, second: string | Fields, fields: Fields = {}):
   return fromLines([{ tag, keyword, fields: toFields(typeof second === "string" ? fields : second) }])
 }
 
-/** Several kinds of line, told apart by their keywords. */
-export const oneOf = <L extends ReadonlyArray<Lines<Tagged>>>(...kinds: L): Lines<Action<L[number]>> =>
-  fromLines(kinds.flatMap((kind) => linesOf(kind, "Format.oneOf")))
+const templatesOf = (format: Format<unknown>): Syntax["templates"] =>
+  format?.document?.length === 1 && format.document[0]!.repeat === "any"
+    ? format.document[0]!.syntax.templates
+    : undefined
+
+/**
+ * Several kinds of line, told apart by their keywords. Or several logs: the first whose template fits reads the line.
+ *
+ * @example
+ * Format.oneOf(
+ *   Format.log("{user} logged in", Format.line("In", { user: Field.text() })),
+ *   Format.log("{user} left after {minutes} min", Format.line("Out", { user: Field.text(), minutes: Field.int() }))
+ * )
+ */
+export function oneOf<L extends ReadonlyArray<Lines<Tagged>>>(...kinds: L): Lines<Action<L[number]>>
+export function oneOf<L extends ReadonlyArray<Format<Tagged>>>(...logs: L): Format<Action<L[number]>>
+export function oneOf(...kinds: ReadonlyArray<Format<Tagged>>): Format<unknown> {
+  const refuse = (): never => impossible("Format.oneOf takes what Format.line gives, or else what Format.log gives")
+  return kinds.some(templatesOf)
+    ? inSyntax(logSyntax(kinds.flatMap((kind) => templatesOf(kind) ?? refuse())))
+    : fromLines(kinds.flatMap((kind) => (kind as Lines<Tagged>).lines ?? refuse()))
+}
 
 /** Fields with a separator between them, and no quoting. */
 export const delimited = <A>(separator: string, lines: Lines<A>): Format<A> =>
@@ -121,14 +143,30 @@ export function jsonlSchema<A, I>(schema: Schema.Schema<A, I>, tag?: string): Fo
   return inSyntax(jsonSchema(schema, tag))
 }
 
+export interface LogOptions extends TagOption {
+  /** What backslashes mean in quotes and square brackets. By default they escape only the `closing` character. */
+  readonly escapes?: Escapes | undefined
+}
+
 /**
- * Fields among literal text. `{}` passes a value over; one in quotes or brackets may hold backslash escapes.
+ * Fields among literal text. `{}` passes a value over, and `{?…?}` is an optional part. Of several templates, the first
+ * that fits reads the line.
  *
  * @example
  * Format.log('[{time}] {} "{message}"', Format.line("Entry", { time: Field.timestamp(), message: Field.text() }))
  */
-export const log = <A>(template: string, lines: Lines<A>, options: TagOption = {}): Format<A> =>
-  inSyntax(logSyntax(template, linesOf(lines, "Format.log"), options.tag))
+export const log = <A>(
+  template: string | ReadonlyArray<string>,
+  lines: Lines<A>,
+  options: LogOptions = {}
+): Format<A> => {
+  const { escapes = "closing", tag } = checkOptions("Format.log", options, ["tag", "escapes"])
+  const shared = { lines: linesOf(lines, "Format.log"), tagName: tag, escapes }
+  return inSyntax(logSyntax([template].flat().map((source) => ({ source, ...shared }))))
+}
+
+/** Every line as it stands, with its outer spaces. A blank line is a record too. */
+export const raw = (): Format<{ readonly _tag: "Line"; readonly text: string }> => inSyntax(rawSyntax())
 
 /**
  * `key=value` pairs in any order, with a key for each field. Other keys are passed over.
@@ -142,6 +180,18 @@ export const logfmt = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =
 const mapSyntax = <A>(format: Format<A>, use: string, change: (syntax: Syntax) => Syntax): Format<A> => {
   const document = format?.document ?? impossible(`${use} takes a format`)
   return { document: documents.checkOrder(document.map((own) => ({ ...own, syntax: change(own.syntax) }))) }
+}
+
+/**
+ * Events of several lines, such as stack traces. The lines after an event's first join the text that ends its template.
+ *
+ * @example
+ * const entry = Format.log("{time} {message}", Format.line("Entry", { time: Field.timestamp(), message: Field.text() }))
+ * Format.multiline(entry, { start: /^\d{4}-/ })
+ */
+export const multiline = <A>(format: Format<A>, options: MultilineOptions): Format<A> => {
+  checkOptions("Format.multiline", options, ["start", "maxLines"])
+  return mapSyntax(format, "Format.multiline", (syntax) => events(syntax, options))
 }
 
 /**
@@ -163,11 +213,11 @@ const repeated = ({ document }: Format<unknown>, repeat: documents.Section["repe
 })
 
 /** A line with a count, and then that many lines; or, with `by`, as many as that field of an earlier header says. */
-export const counted = <A>(format: Format<A>, options?: { readonly by: string }): Format<A> => ({
-  document: documents.checkOrder(
-    options ? [repeated(format, options)] : [documents.header(["count"]), repeated(format, { by: "count" })]
-  )
-})
+export const counted = <A>(format: Format<A>, options?: { readonly by: string }): Format<A> => {
+  const { by } = checkOptions<{ by?: string }>("Format.counted", options ?? {}, ["by"])
+  const sections = [...(by === undefined ? [documents.header(["count"])] : []), repeated(format, { by: by ?? "count" })]
+  return { document: documents.checkOrder(sections) }
+}
 
 /** Exactly one line. Later sections and lists can count by its integer fields. */
 export const once = <A>(format: Format<A>): Format<A> => ({

@@ -58,7 +58,9 @@ it.each([
   [String.raw`\x16\x03\xfc`, String.raw`\x16\x03\xfc`],
   [String.raw`C:\dir \x4`, String.raw`C:\dir \x4`]
 ])("unescapes %s", (written, meant) => {
-  expect(parse(Format.log('"{text}"', Format.line("Say", { text })), `"${written}"`)[0]!.text).toBe(meant)
+  expect(
+    parse(Format.log('"{text}"', Format.line("Say", { text }), { escapes: "full" }), `"${written}"`)[0]!.text
+  ).toBe(meant)
 })
 
 it.each([

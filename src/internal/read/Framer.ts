@@ -19,6 +19,8 @@ export interface Frame {
   afterCR: boolean
   /** They end inside a line that was too long, and is being passed over. */
   discarding: boolean
+  /** The encoding that the file's byte-order mark names, where that is not the run's. */
+  encoding?: string | undefined
 }
 
 const LONG_LINE = 1 << 20

@@ -4,6 +4,7 @@ import type { Fields } from "../field/shape.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
 import type { Cells } from "./Cells.ts"
+import type { Escapes } from "./logEscapes.ts"
 import type { CsvDialect } from "./csvDialect.ts"
 
 /** One kind of record, whatever syntax it is written in. */
@@ -53,6 +54,8 @@ export interface Place extends Memory {
   header: CsvHeader | undefined
   /** The line on which a table's footer started. */
   footer?: number | undefined
+  /** In a JSON array, whose items need not start a line: the characters before the next on its line, and what it follows. */
+  array?: { readonly column: number; readonly after: "opening" | "item" | "comma" | "closing" } | undefined
 }
 
 export interface Context {
@@ -66,6 +69,13 @@ export interface Context {
  * a problem, or they are `incomplete`, or the line is one to pass over.
  */
 export type ReadRecord = (block: Block, start: number) => Tagged | undefined
+
+export interface LogTemplate {
+  readonly source: string
+  readonly lines: ReadonlyArray<Line>
+  readonly tagName: string | undefined
+  readonly escapes: Escapes
+}
 
 /** A way of writing some lines down: separated by spaces, as CSV, as JSON. */
 export interface Syntax {
@@ -84,6 +94,11 @@ export interface Syntax {
   readonly preamble?: (header: CsvHeader | undefined, before: Pick<Place, "header"> | undefined) => string
   /** The options of a CSV format. */
   readonly csv?: CsvDialect
+  /** For a log that nothing has been put around: its templates, in the order that they are tried. */
+  readonly templates?: ReadonlyArray<LogTemplate> | undefined
+  /** The same syntax for events of several lines. Its reader finds the event's end in the cells when it is called. */
+  readonly continued?: (() => Syntax) | undefined
+  readonly multiline?: { readonly start: RegExp; readonly maxLines: number }
   /** A record may hold line breaks. */
   readonly spansLines?: boolean
   /** The fault of a line of another kind, where that is not `UnknownAction`. */

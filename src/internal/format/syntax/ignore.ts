@@ -1,5 +1,5 @@
 /** Lines that do not matter, in any syntax. */
-import { isBreak, LF, skipBlanks, SLACK, textAt } from "../../text/bytes.ts"
+import { LF, skipBlanks, SLACK, textAt } from "../../text/bytes.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import { seekBreak } from "../../text/seek.ts"
 import { impossible, unprintable } from "../field/shape.ts"
@@ -35,9 +35,9 @@ const withoutMatches =
   (block, start) => {
     const { bytes, view } = block.text
     const end = seekBreak(view, start)
-    if (isBreak(bytes[skipBlanks(bytes, start, end)]!) || !pattern.test(textAt(bytes, start, end))) {
-      return read(block, start)
-    }
+    if (!pattern.test(textAt(bytes, start, end))) return read(block, start)
+    // In most syntaxes a blank line is no record, and so is not counted.
+    if (skipBlanks(bytes, start, end) === end) return read(block, start) && ignored(cells)
     cells.end = end
     // Only the syntax knows where such a record ends.
     if (spansLines) read(block, start)
@@ -66,6 +66,8 @@ export const ignore = (syntax: Syntax, options: IgnoreOptions): Syntax => {
   }
   return {
     ...syntax,
+    templates: undefined,
+    continued: undefined,
     ignores: [...(syntax.ignores ?? []), { otherKinds, matching }],
     notes: [
       ...(syntax.notes ?? []),

@@ -1,91 +1,72 @@
-import { choice } from "../field/choice.ts"
-import { canVanish, impossible, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
-import { BACKSLASH, includesByte, SPACE } from "../../text/bytes.ts"
-import { type Write, writeToString } from "../../text/ByteWriter.ts"
-import type { Read } from "../../text/Text.ts"
-import { compileLines } from "./builder.ts"
-import type { Cells } from "./Cells.ts"
+/** Fields among the literal text of one or more templates. */
+import { canVanish, impossible } from "../field/shape.ts"
 import { cellNames, checkKinds } from "./lines.ts"
-import { escape, readUnescaped } from "./logEscapes.ts"
-import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
-import { bareEnd, parseTemplate, scanLog, type Slot } from "./scanLog.ts"
-import type { Line, Syntax } from "./Syntax.ts"
+import { parseTemplate } from "./logTemplate.ts"
+import { printLog } from "./printLog.ts"
+import { hasTail, type Layout, Matcher, readLog, shapesIn } from "./readLog.ts"
+import type { LogTemplate, Syntax } from "./Syntax.ts"
 
-const unescaping =
-  (read: Read, cells: Cells): Read =>
-  (text, start, end) =>
-    cells.escaped && includesByte(text.bytes, start, end, BACKSLASH)
-      ? readUnescaped(read, text.bytes, start, end)
-      : read(text, start, end)
-
-const slotWriter =
-  (slot: Slot) =>
-  (scalar: Scalar): Write => {
-    const { closer, literal } = slot
-    if (closer !== 0) {
-      return (out, value) => {
-        const start = out.length
-        scalar.write(out, value)
-        escape(out, start, closer, "full")
-      }
-    }
-    if (scalar.spaces !== undefined && literal[0] === SPACE) return scalar.write
-    return bareWriter(scalar, literal.toString(), (text, start) => bareEnd(text, start, slot))
-  }
-
-export const log = (source: string, lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {
-  const shapesOf = (name: string): Array<Shape> =>
-    lines.flatMap(({ fields }) => fields.flatMap(([own, shape]) => (own === name ? [shape] : [])))
-  const template = parseTemplate(source, (name) =>
-    shapesOf(name)
-      .map(withoutOptional)
-      .find((shape): shape is Scalar => shape.kind === "scalar" && shape.spaces !== undefined)
-      ?.reader("point")
-  )
-  const { opening, slots } = template
+/** `siblings` are the templates of the same lines, this one included. */
+const checkLayout = (layout: Layout, siblings: ReadonlyArray<Layout>): void => {
+  const { escapes, lines, placeholders, tagName } = layout
+  if (!["closing", "full", "none"].includes(escapes)) impossible('`escapes` is "closing", "full" or "none"')
+  checkKinds(lines, "a log line", ["scalar"])
   const names = cellNames(lines, tagName)
-  const slot = (name: string): number => slots.findIndex((own) => own.name === name)
-
-  const piece = ({ fields, keyword }: Line, own: Slot): Piece => {
-    if (own.name === tagName) return writeToString(slotWriter(own)(choice([keyword!])), keyword)
-    const field = fields.find(([name]) => name === own.name)
-    return field ? [own.name, cellWriter(field[1], slotWriter(own))] : "-"
+  const has = (own: Layout, name: string): boolean => own.placeholders.some((slot) => slot.name === name)
+  const mayLack = (name: string): boolean =>
+    name !== tagName && shapesIn(layout, name).every((shape) => shape.kind === "optional" || canVanish(shape))
+  for (const name of names.filter((own) => !has(layout, own))) {
+    if (!siblings.some((own) => has(own, name))) impossible(`the template has no {${name}}`)
+    if (!mayLack(name)) impossible(`${JSON.stringify(layout.source)} has no {${name}}, so that field must be optional`)
   }
+  placeholders.forEach(({ isBetweenSpaces, isOptional, name }, index) => {
+    if (name === "") return
+    if (isBetweenSpaces && !isOptional && siblings.length === 1 && shapesIn(layout, name).some(canVanish)) {
+      impossible(`{${name}} stands between spaces, so it cannot be empty; make it optional with a marker`)
+    }
+    if (!names.includes(name)) impossible(`{${name}} is not a field; {} passes a value over`)
+    if (placeholders.findIndex((own) => own.name === name) !== index) impossible(`the template has {${name}} twice`)
+    if (isOptional && !mayLack(name)) impossible(`{${name}} is in an optional part, so its field must be optional`)
+  })
+}
 
+const escapeNotes = { closing: [], full: ["Backslashes escape in quotes and brackets."], none: ["Nothing is escaped."] }
+
+export const log = (templates: ReadonlyArray<LogTemplate>, isMultiline = false): Syntax => {
+  const layouts = templates.map((template): Layout => ({ ...template, ...parseTemplate(template.source) }))
+  const lines = [...new Set(templates.flatMap((template) => template.lines))]
   return {
     name: "a log",
     lines,
-    usage: ({ keyword }) => (tagName === undefined ? source : source.replace(`{${tagName}}`, () => keyword!)),
+    templates,
+    notes: [...new Set(templates.flatMap(({ escapes }) => escapeNotes[escapes] ?? []))],
+    // A keyword says what kind a line is. Without one, only the literal text does.
+    otherKind: templates.some(({ tagName }) => tagName !== undefined) ? undefined : "InvalidSyntax",
+    usage: (line) =>
+      templates
+        .filter((template) => template.lines.includes(line))
+        .map(({ source, tagName }) =>
+          tagName === undefined ? source : source.replace(`{${tagName}}`, () => line.keyword!)
+        )
+        .join("\n  "),
     check: () => {
-      checkKinds(lines, "a log line", ["scalar"])
-      for (const name of names) if (slot(name) < 0) impossible(`the template has no {${name}}`)
-      slots.forEach(({ literal, name }, index) => {
-        const before = slots[index - 1]?.literal ?? opening
-        if ((before.at(-1) ?? SPACE) === SPACE && literal[0] === SPACE && shapesOf(name).some(canVanish)) {
-          impossible(`{${name}} stands between spaces, so it cannot be empty; make it optional with a marker`)
-        }
-        if (name !== "" && !names.includes(name)) impossible(`{${name}} is not a field; {} passes a value over`)
-        if (name !== "" && slot(name) !== index) impossible(`the template has {${name}} twice`)
-      })
+      if (layouts.length === 0) impossible("a log needs a template")
+      const twice = lines.find(({ tag }, index) => lines.findIndex((own) => own.tag === tag) !== index)
+      if (twice) impossible(`the tag "${twice.tag}" is used twice`)
+      for (const layout of layouts)
+        checkLayout(
+          layout,
+          layouts.filter((own) => own.lines === layout.lines)
+        )
+      if (isMultiline && !layouts.some(hasTail)) impossible("further lines need a template that ends in a text field")
     },
-    reader: ({ cells }) => {
-      const hint = `expected: ${source}`
-      const build = compileLines(lines, {
-        cells,
-        tagName,
-        slot,
-        hint: () => hint,
-        reader: (shape, name) => {
-          const read = (shape as Scalar).reader("point")
-          return slots[slot(name)]!.closer === 0 ? read : unescaping(read, cells)
-        }
-      })
-      return ({ text }, start) => (scanLog(cells, text, start, template, hint) ? build(text) : undefined)
-    },
-    printer: () =>
-      compilePrinter(lines, (line) => [
-        opening.toString(),
-        ...slots.flatMap((own) => [piece(line, own), own.literal.toString()])
-      ])
+    reader: (context) =>
+      readLog(
+        layouts.map((layout) => new Matcher(layout, context, isMultiline)),
+        context,
+        isMultiline
+      ),
+    printer: () => printLog(layouts, isMultiline),
+    continued: () => log(templates, true)
   }
 }

@@ -1,0 +1,133 @@
+/** Ready-made formats for the logs of web servers, and for syslog. */
+import * as Field from "./Field.ts"
+import * as Format from "./Format.ts"
+import { addressList, structuredData } from "./internal/format/syntax/logFields.ts"
+import { checkOptions } from "./internal/text/options.ts"
+
+const orDash = <A>(field: Field.Field<A>): Field.Field<A | undefined> => Field.optional(field, { marker: "-" })
+
+const count = (): Field.Field<number> => Field.int({ min: 0 })
+const message = (): Field.Field<string> => Field.text({ allowEmpty: true })
+const priority = (): Field.Field<number> => Field.int({ min: 0, max: 191 })
+
+export interface ZoneOption {
+  /** The IANA zone that the log's times are local to. The default is UTC. */
+  readonly zone?: string | undefined
+}
+
+export interface Request {
+  readonly _tag: "Request"
+  /** `example.com:443`, where lines start with one. */
+  readonly host: string | undefined
+  /** Of a list of forwarded addresses, the first. */
+  readonly client: string
+  /** The rest of that list. */
+  readonly proxies: string | undefined
+  readonly ident: string | undefined
+  readonly user: string | undefined
+  readonly time: number
+  /** `GET /cart HTTP/1.1`, or whatever else the client sent. */
+  readonly request: string
+  readonly status: number
+  readonly size: number | undefined
+  readonly referer: string | undefined
+  readonly agent: string | undefined
+  /** The addresses that nginx's stock configuration logs after the agent. */
+  readonly forwardedFor: string | undefined
+  /** Any further fields, as they stand. */
+  readonly extra: string | undefined
+}
+
+/** An Apache or nginx access log: the common format, or the combined one with anything after it. */
+export const access = (): Format.Format<Request> => {
+  const template =
+    '{client}{?,{? ?}{proxies}?} {ident} {user} [{time}] "{request}" {status} {size}' +
+    '{? "{referer}" "{agent}"{? "{forwardedFor}"?}{? {extra}?}?}'
+  const request = Format.line("Request", {
+    host: Field.optional(Field.word({ pattern: /[\w.-]+:\d+/, expected: "a host and port" })),
+    client: Field.word({ pattern: /[^,]+/, expected: "an address" }),
+    proxies: Field.optional<string>({ shape: addressList() }),
+    // An address here means that the line starts with a host.
+    ident: orDash(Field.word({ pattern: /[a-z_][\w-]*/i, expected: "a login name" })),
+    user: orDash(Field.text()),
+    time: Field.timestamp("apache"),
+    request: message(),
+    status: Field.int({ min: 0, max: 999 }),
+    size: orDash(count()),
+    referer: orDash(Field.text()),
+    agent: orDash(Field.text()),
+    forwardedFor: orDash<string>({ shape: addressList() }),
+    extra: Field.optional(Field.text())
+  })
+  return Format.log([template, `{host} ${template}`], request, { escapes: "full" })
+}
+
+export interface Syslog3164Options extends ZoneOption {
+  /** The year of the first line, for times like `Mar 14 15:09:26`. Without it, times are ISO, as rsyslog writes them. */
+  readonly year?: number | undefined
+}
+
+export interface Syslog3164 {
+  readonly _tag: "Entry"
+  /** Eight times the facility, plus the severity. Files seldom have it. */
+  readonly priority: number | undefined
+  readonly time: number
+  readonly host: string
+  readonly program: string | undefined
+  readonly pid: number | undefined
+  readonly message: string
+}
+
+/**
+ * BSD syslog (RFC 3164), as in `/var/log/syslog` and `auth.log`.
+ *
+ * @example
+ * Logs.syslog3164({ year: 2026, zone: "Europe/Berlin" }) // Mar 14 15:09:26 web1 sshd[71]: Connection closed
+ */
+export const syslog3164 = (options: Syslog3164Options = {}): Format.Format<Syslog3164> => {
+  const { year, zone = "UTC" } = checkOptions("Logs.syslog3164", options, ["year", "zone"])
+  const entry = Format.line("Entry", {
+    priority: Field.optional(priority()),
+    time: year === undefined ? Field.timestamp("iso", { zone }) : Field.timestamp("%b %e %H:%M:%S", { year, zone }),
+    host: Field.word(),
+    program: Field.optional(Field.text({ pattern: /[^[:]{1,64}/, expected: "a program's name" })),
+    pid: Field.optional(count()),
+    message: message()
+  })
+  const rests = ["{program}{?[{pid}]?}: {message}", "{program}[{pid}] {message}", "{message}"]
+  return Format.log(
+    rests.map((rest) => `{?<{priority}>?}{time} {host} ${rest}`),
+    entry
+  )
+}
+
+export interface Syslog5424 {
+  readonly _tag: "Entry"
+  /** Eight times the facility, plus the severity. */
+  readonly priority: number
+  readonly time: number | undefined
+  readonly host: string | undefined
+  readonly program: string | undefined
+  readonly pid: string | undefined
+  readonly messageId: string | undefined
+  /** The structured data, as it stands: `[origin ip="192.0.2.1"]`. */
+  readonly data: string | undefined
+  readonly message: string
+}
+
+/** The syslog protocol's own lines (RFC 5424). */
+export const syslog5424 = (): Format.Format<Syslog5424> =>
+  Format.log(
+    // A byte-order mark before the message says that it is UTF-8.
+    "<{priority}>1 {time} {host} {program} {pid} {messageId} {data} {?\ufeff?}{message}",
+    Format.line("Entry", {
+      priority: priority(),
+      time: orDash(Field.timestamp()),
+      host: orDash(Field.word()),
+      program: orDash(Field.word()),
+      pid: orDash(Field.word()),
+      messageId: orDash(Field.word()),
+      data: orDash<string>({ shape: structuredData() }),
+      message: message()
+    })
+  )
