@@ -1,13 +1,13 @@
 // Each kind of field beside a slow and obvious reading of it, and some lines made of them.
 import { Field, Format } from "linemill"
+import { anyTime, asRecord, isLenient, isoTime, type Marks, spelled, two } from "./spellings.ts"
+
+export { type Marks, plain } from "./spellings.ts"
 
 export const BLANK = "[ \\t\\u00a0\\u3000]"
 const outerBlanks = new RegExp(`^${BLANK}+|${BLANK}+$`, "g")
 export const trim = (text: string) => text.replace(outerBlanks, "")
 export const fold = (text: string) => text.toLowerCase().normalize("NFC")
-
-/** The usual decimal mark, and then any other that is allowed. */
-export type Marks = "." | ".," | ",."
 
 export interface Kind {
   field: Field.Field<unknown>
@@ -23,20 +23,10 @@ export interface Kind {
 
 const safe = (value: bigint) => (Number.isSafeInteger(Number(value)) ? Number(value) : undefined)
 
-const numeral = (text: string, marks: Marks) => {
+const numeral = (text: string) => {
   const [, sign = "", whole = "", mark, fraction = "", exponent = ""] =
-    /^([+-]?)(\d*)(?:([.,])(\d*))?([eE][+-]?\d+)?$/.exec(text) ?? []
-  if (whole + fraction === "" || (mark && !marks.includes(mark))) return undefined
-  const mayBeThousands = mark !== marks[0] && /^[1-9]\d{0,2}$/.test(whole) && fraction.length === 3
-  return mayBeThousands ? undefined : { sign, whole, mark, fraction, exponent }
-}
-
-/** A number without an exponent or needless zeros. */
-export const plain = (literal: string) => {
-  const [, sign, whole, fraction = "", exponent = "0"] = /^(-?)(\d+)(?:\.(\d+))?(?:e([+-]?\d+))?$/i.exec(literal) ?? []
-  if (whole === undefined || Math.abs(+exponent) > 400) return "?"
-  const scaled = String(BigInt(whole + fraction) * 10n ** BigInt(500 - fraction.length + +exponent)).padStart(501, "0")
-  return `${sign}${scaled.slice(0, -500)}.${scaled.slice(-500)}`.replace(/0+$/, "").replace(/\.$/, "")
+    /^([+-]?)(\d*)(?:(\.)(\d*))?([eE][+-]?\d+)?$/.exec(text) ?? []
+  return whole + fraction === "" ? undefined : { sign, whole, mark, fraction, exponent }
 }
 
 const integers = ["0", "7", "-12", "+3", "007", "123456789", "1234567890", "9007199254740991", "-9007199254740992"]
@@ -52,7 +42,11 @@ const decimals = [
   "9007199254740.991",
   "1e3",
   "25E-1",
-  "1,5000"
+  "1,5000",
+  "1,234.5",
+  "1.234,5",
+  "−1\u202f234",
+  "(5.00)"
 ]
 const words = [
   "a",
@@ -71,39 +65,41 @@ const texts = [...words, "two words", 'say "hi"', "a,b;c", "back\\slash", "[x]",
 
 const bigint: Kind = {
   field: Field.bigint(),
-  read: (text) => (/^[+-]?\d+$/.test(text) ? BigInt(text) : undefined),
+  read: spelled((text) => (/^[+-]?\d+$/.test(text) ? BigInt(text) : undefined), 0),
   samples: [...integers, "123456789012345678901234567890"],
   json: "either"
 }
 
 const int: Kind = {
   field: Field.int(),
-  read: (text) => (/^[+-]?\d+$/.test(text) ? safe(BigInt(text)) : undefined),
-  samples: [...integers, "2.0", "2,00", "1.000", "1e2", "1e+2"],
-  json: "literal"
+  read: spelled((text) => (/^[+-]?\d+$/.test(text) ? safe(BigInt(text)) : undefined), 0),
+  samples: [...integers, "2.0", "2,00", "1.000", "1e2", "1e+2", "1,234,567", "12-"],
+  json: "either"
+}
+
+const exactly = (text: string, places: number) => {
+  const parts = numeral(text)
+  if (!parts || parts.exponent || parts.fraction.length > places) return undefined
+  return safe(BigInt(parts.sign + parts.whole + parts.fraction.padEnd(places, "0")))
 }
 
 const decimal: Kind = {
   field: Field.decimal({ places: 3 }),
-  read: (text, marks) => {
-    const parts = numeral(text, marks)
-    if (!parts || parts.exponent || parts.fraction.length > 3) return undefined
-    return safe(BigInt(parts.sign + parts.whole + parts.fraction.padEnd(3, "0")))
-  },
+  read: spelled((text) => exactly(text, 3), 3),
   samples: decimals,
-  json: "literal"
+  json: "either"
 }
 
 const float: Kind = {
   field: Field.float(),
-  read: (text, marks) => {
-    const parts = numeral(text, marks)
-    const value = Number(text.replace(",", "."))
+  read: spelled((text) => {
+    const parts = numeral(text)
+    const value = Number(text)
     if (!parts || !Number.isFinite(value)) return undefined
     return parts.mark || parts.exponent || BigInt(value) === BigInt(text) ? value + 0 : undefined
-  },
+  }),
   samples: [...decimals, "1e308", "9007199254740993"],
-  json: "literal"
+  json: "either"
 }
 
 const isWord = new RegExp(`^(?:(?!${BLANK})[^\\r\\n])+$`)
@@ -123,29 +119,22 @@ const side: Kind = {
 
 const flag: Kind = {
   field: Field.boolean(),
-  read: (text) => [true, false].find((value) => String(value) === fold(text)),
-  samples: ["true", "false", "TRUE"],
-  json: "literal"
-}
-
-const isoTime = (text: string) => {
-  const [, date, hours = "0", minutes = "0", seconds = "0", fraction = "", sign = "+", zoneH = "0", zoneM = "0"] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?Z| ?([+-])(\d\d)(?::?(\d\d))?)?)?$/i.exec(
-      text
-    ) ?? []
-  const day = Date.parse(`${date}T00:00:00Z`)
-  if (Number.isNaN(day) || !new Date(day).toISOString().startsWith(date!)) return undefined
-  if (+hours > 23 || +minutes > 59 || +seconds > 60 || +zoneH > 23 || +zoneM > 59) return undefined
-  const local = ((+hours * 60 + +minutes) * 60 + +seconds) * 1000 + +fraction.padEnd(3, "0").slice(0, 3)
-  const time = day + local - Number(`${sign}1`) * (+zoneH * 60 + +zoneM) * 60_000
-  return /^\d{4}-/.test(new Date(time).toISOString()) ? time : undefined
+  read: (text, marks) => {
+    const words = isLenient(marks) ? "true false yes no y n t f on off 1 0" : "true false"
+    const index = words.split(" ").indexOf(fold(text))
+    return index < 0 ? undefined : index % 2 === 0
+  },
+  samples: ["true", "false", "TRUE", "true", "No"],
+  json: "either"
 }
 
 const iso: Kind = {
   field: Field.timestamp("iso"),
-  read: isoTime,
+  read: (text, marks) => isoTime(text) ?? (marks === "." ? undefined : anyTime(text)),
   samples: [
     "2024-02-29",
+    "14.03.2026",
+    "2026/3/14 3:09 PM",
     "2026-03-14T15:09:26Z",
     "0000-01-01t00:00+00",
     "1999-12-31 23:59:60.12345 -0130",
@@ -163,6 +152,36 @@ const apache: Kind = {
   samples: ["17/May/2015:10:05:03 +0000", "29/feb/2000:23:59:59 -1130"]
 }
 
+const berlinClock = new Intl.DateTimeFormat("sv", {
+  timeZone: "Europe/Berlin",
+  dateStyle: "short",
+  timeStyle: "medium"
+})
+const berlin: Kind = {
+  field: Field.timestamp("%d.%m.%Y_%H:%M", { zone: "Europe/Berlin" }),
+  read: (text) => {
+    const [, day, month, year, hours, minutes] = /^(\d\d?)\.(\d\d?)\.(\d{4})_(\d\d?):(\d\d?)$/.exec(text) ?? []
+    const local = `${year}-${two(month!)}-${two(day!)} ${two(hours!)}:${two(minutes!)}:00`
+    const asUtc = isoTime(local)
+    if (asUtc === undefined) return undefined
+    // Every offset that Berlin has had, in seconds.
+    const instants = [3208, 3600, 7200, 10_800].map((offset) => asUtc - offset * 1000)
+    const fitting = instants.filter((time) => berlinClock.format(time).endsWith(local.slice(4)))
+    return fitting.length === 1 ? fitting[0] : undefined
+  },
+  samples: ["14.03.2026_15:09", "1.7.2026_0:5", "29.03.2026_02:30", "29.03.2026_03:00", "25.10.2026_02:30"]
+}
+
+const euros: Kind = {
+  field: Field.decimal({ places: 2, groupMark: "." }),
+  read: (text, marks) => {
+    const cents = (plainly: string) => (/^-?\d+(\.\d\d?)?$/.test(plainly) ? exactly(plainly, 2) : undefined)
+    return spelled(cents, 2, ",")(text, marks)
+  },
+  samples: ["1.234,50", "1.234", "-0,5", "(7,25)", "1234", "3.50", "1.234.567,8"],
+  json: "either"
+}
+
 const optional = (kind: Kind, marker?: string): Kind => ({
   ...kind,
   field: Field.optional(kind.field, marker === undefined ? {} : { marker }),
@@ -170,11 +189,36 @@ const optional = (kind: Kind, marker?: string): Kind => ({
   samples: [...kind.samples, "", marker ?? ""]
 })
 
+const defaulted: Kind = {
+  ...int,
+  field: Field.optional(int.field, { marker: ["na", "?"], default: 48 }),
+  read: (text, marks) => (["", "na", "?"].includes(fold(text)) ? 48 : int.read(text, marks)),
+  samples: ["7", "", "NA", "?"]
+}
+
 const rest: Kind = { ...text, field: Field.rest(), form: "rest" }
 const list = (kind: Kind): Kind => ({ ...kind, field: Field.list(kind.field), form: "list" })
 const counted = (kind: Kind): Kind => ({ ...kind, field: Field.counted(kind.field), form: "counted" })
 
-export const kinds = { apache, bigint, decimal, flag, float, int, iso, rest, side, text, word, counted, list, optional }
+export const kinds = {
+  apache,
+  berlin,
+  defaulted,
+  euros,
+  bigint,
+  decimal,
+  flag,
+  float,
+  int,
+  iso,
+  rest,
+  side,
+  text,
+  word,
+  counted,
+  list,
+  optional
+}
 
 /** Kinds of line by keyword, which is also the tag. */
 export type Model = Record<string, Record<string, Kind>>
@@ -191,7 +235,8 @@ export const keywordOf = (model: Model, text: string) => Object.keys(model).find
 export const namedAction = (model: Model, keyword: string, value: (name: string, kind: Kind) => unknown) => {
   const _tag = keywordOf(model, keyword)
   if (_tag === undefined) return undefined
-  const values = Object.entries(model[_tag]!).map(([name, kind]) => [name, value(name, kind)])
-  if (values.some(([, own]) => own === undefined)) return undefined
+  const isGood = (all: Array<Array<unknown>>) => all.every(([, own]) => own !== undefined)
+  const values = asRecord(() => Object.entries(model[_tag]!).map(([name, kind]) => [name, value(name, kind)]), isGood)
+  if (!isGood(values)) return undefined
   return { _tag, ...Object.fromEntries(values.map(([name, own]) => [name, own ?? undefined])) }
 }

@@ -11,6 +11,7 @@ import { anyText, encoded, encoders, frame, wholeLines } from "./framing.ts"
 import { jsonl, schema } from "./json.ts"
 import { log } from "./log.ts"
 import { delimited, spaced } from "./positional.ts"
+import { file } from "./spellings.ts"
 import type { Expected, Target } from "./Target.ts"
 
 const seconds = Number(process.env.FUZZ_SECONDS ?? 0)
@@ -71,6 +72,7 @@ for (const [name, targets] of Object.entries(parsers)) {
     const text = target.write(dice)
     note({ index, text })
     const reading = readTwice(dice, target.format, Buffer.from(text), "utf-8", 1 << 20)
+    file.mark = undefined
     compare(reading, target.reference(text))
 
     const [encoding, limit] = [dice.pick(encodings), dice.pick([25, 120, 1 << 20])]

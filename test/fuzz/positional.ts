@@ -1,15 +1,34 @@
 import { Format } from "linemill"
 import type { Dice } from "./Dice.ts"
 import { BLANK, keywordOf, type Kind, kinds, linesOf, type Marks, type Model, trim } from "./kinds.ts"
+import { asRecord } from "./spellings.ts"
 import { Bad, lineByLine, someLines, type Target } from "./Target.ts"
 
-const { bigint, counted, decimal, flag, float, int, iso, list, optional, rest, side, text, word } = kinds
+const {
+  berlin,
+  bigint,
+  counted,
+  decimal,
+  defaulted,
+  euros,
+  flag,
+  float,
+  int,
+  iso,
+  list,
+  optional,
+  rest,
+  side,
+  text,
+  word
+} = kinds
 
 const withoutLists: Model = {
   a: { int, word, side },
   bee: { decimal, float, last: optional(int) },
   é: { marked: optional(bigint, "-"), rest },
   when: { iso, flag, text },
+  de: { berlin, euros, defaulted },
   stop: {}
 }
 const withLists: Model = { ...withoutLists, l: { counted: counted(word), list: list(int) } }
@@ -29,7 +48,7 @@ const readCells = (model: Model, line: string, cells: Array<Cell>, marks: Marks)
     if (value === undefined) throw bad(cell.text === "" ? "MissingField" : _tag, cell)
     return value ?? undefined
   }
-  const size = { read: (text: string) => (Number(int.read(text, marks)) >= 0 ? Number(text) : undefined) }
+  const size = { read: (text: string) => (Number(int.read(text, ".")) >= 0 ? Number(text) : undefined) }
   const field = (kind: Kind) => {
     if (kind.form === undefined) return take(kind)
     if (kind.form === "rest") {
@@ -86,7 +105,10 @@ export const delimited = [";", ",", "\t", " ", "::", " | ", "→"].flatMap((sepa
         start += cell.length + separator.length
         return { text: trim(cell), at }
       })
-      return readCells(model, line, cells, separator === ";" ? ".," : ".")
+      return asRecord(
+        () => readCells(model, line, cells, ".,"),
+        (result) => !(result instanceof Bad)
+      )
     })
   }))
 )
