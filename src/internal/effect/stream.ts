@@ -6,6 +6,7 @@ import type * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { failure } from "../run/runner.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
+import { rejectBytes, type RejectsFile } from "../read/rejects.ts"
 import { feed } from "./feed.ts"
 import { type Batch, type Batches, diagnosticsOf } from "../execute/Executor.ts"
 
@@ -73,12 +74,13 @@ export const deliver = <T>(
     Effect.gen(function* () {
       const diagnostics = yield* feed(skip.diagnostics)
       const rejects = skip.rejects && (yield* feed(skip.rejects))
+      const file: RejectsFile = { preamble: undefined }
       const setAside = ({ badLines }: Batch<T>): Effect.Effect<void, unknown> =>
         badLines.length === 0
           ? Effect.void
           : Effect.zipRight(
               diagnostics.write(Chunk.unsafeFromArray(diagnosticsOf(badLines))),
-              rejects?.write(Chunk.of(Buffer.concat(badLines.map(({ bytes }) => bytes)))) ?? Effect.void
+              rejects?.write(Chunk.of(rejectBytes(badLines, file))) ?? Effect.void
             )
       const close = Effect.zipRight(diagnostics.close, rejects?.close ?? Effect.void)
       return Stream.concat(outputs(Stream.tap(batches, setAside)), Stream.execute(close))

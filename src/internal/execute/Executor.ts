@@ -35,6 +35,8 @@ export interface Batch<T> {
   readonly output: T
   /** The lines that were skipped. */
   readonly badLines: Array<BadLine>
+  /** How many cells of the output the formula guard has changed. */
+  readonly formulas?: number | undefined
 }
 
 export type Batches<T> = Generator<Batch<T>, void>
@@ -231,7 +233,7 @@ export class Executor<T> {
     this.badLines = []
     this.rejectBytes = 0
     this.batches++
-    return { output: this.collector.take(), badLines }
+    return { output: this.collector.take(), badLines, formulas: this.collector.takeFormulas?.() }
   }
 
   private report(badLine: BadLine, canRest: boolean): void {

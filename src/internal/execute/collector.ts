@@ -9,6 +9,8 @@ export interface Collector<out T> {
   push(output: any): void
   readonly full: boolean
   take(): T
+  /** How many cells the formula guard has changed since this was last asked. */
+  takeFormulas?(): number
 }
 
 export const BATCH_BYTES = 256 << 10
@@ -42,6 +44,12 @@ export class Lines implements Collector<Uint8Array> {
 
   take(): Uint8Array {
     return this.out.take()
+  }
+
+  takeFormulas(): number {
+    const { formulas } = this.out
+    this.out.formulas = 0
+    return formulas
   }
 }
 

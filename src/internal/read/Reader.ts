@@ -10,7 +10,15 @@ import { afterBreak, isContinuation, skipBlanks, trimBlanks } from "../text/byte
 import { plural } from "../text/escape.ts"
 import type { CheckedBlock } from "./Framer.ts"
 
-export const startPlace = (): Place => ({ line: 1, section: 0, records: 0, counts: {}, header: undefined, settled: {} })
+export const startPlace = (): Place => ({
+  line: 1,
+  section: 0,
+  records: 0,
+  counts: {},
+  header: undefined,
+  footer: undefined,
+  settled: {}
+})
 
 /** The first byte that is not valid UTF-8: where a lossy round trip first differs. */
 const firstInvalid = (bytes: Buffer): number => {
@@ -87,9 +95,10 @@ export class Reader {
     this.enterSection()
   }
 
-  /** Nothing after a bad count or a missing header can be understood, so those stop a run under any policy. */
+  /** Nothing after a bad count or a missing or unclear header can be understood, so those stop a run under any policy. */
   get atVitalLine(): boolean {
-    return this.countsGiven.length > 0 || (this.section.syntax.header !== undefined && this.place.header === undefined)
+    if (this.countsGiven.length > 0 || this.cells.problem?.detail._tag === "DuplicateColumn") return true
+    return this.section.syntax.header?.absent !== undefined && this.place.header === undefined
   }
 
   locate(block: CheckedBlock, fault: Problem): Diagnostic {

@@ -1,4 +1,5 @@
 import type { Detail, Diagnostic, Excerpt } from "../diagnostic/types.ts"
+import type { Preamble } from "../format/syntax/Syntax.ts"
 
 /** Takes one action. False keeps the source at that record. */
 export type Accept = (action: any) => boolean
@@ -13,6 +14,8 @@ export interface BadLine {
   readonly isFatal: boolean
   /** The line as its file has it, if the source was asked to keep rejects. */
   readonly bytes: Uint8Array
+  /** What a rejects file must have before it, such as its header. */
+  readonly preamble?: Preamble<Uint8Array> | undefined
 }
 
 /**

@@ -2,12 +2,13 @@
 import { diagnostic, excerptAt } from "../diagnostic/locate.ts"
 import type { Detail, Excerpt } from "../diagnostic/types.ts"
 import { declaredEncoding, type Document } from "../format/document.ts"
-import type { Place } from "../format/syntax/Syntax.ts"
+import type { Place, Preamble } from "../format/syntax/Syntax.ts"
 import { afterBreak, LF, NO_BYTES } from "../text/bytes.ts"
 import { Encoding } from "./encoding.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
 import { type Reader, startPlace } from "./Reader.ts"
 import type { Accept, BadLine, Pause, RecordSource } from "./RecordSource.ts"
+import { encodePreamble } from "./rejects.ts"
 import { leaveReader, takeReader } from "./spareReader.ts"
 import { Start } from "./Start.ts"
 
@@ -54,6 +55,7 @@ export class TextSource implements RecordSource {
   private pieces: Pieces | undefined = undefined
   private block: CheckedBlock | undefined = undefined
   private fault: BadLine | undefined = undefined
+  private lastPreamble: { header: Place["header"]; bytes: Preamble<Uint8Array> | undefined } | undefined = undefined
   private isOpen = false
   private closedLines = 0
   private retryAt = 0
@@ -78,7 +80,7 @@ export class TextSource implements RecordSource {
   open(name: string, { frame, place }: Position = startPosition()): void {
     this.framer.reset(frame)
     this.reader.reset(name, place)
-    this.block = this.fault = undefined
+    this.block = this.fault = this.lastPreamble = undefined
     this.file++
     this.isOpen = true
     this.retryAt = 0
@@ -158,7 +160,20 @@ export class TextSource implements RecordSource {
     const { reader } = this
     const block = this.block!
     const diagnostic = reader.locate(block, detail ? reader.wholeRecord(block, detail) : reader.cells.problem!)
-    return { diagnostic, isFatal: !detail && reader.atVitalLine, bytes: this.keepRejects ? this.record() : NO_BYTES }
+    const isFatal = !detail && reader.atVitalLine
+    return this.keepRejects
+      ? { diagnostic, isFatal, bytes: this.record(), preamble: this.preamble }
+      : { diagnostic, isFatal, bytes: NO_BYTES }
+  }
+
+  /** What the current record needs before it in a rejects file. */
+  get preamble(): Preamble<Uint8Array> | undefined {
+    const { document, place } = this.reader
+    if (this.lastPreamble === undefined || this.lastPreamble.header !== place.header) {
+      const text = document[0]!.syntax.preamble?.(place.header)
+      this.lastPreamble = { header: place.header, bytes: text && encodePreamble(text, this.framer.encoding) }
+    }
+    return this.lastPreamble.bytes
   }
 
   /** A copy of the current record, as its file has it. It ends in an LF, so that chunking cannot show after a CR. */
@@ -231,7 +246,8 @@ export class TextSource implements RecordSource {
   private *discard(atEnd: boolean): Pieces {
     const kept: Array<Uint8Array> = []
     this.framer.discard((bytes) => this.keepRejects && kept.push(Buffer.from(bytes)), atEnd)
-    if (kept.length > 0) yield { diagnostic: undefined, isFatal: false, bytes: Buffer.concat(kept) }
+    if (kept.length > 0)
+      yield { diagnostic: undefined, isFatal: false, bytes: Buffer.concat(kept), preamble: this.preamble }
   }
 
   private faultHere(detail: Detail, excerpt?: Excerpt, hint?: string): BadLine {

@@ -1,3 +1,5 @@
+import { createMultibyteEncoder } from "@exodus/bytes/multi-byte.js"
+import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js"
 import { CR, LF } from "../text/bytes.ts"
 
 const replacements: Record<string, Buffer> = {
@@ -37,6 +39,23 @@ export class Encoding {
   nextBreak(bytes: Buffer, start: number, end: number): number {
     for (let at = start; at + this.unit <= end; at += this.unit) if (this.isBreakAt(bytes, at)) return at
     return end
+  }
+
+  /** Text that was read in this encoding, as bytes again. What it cannot write becomes a question mark. */
+  encode(text: string): Uint8Array {
+    const { name } = this
+    if (name === "utf-8") return Buffer.from(text)
+    if (this.unit === 2)
+      return name === "utf-16le" ? Buffer.from(text, "utf16le") : Buffer.from(text, "utf16le").swap16()
+    const encode = (/^(big5|euc|gb|iso-2022|shift)/.test(name) ? createMultibyteEncoder : createSinglebyteEncoder)(name)
+    const one = (character: string): Uint8Array => {
+      try {
+        return encode(character)
+      } catch {
+        return encode("?")
+      }
+    }
+    return Buffer.concat(Array.from(text, one))
   }
 
   /** Lines as UTF-8. Where bytes are invalid the result is too, so that one check finds them in every encoding. */

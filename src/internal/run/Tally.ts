@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../diagnostic/types.ts"
 import type { RecordSource } from "../read/RecordSource.ts"
+import type { RejectsFile } from "../read/rejects.ts"
 import type { Summary } from "./types.ts"
 
 /** The counts of a running job. */
@@ -7,9 +8,11 @@ export class Tally {
   lines = 0
   ignored = 0
   outputs = 0
+  escapedFormulas = 0
   bytes = 0
   totalBytes: number | undefined = undefined
   cutShort = false
+  readonly rejects: RejectsFile = { preamble: undefined }
   readonly actions = new Map<string, { count: number }>()
   readonly badLines = new Map<string, { count: number }>()
 

@@ -5,6 +5,7 @@ import type { Scope } from "effect/Scope"
 import { type Batch, diagnosticsOf } from "../execute/Executor.ts"
 import { isClosedPipe } from "../io/errors.ts"
 import type { Outlet } from "../io/outlet.ts"
+import { rejectBytes } from "../read/rejects.ts"
 import type { Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
 
@@ -34,11 +35,12 @@ export const delivery = (
       const badLines = batch.badLines.splice(0)
       const diagnostics = diagnosticsOf(badLines)
       tally.addBadLines(diagnostics)
+      tally.escapedFormulas += batch.formulas ?? 0
       onProgress?.(tally.summary)
       yield* Effect.catchIf(write(output, batch.output), isClosedPipe, () => Effect.sync(() => (tally.cutShort = true)))
       if (tally.cutShort || badLines.length === 0) return
       if (diagnostics.length > 0) yield* onBadLines!(diagnostics)
-      if (rejects) yield* write(rejects, Buffer.concat(badLines.map(({ bytes }) => bytes)))
+      if (rejects) yield* write(rejects, rejectBytes(badLines, tally.rejects))
     }),
   drained: Effect.void
 })

@@ -43,6 +43,15 @@ export interface CsvHeader {
   readonly trailing?: boolean | undefined
 }
 
+/** The lines after which some records read as they did in their own file. */
+export interface Preamble<T = string> {
+  /** For the top of a file, and for after other records. */
+  readonly first: T
+  readonly later: T
+  /** Records whose preambles have the same key can follow each other. */
+  readonly key: string
+}
+
 /** How far one input has been read. Plain data: with the same format, reading can carry on from a copy. */
 export interface Place extends Memory {
   /** The line on which the next record starts. */
@@ -90,8 +99,8 @@ export interface Syntax {
   printer(): Write
   /** The lines that are printed before any record; and, if an input needs them, the fault of one without. */
   readonly header?: { readonly row: string; readonly absent?: Detail }
-  /** The lines after which a record reads as it did under `header`: at the top of a file, or after those of `before`. */
-  readonly preamble?: (header: CsvHeader | undefined, before: Pick<Place, "header"> | undefined) => string
+  /** What a rejects file needs before the records that were read under `header`. */
+  readonly preamble?: (header: CsvHeader | undefined) => Preamble | undefined
   /** The options of a CSV format. */
   readonly csv?: CsvDialect
   /** For a log that nothing has been put around: its templates, in the order that they are tried. */

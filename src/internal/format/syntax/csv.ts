@@ -106,7 +106,7 @@ export const csv = (lines: ReadonlyArray<Line>, options: CsvOptions): Syntax => 
     lines,
     csv: dialect,
     ...(top && { header: dialect.header > 0 ? { ...top, absent: noHeader(dialect) } : top }),
-    preamble: (header, before) => (header === undefined ? "" : headerLines(dialect, header, before?.header)),
+    preamble: (header) => header && headerLines(dialect, header),
     spansLines: dialect.escape !== undefined || (dialect.quote !== false && dialect.multiline !== false),
     usage: (line) => row(dialect, line, (name) => `<${name}>`).join(""),
     check: () => {},

@@ -25,8 +25,10 @@ export const afterMark = (bytes: Uint8Array, at: number): number => (startsWith(
 export const namedSeparator = (dialect: CsvDialect, bytes: Buffer, start: number): string | undefined => {
   const end = lineEnd(bytes, start)
   if (end - start > LONGEST_SEP_LINE) return undefined
+  const line = textAt(bytes, start, end)
+  if (dialect.separator !== undefined && line === `sep=${dialect.separator}`) return dialect.separator
   // A spreadsheet pads this line with separators, like any other.
-  const [, , named] = /^\ufeff?("?)sep=(\\t|[^])\1(?:\2*|\s*)$/iu.exec(textAt(bytes, start, end)) ?? []
+  const [, , named] = /^\ufeff?("?)sep=(\\t|[^])\1(?:\2*|\s*)$/iu.exec(line) ?? []
   const separator = named === "\\t" ? "\t" : named
   return separator !== undefined && canSeparate(separator, dialect) ? separator : undefined
 }

@@ -7,7 +7,7 @@ import type { Cells } from "./Cells.ts"
 import { columnKey, layOut } from "./csvColumns.ts"
 import type { CsvDialect } from "./csvDialect.ts"
 import { afterMark, type Candidate, candidates, namedSeparator, reread, toHeader } from "./csvHeader.ts"
-import type { Block, Context, CsvHeader } from "./Syntax.ts"
+import type { Block, Context, CsvHeader, Preamble } from "./Syntax.ts"
 
 export interface Repeats {
   /** Whether a header could read as a record. If not, only bad rows need be looked at. */
@@ -139,21 +139,21 @@ export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context
   return { mayRead: dialect.header > 0 && couldRead(dialect, names), mayBe, take }
 }
 
-/** The lines that put a reader under `header`, in a file that is empty or else under `before`. */
-export const headerLines = (dialect: CsvDialect, header: CsvHeader, before: CsvHeader | undefined): string => {
+/** The lines that put a reader under `header`: at the top of a file, and after the rows of any other header. */
+export const headerLines = (dialect: CsvDialect, header: CsvHeader): Preamble => {
   const { columns, named, separator, width } = header
-  if (
-    before !== undefined &&
-    (dialect.header === 0 || (before.text === header.text && before.separator === separator))
-  ) {
-    return ""
-  }
-  const rows = reread(dialect, header)
-  const isPlain = before === undefined || (rows !== undefined && isFamiliar(dialect, rows, reread(dialect, before)))
   // A checkpoint may hold the columns' places without the header's text.
   const { names, columns: own } = layOut(dialect.wanted)
   const text =
     header.text ?? Array.from({ length: width }, (_, i) => names[own[columns.indexOf(i)]!] ?? "").join(separator)
-  const top = "\n".repeat(before === undefined ? (dialect.skip ?? 0) : 0)
-  return top + (named || !isPlain ? `sep=${separator}\n` : "") + (dialect.header > 0 ? `${text}\n` : "")
+  const lines = (withSep: boolean): string =>
+    (withSep ? `sep=${separator}\n` : "") + (dialect.header ? `${text}\n` : "")
+  // A `sep=` line makes sure of a header that the one before it might not lead a reader to expect.
+  const sure = dialect.wanted.filter((wanted) => wanted.names.length === 1).length
+  const isFamiliar = dialect.header === 1 && sure > 1 && sure * 2 > width
+  return {
+    first: "\n".repeat(dialect.skip ?? 0) + lines(named === true),
+    later: dialect.header === 0 ? "" : lines(named === true || !isFamiliar),
+    key: JSON.stringify([separator, text, header.trailing === true])
+  }
 }

@@ -239,7 +239,7 @@ export const fixedWidth = (lines: ReadonlyArray<Line>, options: FixedWidthOption
     name: "fixed-width columns",
     notes,
     lines: lines.map((line) => narrowed(line, layouts.get(line.tag)!)),
-    ...(header && { header, preamble: (_, before) => (before === undefined ? `${header.row}\n` : "") }),
+    ...(header && { header, preamble: () => ({ first: `${header.row}\n`, later: "", key: "" }) }),
     usage: (line) => usage(line, layouts.get(line.tag)!),
     check: () => {},
     reader: (context) => reader(lines, layouts, options, context),

@@ -84,12 +84,18 @@ export class Merger {
     const [outputCursors, rejectCursors] = [held.map((own) => own.outputs), held.map((own) => own.rejects)]
     const badLines: Array<BadLine> = []
     const note = (parcel: Parcel, index: number): unknown =>
-      badLines.push({ diagnostic: parcel.diagnostics[index], isFatal: false, bytes: rejects.take() })
+      badLines.push({
+        diagnostic: parcel.diagnostics[index],
+        isFatal: false,
+        bytes: rejects.take(),
+        preamble: parcel.preambles?.[index]
+      })
     interleave(outputCursors, horizon, output, () => tally.outputs++)
     interleave(rejectCursors, horizon, rejects, note)
 
     const isPast = ({ reached }: Parcel): boolean => compareNatural(reached, horizon) <= 0
     const stop = outputCursors.find(({ parcel }) => parcel.stop && isPast(parcel))?.parcel.stop
+    let formulas = 0
     this.held = []
     for (const own of held) {
       const { parcel } = own.outputs
@@ -97,11 +103,12 @@ export class Merger {
       if (!isPast(parcel)) this.held.push(own)
       else {
         tally.lines = Math.max(tally.lines, parcel.lines)
+        formulas += parcel.formulas ?? 0
         own.release()
       }
     }
     if (stop) this.stop = fromStop(stop)
-    return { output: output.take(), badLines }
+    return { output: output.take(), badLines, formulas }
   }
 
   private countActions({ actions, reached: [input] }: Parcel, horizon: Position): void {

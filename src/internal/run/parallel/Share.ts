@@ -2,6 +2,7 @@ import type { Diagnostic, Tagged } from "../../diagnostic/types.ts"
 import { type Collector, Lines } from "../../execute/collector.ts"
 import { Driver } from "../../execute/Driver.ts"
 import type { Batch, Batches } from "../../execute/Executor.ts"
+import type { BadLine } from "../../read/RecordSource.ts"
 import type { Setup } from "../engine.ts"
 import { mapped } from "../../machine/make.ts"
 import { selecting } from "../../machine/select.ts"
@@ -119,14 +120,22 @@ export class Share implements Collector<Track> {
     const actions = new Map(Array.from(this.actions, ([tag, lines]) => [tag, new Float64Array(lines)]))
     this.actions = new Map()
     const { lines } = this.driver.source
-    return { reached: this.position, outputs: batch.output, ...this.ownBadLines(batch), actions, lines }
+    return {
+      reached: this.position,
+      outputs: batch.output,
+      ...this.ownBadLines(batch),
+      actions,
+      lines,
+      formulas: this.printed?.takeFormulas()
+    }
   }
 
-  private ownBadLines(batch: Batch<Track>): Pick<Parcel, "diagnostics" | "rejects"> {
+  private ownBadLines(batch: Batch<Track>): Pick<Parcel, "diagnostics" | "preambles" | "rejects"> {
     const diagnostics: Array<Diagnostic | undefined> = []
+    const preambles: Array<BadLine["preamble"]> = []
     const at: Array<number> = []
     const ends: Array<number> = []
-    for (const { bytes, diagnostic } of batch.badLines) {
+    for (const { bytes, diagnostic, preamble } of batch.badLines) {
       if (diagnostic) {
         const { _tag, line } = diagnostic
         this.refused = _tag === "Rejected" || this.claims.malformed(line) ? line : undefined
@@ -134,9 +143,10 @@ export class Share implements Collector<Track> {
       if (this.refused === undefined) continue
       this.rejects.raw(bytes)
       diagnostics.push(diagnostic && portable(diagnostic))
+      preambles.push(preamble)
       at.push(this.refused)
       ends.push(this.rejects.length)
     }
-    return { diagnostics, rejects: { at, ends, bytes: this.rejects.take() } }
+    return { diagnostics, preambles, rejects: { at, ends, bytes: this.rejects.take() } }
   }
 }

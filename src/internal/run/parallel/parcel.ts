@@ -5,6 +5,7 @@
  */
 import type { Diagnostic } from "../../diagnostic/types.ts"
 import type { NaturalKey } from "../../collections/natural.ts"
+import type { Preamble } from "../../format/syntax/Syntax.ts"
 import type { Stop } from "./stop.ts"
 
 /**
@@ -32,6 +33,10 @@ export interface Parcel {
   /** The skipped lines, and a diagnostic for each item that is not just more of an over-long line. */
   readonly rejects: Track
   readonly diagnostics: ReadonlyArray<Diagnostic | undefined>
+  /** What each of those needs before it in a rejects file. */
+  readonly preambles?: ReadonlyArray<Preamble<Uint8Array> | undefined>
+  /** How many cells of its outputs the formula guard has changed. */
+  readonly formulas?: number | undefined
   /** The lines of each tag's actions, where they are counted: a partition may run past the line that stops the run. */
   readonly actions: ReadonlyMap<string, Float64Array>
   /** Lines read so far, over all inputs. */

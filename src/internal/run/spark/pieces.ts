@@ -13,14 +13,16 @@ export interface Piece {
   readonly parcel: Parcel
 }
 
-export function* piecesOf({ diagnostics, outputs, reached, rejects, stop }: Parcel): Generator<Piece> {
+export function* piecesOf(parcel: Parcel): Generator<Piece> {
+  const { diagnostics, formulas, outputs, preambles = [], reached, rejects, stop } = parcel
   const empty = emptyParcel(reached)
   if (outputs.at.length > 0) {
     const from: Position = [reached[0], outputs.at[0]]
     yield { file: fileOf(from), from, parcel: { ...empty, outputs } }
   }
   if (rejects.at.length > 0)
-    yield { file: REPORTS, from: [reached[0], rejects.at[0]], parcel: { ...empty, diagnostics, rejects } }
+    yield { file: REPORTS, from: [reached[0], rejects.at[0]], parcel: { ...empty, diagnostics, preambles, rejects } }
+  if (formulas) yield { file: REPORTS, from: reached, parcel: { ...empty, formulas } }
   if (stop) yield { file: REPORTS, from: reached, parcel: { ...empty, stop } }
 }
 
