@@ -8,7 +8,10 @@ type Request = { readonly number: number } | { readonly skip: number }
 /** The layout of one frame (RFC 8878, section 3.1). */
 function* frame(): Generator<Request, void, number> {
   const magic = yield { number: 4 }
-  if (magic >>> 4 === SKIPPABLE) return void (yield { skip: yield { number: 4 } })
+  if (magic >>> 4 === SKIPPABLE) {
+    yield { skip: yield { number: 4 } }
+    return
+  }
   if (magic !== FRAME) throw new Error("this is not the start of a zstd frame")
   const flags = yield { number: 1 }
   const isSingleSegment = (flags >> 5) & 1

@@ -110,7 +110,8 @@ const acquire = async (lock: string): Promise<Release | undefined> => {
     release()
     throw error
   }
-  return void release()
+  release()
+  return undefined
 }
 
 /** There a socket is a named pipe. It has no file, and only one process can have the name. */

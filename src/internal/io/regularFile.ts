@@ -27,7 +27,9 @@ export interface Range {
 export const regularFile = (name: string, opened: number, info: fs.BigIntStats, range: Range): InputFile => {
   const { chunkBytes, end = Infinity } = range
   const expected = Math.min(end, Number(info.size))
-  let fd = descriptors < MOST_DESCRIPTORS ? (descriptors++, opened) : void fs.closeSync(opened)
+  let fd = descriptors < MOST_DESCRIPTORS ? opened : undefined
+  if (fd === undefined) fs.closeSync(opened)
+  else descriptors++
   const path = fd === undefined ? fs.realpathSync.native(name) : name
   let position = range.start
   let before = Buffer.alloc(0)
@@ -87,7 +89,10 @@ export const regularFile = (name: string, opened: number, info: fs.BigIntStats, 
   const close = async (): Promise<void> => {
     isOver = true
     await ahead?.catch(() => {})
-    if (fd !== undefined) (descriptors--, fs.closeSync(fd))
+    if (fd !== undefined) {
+      descriptors--
+      fs.closeSync(fd)
+    }
     fd = ahead = undefined
     buffers = []
   }
