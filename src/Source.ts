@@ -6,7 +6,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type * as Stream from "effect/Stream"
 import type { Compression } from "./internal/io/compression.ts"
-import * as inputs from "./internal/io/input.ts"
+import * as inputs from "./internal/io/streams.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
 export interface FileOptions {
@@ -30,11 +30,11 @@ export const file = (
   checkOptions("Source.file", options, ["compression"])
   return inputs.files(
     given.filter((path) => typeof path === "string"),
-    options.compression
+    options
   )
 }
 
-export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.standardInput
+export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.files(["-"])
 
 export const text = (content: string): Stream.Stream<Uint8Array> => inputs.fromText(content)
 

@@ -19,7 +19,7 @@ interface Ending {
 /** "ENOENT: no such file or directory, open 'x'" without the code and the call. */
 const ioMessage = (error: PlatformError): string => {
   const description = error.description ?? error.message
-  const reason = /^E[A-Z]+: ([^,]+)/.exec(description)?.[1] ?? description
+  const reason = /^E[A-Z]+: ([^,]+)/.exec(description)?.[1] ?? withFlags(description)
   return escapeControls(error._tag === "SystemError" ? `${error.pathOrDescriptor}: ${reason}` : reason)
 }
 

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from "commander"
 import { LARGEST_MAX_LINE_BYTES } from "../internal/read/TextSource.ts"
+import { type Compression, COMPRESSIONS } from "../internal/io/compression.ts"
 import type { ErrorFormat } from "./terminal.ts"
 
 export interface Flags {
@@ -8,6 +9,8 @@ export interface Flags {
   readonly rejects?: string
   readonly errorFormat: ErrorFormat
   readonly encoding?: string
+  readonly compression?: Compression
+  readonly outputCompression?: Compression
   readonly maxLineBytes?: number
   readonly stats?: boolean
   readonly progress?: boolean
@@ -51,9 +54,10 @@ export const path = (text: string): string => {
  * as the library names its option. A flag that only one subcommand has belongs beside that, in subcommands.ts.
  */
 export const options = {
-  output: new Option("-o, --output <file>", "write here, atomically, instead of to stdout; .gz compresses").argParser(
-    path
-  ),
+  output: new Option(
+    "-o, --output <file>",
+    "write here, atomically, instead of to stdout; .gz and .zst compress"
+  ).argParser(path),
   onError: new Option("--on-error <policy>", "stop at the first bad line, or skip each")
     .choices(["stop", "skip"])
     .default("stop"),
@@ -62,6 +66,13 @@ export const options = {
     .choices(["human", "json"])
     .default("human"),
   encoding: new Option("--encoding <label>", "the input's encoding (default: utf-8)").argParser(encoding),
+  compression: new Option("--compression <kind>", "the inputs' compression (default: by extension)").choices(
+    COMPRESSIONS
+  ),
+  outputCompression: new Option(
+    "--output-compression <kind>",
+    "the output's compression (default: by extension)"
+  ).choices(COMPRESSIONS),
   maxLineBytes: new Option("--max-line-bytes <n>", "refuse longer lines (default: 64 MiB)").argParser(
     integer(1, LARGEST_MAX_LINE_BYTES)
   ),

@@ -51,6 +51,8 @@ export const run = (
       acceptGap: flags.acceptGap,
       rejects: flags.rejects,
       encoding: flags.encoding,
+      compression: flags.compression,
+      outputCompression: flags.outputCompression,
       maxLineBytes: flags.maxLineBytes,
       countActions: flags.stats,
       onBadLines: skips ? (diagnostics) => (bar?.clear(), report(diagnostics)) : undefined,

@@ -11,6 +11,7 @@ import { isStdin } from "../internal/io/input.ts"
 import { isStdout } from "../internal/io/output.ts"
 import { statIfPresent } from "../internal/io/paths.ts"
 import type { Engine } from "../internal/run/engine.ts"
+import { findFiles } from "../internal/run/preflight.ts"
 import { outputSyntax } from "../internal/execute/pipeline.ts"
 import { manifestIn, publish, reports, workFolder } from "../internal/run/spark/folder.ts"
 import { exitCodes } from "./exit.ts"
@@ -47,7 +48,7 @@ const checkPaths = (
     if (url) return yield* refuse(`${url} is a URL: spark takes paths that every executor has mounted`)
     for (const path of inputs) {
       const type = isStdin(path) ? "FIFO" : (yield* statIfPresent(path))?.type
-      // A missing file or a folder is reported as in any other run.
+      // A missing file or a folder is dealt with as in any other run.
       if (type !== undefined && type !== "File" && type !== "Directory")
         return yield* refuse(`spark reads regular files only, and ${path} is not one`)
     }
@@ -56,13 +57,14 @@ const checkPaths = (
   })
 
 export const spark = (
-  { flags, loaded, name, paths, submitOptions }: Request,
+  { flags, loaded, name, paths: given, submitOptions }: Request,
   host: Host
 ): Effect.Effect<number, unknown, FileSystem> =>
   Effect.gen(function* () {
     const { compiled, pipeline } = loaded
     yield* requireKeyed(pipeline, "spark")
-    yield* checkPaths(paths, flags.output)
+    yield* checkPaths(given, flags.output)
+    const [paths = []] = (yield* findFiles([given], { rejects: flags.rejects, sources: compiled?.files })).paths
     if (flags.rejects !== undefined && Path.resolve(flags.rejects) === Path.resolve(flags.output))
       return yield* refuse(`the rejects file ${flags.rejects} has the name of the output folder`)
     const work = yield* workFolder(flags.output)
@@ -73,7 +75,7 @@ export const spark = (
           const entry = compiled ? Path.resolve(name) : Path.join(host.root, `dist/pipelines/${name}.js`)
           const inputs = paths.map((source) => ({ source, path: Path.resolve(source) }))
           const code = yield* Effect.tryPromise({
-            try: () => bundleTask(entry, { inputs, setup, folder: work }, host),
+            try: () => bundleTask(entry, { inputs, compression: flags.compression, setup, folder: work }, host),
             catch: (error) => refuse(`${name} cannot be bundled into one file: ${String(error)}`)
           })
           const task = Path.join(work, "task.mjs")

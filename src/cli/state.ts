@@ -26,12 +26,12 @@ const saved = ({ name }: Pipeline.Any, path: string): Task =>
 
 const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task =>
   Effect.gen(function* () {
-    const { atLine, encoding, errorFormat, maxLineBytes } = flags
+    const { atLine, compression, encoding, errorFormat, maxLineBytes } = flags
     const onBadLines = flags.onError === "skip" ? reporter(errorFormat, true) : undefined
     const input = paths.length > 0 ? paths : ["-"]
     const { state, stoppedBy, summary } = yield* stateAt(
       pipeline,
-      { input, encoding, maxLineBytes, onBadLines },
+      { input, compression, encoding, maxLineBytes, onBadLines },
       atLine
     )
     // As a checkpoint would hold it, where the schema allows.

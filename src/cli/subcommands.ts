@@ -40,11 +40,11 @@ export const addSubcommands = (
     Effect.flatMap(Effect.promise(module), use)
 
   const pipeline = new Argument("<pipeline>", "a bundled name, or the path of a .ts or .js file")
-  const inputs = new Argument("[input...]", "files to read, in order; none, or -, is stdin")
+  const inputs = new Argument("[input...]", "files, folders or quoted globs, in order; none, or -, is stdin")
 
   const { errorFormat, jobs, onError, output, progress, rejects, stats } = options
   /** How input is read, for every subcommand that reads any. */
-  const reading = [errorFormat, options.encoding, options.maxLineBytes]
+  const reading = [errorFormat, options.encoding, options.compression, options.maxLineBytes]
   const checking = [rejects, ...reading, jobs, stats, progress]
   const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.acceptGap]
 
@@ -57,7 +57,7 @@ export const addSubcommands = (
     "run",
     "run a pipeline over its input",
     [pipeline, inputs],
-    [output, onError, ...checking, ...lasting],
+    [output, options.outputCompression, onError, ...checking, ...lasting],
     running("run")
   )
 

@@ -60,7 +60,7 @@ describe("one run to a file", () => {
     expect(linemill(["run", "sushi", "--on-error", "skip", "--rejects", "out"], { cwd })).toEqual({
       code: 2,
       stdout: "",
-      stderr: expect.stringContaining(" out is in use by another run")
+      stderr: "error: the rejects file out is in use by another run\n"
     })
     killed.child.kill("SIGKILL")
     await killed.exited

@@ -1,5 +1,6 @@
 /** Pipelines for scripts that do not otherwise use Effect. */
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
+import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Chunk from "effect/Chunk"
@@ -12,20 +13,23 @@ import { Driver } from "../execute/Driver.ts"
 import { type Batches, diagnosticsOf } from "../execute/Executor.ts"
 import type { ReadOptions } from "../read/TextSource.ts"
 import { bytesToValues } from "./stages.ts"
-import { asBytes, type Bytes, files, fromAsync, fromText, textChunks } from "../io/input.ts"
+import { type Bytes, decompressed, files, fromText, textChunks } from "../io/streams.ts"
+import { holdStream } from "../io/userStream.ts"
 import type { AnyPipeline } from "../execute/pipeline.ts"
+import { isPaths } from "../run/parts.ts"
 import { run } from "../run/run.ts"
 import type { Options, Summary } from "../run/types.ts"
 
-/** A file, some text, or a Node or web stream. */
+/** A file, folder or glob, some text, or a Node or web stream. */
 export type Input = { readonly path: string } | { readonly text: string } | AsyncIterable<Uint8Array | string>
 
-export interface ScriptOptions<D> extends ReadOptions {
+export interface ScriptOptions<D> extends ReadOptions, Pick<Options, "compression"> {
   /** Carry on after bad lines, and call this with each. Without it, the first one is thrown. */
   readonly onBadLine?: ((diagnostic: D) => unknown) | undefined
 }
 
-export interface FileOptions<D> extends ScriptOptions<D>, Pick<Options, "checkpoint" | "checkpointEvery"> {
+export interface FileOptions<D>
+  extends ScriptOptions<D>, Pick<Options, "checkpoint" | "checkpointEvery" | "outputCompression"> {
   /** The path to write the output lines to, or `-` for stdout. */
   readonly output: string
   /** The path that receives skipped lines, byte for byte. */
@@ -37,10 +41,24 @@ const isStream = (source: Input): source is AsyncIterable<Uint8Array | string> =
   return Symbol.asyncIterator in source
 }
 
-const open = (source: Input): ReadonlyArray<string> | Bytes<never> => {
+/** An input that has been taken hold of. */
+interface Held {
+  readonly input: ReadonlyArray<string> | Bytes<never>
+  /** The same bytes without a Stream, where there is no file to open. */
+  readonly chunks?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>
+  readonly release?: () => void
+}
+
+/** To be called before anything is awaited. */
+const hold = (source: Input, { compression }: ScriptOptions<never>): Held => {
   // A file's read stream has a path too.
-  if (isStream(source)) return fromAsync(source)
-  return "path" in source ? [source.path] : fromText(source.text)
+  if (isStream(source)) {
+    const { chunks, release } = holdStream(source, compression)
+    // Without `return`, for which the Stream would wait behind a read that may never end.
+    const reading = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) }
+    return { input: Stream.fromAsyncIterable(reading, (error) => error as PlatformError), chunks, release }
+  }
+  return "path" in source ? { input: [source.path] } : { input: fromText(source.text), chunks: textChunks(source.text) }
 }
 
 type Callback = (diagnostic: never) => unknown
@@ -83,13 +101,14 @@ async function* driveAsync(
 /** The outputs, a batch at a time. */
 const outputs = (
   pipeline: AnyPipeline,
-  source: Input,
+  { chunks, input }: Held,
   options: ScriptOptions<never>
 ): AsyncIterable<ReadonlyArray<unknown>> => {
-  if (isStream(source)) return driveAsync(pipeline, asBytes(source), options)
-  if (!("path" in source)) return driveAsync(pipeline, textChunks(source.text), options)
+  const { compression } = options
+  if (chunks && (compression ?? "none") === "none") return driveAsync(pipeline, chunks, options)
+  const bytes = isPaths(input) ? files(input, { compression }) : decompressed(input, compression!)
   const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(calling(options.onBadLine)) }
-  return bytesToValues(files([source.path]), pipeline.input.document, pipeline.machine, { ...options, skip }).pipe(
+  return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip }).pipe(
     Stream.mapChunks((chunk) => Chunk.of(Chunk.toReadonlyArray(chunk))),
     Stream.provideLayer(NodeFileSystem.layer),
     Stream.toAsyncIterable
@@ -108,27 +127,39 @@ export const toArray = async (
   source: Input,
   options: ScriptOptions<never>
 ): Promise<Array<any>> => {
+  const held = hold(source, options)
   let all = Chunk.empty<unknown>()
-  for await (const values of outputs(pipeline, source, options))
-    all = Chunk.appendAll(all, Chunk.unsafeFromArray(values))
+  try {
+    for await (const values of outputs(pipeline, held, options))
+      all = Chunk.appendAll(all, Chunk.unsafeFromArray(values))
+  } finally {
+    held.release?.()
+  }
   return Chunk.toArray(all)
 }
 
-export const toFile = async (pipeline: AnyPipeline, source: Input, options: FileOptions<never>): Promise<Summary> =>
-  settle(
-    run(pipeline, { ...options, input: open(source), onBadLines: options.onBadLine && calling(options.onBadLine) })
-  )
+export const toFile = async (pipeline: AnyPipeline, source: Input, options: FileOptions<never>): Promise<Summary> => {
+  const { input, release } = hold(source, options)
+  const onBadLines = options.onBadLine && calling(options.onBadLine)
+  return settle(run(pipeline, { ...options, input, onBadLines })).finally(release)
+}
 
-export const iterate = (pipeline: AnyPipeline, source: Input, options: ScriptOptions<never>): AsyncIterable<any> => ({
+export const iterate = (pipeline: AnyPipeline, source: Input, options: ScriptOptions<never>): AsyncIterable<any> =>
+  oneByOne(pipeline, hold(source, options), options)
+
+const oneByOne = (pipeline: AnyPipeline, held: Held, options: ScriptOptions<never>): AsyncIterable<unknown> => ({
   // By hand, because an async generator takes three turns of the microtask queue for each value.
   [Symbol.asyncIterator]: () => {
-    const chunks = outputs(pipeline, source, options)[Symbol.asyncIterator]()
+    const chunks = outputs(pipeline, held, options)[Symbol.asyncIterator]()
     let values: ReadonlyArray<unknown> = []
     let index = 0
     let loading: Promise<void> | undefined
     let done = false
     const load = async (): Promise<void> => {
-      const result = await chunks.next().finally(() => (loading = undefined))
+      const result = await chunks
+        .next()
+        .catch((error) => (held.release?.(), Promise.reject(error)))
+        .finally(() => (loading = undefined))
       done = result.done === true
       values = result.done ? [] : result.value
       index = 0
@@ -137,6 +168,6 @@ export const iterate = (pipeline: AnyPipeline, source: Input, options: ScriptOpt
       if (index < values.length) return Promise.resolve({ done: false, value: values[index++] })
       return done ? Promise.resolve({ done, value: undefined }) : (loading ??= load()).then(next)
     }
-    return { next, return: () => chunks.return!() }
+    return { next, return: () => chunks.return!().finally(held.release) }
   }
 })

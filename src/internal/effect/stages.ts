@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Document } from "../format/document.ts"
-import { borrowed } from "../io/input.ts"
+import { uncopied } from "../io/streams.ts"
 import { identity, mapped } from "../machine/make.ts"
 import type { AnyMachine } from "../machine/tree.ts"
 import { ActionSource } from "../read/ActionSource.ts"
@@ -35,7 +35,7 @@ const fromBytes = <T>(
   Stream.suspend(() => {
     const driver = start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
     const retire = Effect.sync(() => driver.source.release())
-    return deliver(Stream.ensuring(drive(borrowed(input, { appetite: 0 }), driver), retire), skip, elements)
+    return deliver(Stream.ensuring(drive(uncopied(input), driver), retire), skip, elements)
   })
 
 export const bytesToValues = (

@@ -7,7 +7,7 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import type { Bytes } from "./input.ts"
+import type { Bytes } from "./streams.ts"
 
 /** A file that is read on demand, so that checking its first part and processing the rest take one pass. */
 export interface Tape {

@@ -36,7 +36,7 @@ const SIGNATURES: ReadonlyArray<readonly [what: string, start: string, advice: s
 const HEAD_BYTES = 265
 
 /** Why bytes that start so cannot be read as `expected`, where "none" is text. */
-const mismatch = (chunk: Uint8Array, expected: Compression): string | undefined => {
+export const whyNot = (expected: Compression, chunk: Uint8Array): string | undefined => {
   const head = Buffer.from(chunk.buffer, chunk.byteOffset, Math.min(chunk.length, HEAD_BYTES)).toString("latin1")
   const found = SIGNATURES.find(([, start, , at]) => head.startsWith(start, at))
   if (found === undefined) {
@@ -53,7 +53,7 @@ export const expecting = (expected: Compression, file: InputFile): InputFile => 
   let isChecked = false
   const first = Effect.tap(file.read, (chunk): Effect.Effect<void, PlatformError> => {
     isChecked = true
-    const why = chunk && mismatch(chunk, expected)
+    const why = chunk && whyNot(expected, chunk)
     return why === undefined ? Effect.void : ioError("open", file.name, why, "InvalidData")
   })
   return { ...file, read: Effect.suspend(() => (isChecked ? file.read : first)) }

@@ -17,7 +17,6 @@ import { regularFile, TRUNCATED } from "./regularFile.ts"
 export { expand } from "./expand.ts"
 export type { InputFile } from "./InputFile.ts"
 export { isStdin } from "./paths.ts"
-export * from "./streams.ts"
 
 export const STDIN = "<stdin>"
 /** Large, since the buffers are used again, and each read costs a hand-over between threads. */
@@ -36,7 +35,7 @@ export interface InputOptions {
   readonly end?: number | undefined
 }
 
-export const isDirectory = (path: string): PlatformError => ioError("read", path, "it is a directory", "BadResource")
+const isDirectory = (path: string): PlatformError => ioError("read", path, "it is a directory", "BadResource")
 
 const fromReadable = (name: string, readable: Readable): InputFile => ({
   name,
@@ -76,21 +75,31 @@ const stored = (path: string, { chunkBytes = CHUNK_BYTES, end, start = 0 }: Inpu
   }
 }
 
-/** The text that a file holds, from its bytes as they are stored. */
-export const unpack = (raw: InputFile, options: InputOptions): InputFile => {
-  const { chunkBytes = CHUNK_BYTES, compression, onRead, start = 0 } = options
+const asText = (
+  raw: InputFile,
+  { chunkBytes = CHUNK_BYTES, compression, onRead, start = 0 }: InputOptions
+): InputFile => {
   const file = onRead ? { ...raw, read: Effect.map(raw.read, (chunk) => (chunk && onRead(chunk.length), chunk)) } : raw
   if (compression === "none" || start > 0) return file
   const codec = compressionOf(file.name, compression)
   return expecting("none", codec === "none" ? file : decompress(expecting(codec, file), codec, chunkBytes))
 }
 
-/** A file, pipe or device, or stdin for `-`, decompressed. Any number can be open at once. */
-export const openInput = (path: string, options: InputOptions = {}): Effect.Effect<InputFile, PlatformError, Scope> =>
+type Opening = Effect.Effect<InputFile, PlatformError, Scope>
+
+const opening = (name: string, open: () => InputFile, options: InputOptions): Opening =>
   Effect.suspend(() => {
-    const name = isStdin(path) ? STDIN : path
-    const why = whyUnavailable(compressionOf(path, options.compression))
+    const why = whyUnavailable(compressionOf(name, options.compression))
     if (why !== undefined) return ioError("open", name, why, "BadResource")
-    const open = attempt("open", name, () => unpack(isStdin(path) ? stdin() : stored(path, options), options))
-    return Effect.acquireRelease(open, (file) => file.close)
+    return Effect.acquireRelease(
+      attempt("open", name, () => asText(open(), options)),
+      (file) => file.close
+    )
   })
+
+/** A file, pipe or device, or stdin for `-`, decompressed. Any number can be open at once. */
+export const openInput = (path: string, options: InputOptions = {}): Opening =>
+  isStdin(path) ? opening(STDIN, stdin, options) : opening(path, () => stored(path, options), options)
+
+/** The same for bytes from anywhere else. */
+export const unpack = (raw: InputFile, options: InputOptions): Opening => opening(raw.name, () => raw, options)

@@ -21,10 +21,6 @@ export const owned = <S extends Readable | Writable>(
     (stream) => Effect.sync(() => stream.destroy())
   )
 
-export interface Borrower {
-  readonly appetite: number
-}
-
 /** The next chunk, or `undefined` at the end. Unlike the stream's iterator, it gives what was buffered before an error. */
 export const readFrom = (readable: Readable, name: string): Effect.Effect<Uint8Array | undefined, PlatformError> =>
   Effect.async((resume) => {

@@ -1,10 +1,7 @@
 /** The options that do not go together, each refused by name. */
-import type { PlatformError } from "@effect/platform/Error"
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { isGzip } from "../io/gzip.ts"
-import { isStdin } from "../io/input.ts"
-import { statIfPresent } from "../io/paths.ts"
+import { isCompressed } from "../io/compression.ts"
+import { isStdin, statOrNothing } from "../io/paths.ts"
 import { Refused } from "../diagnostic/Refused.ts"
 import type { AnyOptions } from "./types.ts"
 
@@ -19,30 +16,30 @@ const conflict = (options: AnyOptions, paths: ReadonlyArray<string>): string | u
   const flag = saves ? "--checkpoint" : "--follow"
   if (paths.length === 0) return `${flag} needs the paths of its input files`
   if (saves && (options.output ?? "-") === "-") return "--checkpoint needs -o and a file to write to"
-  if (follow && isGzip(paths.at(-1)!)) return `--follow cannot follow the compressed file ${paths.at(-1)}`
+  if (follow && isCompressed(paths.at(-1)!, options.compression))
+    return `--follow cannot follow the compressed file ${paths.at(-1)}`
   return undefined
 }
 
 /** A regular file or a free name, and not a descriptor that someone else opened. */
-const isFile = (path: string): Effect.Effect<boolean, PlatformError, FileSystem> =>
-  isStdin(path) || /^\/dev\/(fd\/|std(out|err)$)/.test(path)
-    ? Effect.succeed(false)
-    : Effect.map(statIfPresent(path), (info) => info === undefined || info.type === "File")
+const isFile = (path: string): boolean =>
+  !isStdin(path) && !/^\/dev\/(fd\/|std(out|err)$)/.test(path) && statOrNothing(path)?.isFile() !== false
 
-export const checkCombination = (
-  options: AnyOptions,
-  paths: ReadonlyArray<string>
-): Effect.Effect<void, PlatformError | Refused, FileSystem> =>
+export const checkCombination = (options: AnyOptions, paths: ReadonlyArray<string>): Effect.Effect<void, Refused> =>
   Effect.gen(function* () {
     const message = conflict(options, paths)
     if (message !== undefined) return yield* new Refused({ message })
     const { checkpoint, follow, output, rejects } = options
+    // A folder stands for its regular files, unless it is to be followed.
+    const inputs = paths.filter(
+      (path, at) => !statOrNothing(path)?.isDirectory() || (follow && at === paths.length - 1)
+    )
     const [flag, files] =
       checkpoint === undefined
         ? ["--follow", follow ? paths.slice(-1) : []]
-        : ["--checkpoint", [...paths, output ?? [], rejects ?? [], checkpoint].flat()]
+        : ["--checkpoint", [...inputs, output ?? [], rejects ?? [], checkpoint].flat()]
     for (const path of files) {
-      if (yield* isFile(path)) continue
+      if (isFile(path)) continue
       return yield* new Refused({
         message: `${flag} needs regular files, and ${path === "-" ? "stdin" : path} is not one`
       })

@@ -16,7 +16,7 @@ import { type Followed, isGeneration, siblings } from "./follow/siblings.ts"
 import { type Tail, tailOrWait } from "./follow/tail.ts"
 import type { Ahead } from "./follow/watch.ts"
 import { isGzip } from "../io/gzip.ts"
-import { input } from "../io/input.ts"
+import { files, uncopied } from "../io/streams.ts"
 import { type Opening, tapeOf } from "../io/Tape.ts"
 import type { AnyPipeline } from "../execute/pipeline.ts"
 import { Refused } from "../diagnostic/Refused.ts"
@@ -55,7 +55,7 @@ export const openInput = (job: Job, index: number): Opening<Tail> => {
   const count = (bytes: number): void => void (job.tally.bytes += bytes)
   return isFollowed(job, index)
     ? tailOrWait(path)
-    : tapeOf(path, input(path, { lendTo: { appetite: 0 }, onRead: count }))
+    : tapeOf(path, uncopied(files([path], { compression: job.options.compression, onRead: count })))
 }
 
 const findNewest = (

@@ -5,9 +5,9 @@ import * as Either from "effect/Either"
 import type { Scope } from "effect/Scope"
 import { Digest } from "./checkpoint/Digest.ts"
 import { read, removeTemporary, type Saved } from "./checkpoint/file.ts"
-import { growing } from "./checkpoint/growing.ts"
+import { growing } from "../io/growing.ts"
 import type { Terms } from "./checkpoint/header.ts"
-import { lock } from "./checkpoint/lock.ts"
+import { lock } from "../io/lock.ts"
 import { Reading } from "./checkpoint/Reading.ts"
 import { checkWritten, mismatch } from "./checkpoint/resume.ts"
 import { checkSaveable, makeSaver, type Saver } from "./checkpoint/saver.ts"
@@ -146,8 +146,14 @@ export const runInPlace = (
 
     // Every refusal comes before this point, and every change to a file after it.
     if (options.checkpoint !== undefined) yield* removeTemporary(options.checkpoint)
-    const output = options.output === undefined ? undefined : yield* growing(options.output, outset.output)
-    const rejects = options.rejects === undefined ? undefined : yield* growing(options.rejects, outset.rejects)
+    const output =
+      options.output === undefined
+        ? undefined
+        : yield* growing(options.output, outset.output, { compression: options.outputCompression })
+    const rejects =
+      options.rejects === undefined
+        ? undefined
+        : yield* growing(options.rejects, outset.rejects, { role: "rejects file" })
     const { send } = delivery({ output, rejects }, options, tally)
     const deliver = (batch: Parameters<typeof send>[0]) => Effect.map(send(batch), () => !tally.cutShort)
     const parts = { driver, tally, output, rejects, deliver, saver, follows: options.follow === true }

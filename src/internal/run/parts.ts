@@ -5,6 +5,7 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { LentLines, nothing } from "../execute/collector.ts"
 import { Executor } from "../execute/Executor.ts"
 import { type AnyPipeline, outputSyntax } from "../execute/pipeline.ts"
+import { uncopied } from "../io/streams.ts"
 import { TextSource } from "../read/TextSource.ts"
 import type { Setup } from "./engine.ts"
 import type { Feed } from "./Feed.ts"
@@ -46,7 +47,9 @@ export const feedFor = (
   options: AnyOptions,
   tally: Tally
 ): Effect.Effect<Feed, never, Scope> => {
-  const { input } = options
-  const pull = isPaths(input) ? pullFiles(input, { onRead: (count) => (tally.bytes += count) }) : pullStream(input)
+  const { compression, input } = options
+  const pull = isPaths(input)
+    ? pullFiles(input, { compression, onRead: (count) => (tally.bytes += count) })
+    : pullStream(uncopied(input))
   return Effect.zipWith(sourceFor(pipeline, options), pull, sequence)
 }

@@ -2,10 +2,10 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { AnyPipeline } from "../execute/pipeline.ts"
-import { inputs } from "../io/input.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
 import { runWhile } from "../io/runWhile.ts"
+import { decompressed, files } from "../io/streams.ts"
 import { checkCombination } from "./combinations.ts"
 import { delivery, overlapped } from "./delivery.ts"
 import { executorFor, feedFor, isPaths, setupOf } from "./parts.ts"
@@ -25,14 +25,17 @@ const runThrough = (
 ): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
     const outlets = {
-      output: options.output === undefined ? undefined : yield* output(options.output),
+      output:
+        options.output === undefined
+          ? undefined
+          : yield* output(options.output, { compression: options.outputCompression }),
       rejects: options.rejects === undefined ? undefined : yield* output(options.rejects, { role: "rejects file" })
     }
     const direct = delivery(outlets, options, tally)
     if (engine) {
-      const { input } = options
+      const { compression, input } = options
       const onRead = (count: number): number => (tally.bytes += count)
-      const bytes = isPaths(input) ? inputs(input, { onRead }) : input
+      const bytes = isPaths(input) ? files(input, { compression, onRead }) : input
       yield* runWhile(engine(bytes, setupOf(options), tally), (batch) =>
         Effect.map(direct.send(batch), () => !tally.cutShort)
       )
@@ -56,6 +59,8 @@ export const withFiles = (options: AnyOptions, tally: Tally): Effect.Effect<AnyO
       ...options,
       followed: followed[0]
     })
+    if (!isPaths(options.input) && (options.compression ?? "none") !== "none")
+      return { ...options, input: decompressed(options.input, options.compression!) }
     if (given.length === 0) return options
     if (!options.follow) tally.totalBytes = found.totalBytes
     return { ...options, input: [...found.paths[0]!, ...followed] }

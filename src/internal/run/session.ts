@@ -3,7 +3,8 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import type { Scope } from "effect/Scope"
-import type { Growing } from "./checkpoint/growing.ts"
+import type { Growing } from "../io/growing.ts"
+import type { Digest } from "./checkpoint/Digest.ts"
 import type { Reading } from "./checkpoint/Reading.ts"
 import type { Saver } from "./checkpoint/saver.ts"
 import { isDiagnostic } from "../diagnostic/errors.ts"
@@ -25,8 +26,8 @@ interface Parts {
   readonly driver: Driver<Uint8Array>
   readonly tally: Tally
   readonly deliver: (batch: Batch<Uint8Array>) => Effect.Effect<boolean, unknown>
-  readonly output: Growing | undefined
-  readonly rejects: Growing | undefined
+  readonly output: Growing<Digest> | undefined
+  readonly rejects: Growing<Digest> | undefined
   readonly saver: Saver | undefined
   readonly follows: boolean
 }

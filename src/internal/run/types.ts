@@ -2,6 +2,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "../diagnostic/types.ts"
+import type { Compression } from "../io/compression.ts"
 import type { ReadOptions } from "../read/TextSource.ts"
 
 /** After a checkpoint, `lines`, `outputs` and `badLines` include those of the earlier runs. */
@@ -22,10 +23,14 @@ export interface Summary {
 }
 
 export interface Options<D = Diagnostic, E = never> extends ReadOptions {
-  /** Paths, with `-` for stdin; or bytes from anywhere. */
+  /** Paths of files, folders or globs, with `-` for stdin; or bytes from anywhere. */
   readonly input: ReadonlyArray<string> | Stream.Stream<Uint8Array, PlatformError>
   /** A path, or `-` for stdout. Without one, outputs are counted and dropped. */
   readonly output?: string | undefined
+  /** That of every input. By default it goes by the extension: `.gz` is gzip, and `.zst` is zstd. */
+  readonly compression?: Compression | undefined
+  /** The same for the output. */
+  readonly outputCompression?: Compression | undefined
   /** Carry on after bad lines, and tell this of them. Without it, the first one fails the job. */
   readonly onBadLines?: ((diagnostics: ReadonlyArray<D>) => Effect.Effect<void, E>) | undefined
   /** The path that receives skipped lines, byte for byte. */

@@ -39,8 +39,8 @@ const Terms = Schema.Struct({
   encoding: Schema.String,
   maxLineBytes: natural,
   onError: Schema.Literal("stop", "skip"),
-  output: Schema.Literal("plain", "gzip"),
-  rejects: Schema.Literal("none", "plain", "gzip")
+  output: Schema.Literal("plain", "gzip", "zstd"),
+  rejects: Schema.Literal("none", "plain", "gzip", "zstd")
 })
 export type Terms = typeof Terms.Type
 

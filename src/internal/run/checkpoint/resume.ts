@@ -1,9 +1,9 @@
 /** Checks the files against a checkpoint, and changes none of them. */
 import type { PlatformError } from "@effect/platform/Error"
-import { FileSystem } from "@effect/platform/FileSystem"
+import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { remainder } from "../../io/input.ts"
+import { files, uncopied } from "../../io/streams.ts"
 import { statIfPresent } from "../../io/paths.ts"
 import { type Tape, tapeOf } from "../../io/Tape.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
@@ -45,6 +45,6 @@ export const checkWritten = (
 ): Effect.Effect<Digest, PlatformError | Refused, FileSystem> =>
   Effect.gen(function* () {
     if ((yield* statIfPresent(path)) === undefined) return yield* mismatch(checkpoint, `the ${role} ${path} is missing`)
-    const tape = yield* tapeOf(path, remainder(yield* (yield* FileSystem).open(path), path))
+    const tape = yield* tapeOf(path, uncopied(files([path], { compression: "none" })))
     return (yield* past(checkpoint, role, tape, prefix)).digest
   }).pipe(Effect.scoped)

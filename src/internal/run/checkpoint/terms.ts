@@ -4,7 +4,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Framer } from "../../read/Framer.ts"
-import { isGzip } from "../../io/gzip.ts"
+import { type Compression, compressionOf } from "../../io/compression.ts"
 import type { AnyOptions } from "../types.ts"
 import type { AnyPipeline } from "../../execute/pipeline.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
@@ -28,11 +28,14 @@ const rulesOf = (
     return `source ${hash.digest("hex").slice(0, 16)}`
   })
 
-const storage = (path: string): "gzip" | "plain" => (isGzip(path) ? "gzip" : "plain")
+const storage = (path: string, given?: Compression): Terms["output"] => {
+  const compression = compressionOf(path, given)
+  return compression === "none" ? "plain" : compression
+}
 
 export const termsOf = (
   pipeline: AnyPipeline,
-  { onBadLines, output, rejects, sources }: AnyOptions,
+  { onBadLines, output, outputCompression, rejects, sources }: AnyOptions,
   { encoding, maxLineBytes }: Framer
 ): Effect.Effect<Terms, PlatformError | Refused, FileSystem> =>
   Effect.map(rulesOf(pipeline, sources), (rules) => ({
@@ -41,7 +44,7 @@ export const termsOf = (
     encoding: encoding.name,
     maxLineBytes,
     onError: onBadLines ? "skip" : "stop",
-    output: storage(output!),
+    output: storage(output!, outputCompression),
     rejects: rejects === undefined ? "none" : storage(rejects)
   }))
 

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Prefix } from "../checkpoint/header.ts"
 import { wind, type Wound } from "../checkpoint/wind.ts"
 import { isGzip } from "../../io/gzip.ts"
-import { input } from "../../io/input.ts"
+import { files } from "../../io/streams.ts"
 import { type Opening, puttingBack, tapeOf } from "../../io/Tape.ts"
 import { NO_BYTES } from "../../text/bytes.ts"
 import type { Sibling } from "./siblings.ts"
@@ -12,7 +12,7 @@ import { type Mark, SAMPLE_BYTES, type Tail, tail } from "./tail.ts"
 export const open = ({ inode, path }: Pick<Sibling, "inode" | "path">): Opening<Tail> =>
   Effect.gen(function* () {
     if (!isGzip(path)) return yield* tail(path)
-    const tape = yield* tapeOf(path, input(path))
+    const tape = yield* tapeOf(path, files([path]))
     // Only a read opens it, and it may soon have another name.
     const first = yield* Effect.onError(tape.read, () => tape.close)
     const head = Effect.succeed(Buffer.from((first ?? NO_BYTES).subarray(0, SAMPLE_BYTES)))

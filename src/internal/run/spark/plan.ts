@@ -5,6 +5,7 @@
  *   step   one for each partition    records → parcels
  *   merge  as many again             parcels → a file for each segment of the input, and one of reports
  */
+import type { Compression } from "../../io/compression.ts"
 import type { Setup } from "../engine.ts"
 import { FINAL, type Position } from "../parallel/parcel.ts"
 
@@ -12,6 +13,7 @@ import { FINAL, type Position } from "../parallel/parcel.ts"
 export interface Plan {
   /** Each input's name in reports, and its absolute path. */
   readonly inputs: ReadonlyArray<{ readonly source: string; readonly path: string }>
+  readonly compression?: Compression | undefined
   readonly setup: Setup
   /** Where the merge writes its files. */
   readonly folder: string

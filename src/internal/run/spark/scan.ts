@@ -6,7 +6,7 @@ import type { Frame } from "../../read/Framer.ts"
 import { Start } from "../../read/Start.ts"
 import { runWhile } from "../../io/runWhile.ts"
 import { ioError } from "../../io/errors.ts"
-import { input } from "../../io/input.ts"
+import { files } from "../../io/streams.ts"
 import { partitionOf } from "../parallel/keys.ts"
 import type { Parcel } from "../parallel/parcel.ts"
 import { Share } from "../parallel/Share.ts"
@@ -38,7 +38,7 @@ interface Gathering {
 
 export const scan = (
   pipeline: AnyPipeline,
-  { inputs, setup }: Plan,
+  { compression, inputs, setup }: Plan,
   index: number,
   count: number,
   send: { readonly run: (run: Run, partition: number) => void; readonly parcel: (parcel: Parcel) => void }
@@ -87,13 +87,13 @@ export const scan = (
     return !share.stopped
   }
 
-  return runWhile(input(path), (chunk) =>
+  return runWhile(files([path], { compression }), (chunk) =>
     Effect.sync(() => pass(share.parcels(driver.feed(chunk instanceof Start ? new Start(source) : chunk))))
   ).pipe(
     Effect.map(() => pass(share.parcels(driver.close()))),
     // Broken data ends the run. Any other failure to read fails the task, for Spark to try again.
     Effect.catchIf(
-      (error) => error.method === "gunzip",
+      (error) => error._tag === "SystemError" && error.reason === "InvalidData",
       ({ description, method }) => Effect.sync(() => pass([share.stop(ioError(method, source, description))]))
     ),
     Effect.map(() => runs.forEach((_, partition) => flush(partition)))
