@@ -172,3 +172,20 @@ it.each<[string, Format.Format<any>]>([
   })
   fc.assert(readsBack, { seed: 1, numRuns: 40 })
 })
+
+describe("delimited lines", () => {
+  const note = Field.optional(text)
+
+  it("take no surplus separator after an optional value", () => {
+    const reading = read(Format.delimited(",", Format.line("Row", { n: int, note })), "1,a\n2,,\n3,234,\n")
+    expect([reading.actions.length, places(reading)]).toEqual([2, ["ExtraField 3:7"]])
+    expect(parse(Format.delimited("|", item), "1|a|\n")).toEqual(items([1, "a"]))
+  })
+
+  it("print no record as a blank line", () => {
+    const line = Format.line("Row", { note })
+    for (const format of [line, Format.delimited(",", line), Format.fixedWidth(line, { columns: { note: 3 } })]) {
+      expect(() => Format.toText(format, [{ _tag: "Row", note: undefined }])).toThrow("a line with some value")
+    }
+  })
+})

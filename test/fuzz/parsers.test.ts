@@ -12,6 +12,7 @@ import { jsonl, schema } from "./json.ts"
 import { log } from "./log.ts"
 import { delimited, spaced } from "./positional.ts"
 import { file } from "./spellings.ts"
+import { dump, fixedWidth } from "./tables.ts"
 import type { Expected, Target } from "./Target.ts"
 
 const seconds = Number(process.env.FUZZ_SECONDS ?? 0)
@@ -63,7 +64,7 @@ const fuzz = (name: string, round: (dice: Dice, note: (input: object) => void) =
     expect(Math.min(seen.actions, seen.diagnostics)).toBeGreaterThan(seen.cases / 4)
   })
 
-const parsers: Record<string, ReadonlyArray<Target>> = { spaced, delimited, csv, jsonl, schema, log }
+const parsers: Record<string, ReadonlyArray<Target>> = { spaced, delimited, csv, dump, fixedWidth, jsonl, schema, log }
 
 for (const [name, targets] of Object.entries(parsers)) {
   fuzz(name, (dice, note) => {

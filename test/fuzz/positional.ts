@@ -39,7 +39,10 @@ interface Cell {
 }
 
 const readCells = (model: Model, line: string, cells: Array<Cell>, marks: Marks) => {
+  const width = cells.length
   while (cells.at(-1)?.text === "") cells.pop()
+  // Only a model without lists has a longest kind, of four cells.
+  const mayBeSplit = model === withoutLists && width > 4 && cells.length === 4
   if (cells.length === 0) return undefined
   const bad = (_tag: string, { at }: Cell) => new Bad({ _tag, column: Array.from(line.slice(0, at)).length + 1 })
   const end = { text: "", at: line.length }
@@ -63,6 +66,7 @@ const readCells = (model: Model, line: string, cells: Array<Cell>, marks: Marks)
     const _tag = take({ read: (text) => keywordOf(model, text) }, cells.shift(), "UnknownAction") as string
     const values = Object.entries(model[_tag]!).map(([name, kind]) => [name, field(kind)])
     const extra = cells.find((cell) => cell.text !== "")
+    if (mayBeSplit && ["bee", "de"].includes(_tag)) return bad("ExtraField", end)
     return extra ? bad("ExtraField", extra) : { _tag, ...Object.fromEntries(values) }
   } catch (error) {
     if (error instanceof Bad) return error

@@ -1,5 +1,14 @@
 /** Syntaxes in which fields follow each other: separated by blanks, or by a given separator. */
-import { canVanish, impossible, type List, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
+import { extraField, problem } from "../../diagnostic/problem.ts"
+import {
+  canVanish,
+  impossible,
+  type List,
+  type Scalar,
+  type Shape,
+  unprintable,
+  withoutOptional
+} from "../field/shape.ts"
 import { blankAt, isBreak, SPACE, startsWith } from "../../text/bytes.ts"
 import type { ByteWriter, Write } from "../../text/ByteWriter.ts"
 import { seek, seekBlank, seekBreak, spread } from "../../text/seek.ts"
@@ -66,10 +75,14 @@ const printer = (lines: ReadonlyArray<Line>, separator: string, gapAt: Gap): Wri
       shape.kind === "list" ? [[name, listWriter(shape)]] : [[name, cellWriter(shape, writer)], separator]
     )
   ])
+  const { fields, keyword } = lines[0]!
+  // Separators alone are a blank line, which is no record.
+  const blank = keyword === undefined && fields.every(([, shape]) => canVanish(shape)) ? fields.length * gap.length : -1
   // Every cell is followed by a separator; the last is taken back, and so is a space before an absent value.
   return (out, value) => {
     const start = out.length
     write(out, value)
+    if (out.length - start === blank) unprintable(value, "a line with some value, or have a marker for an absent one")
     if (out.length > start) out.length -= gap.length
     if (gapAt === blankAt && out.length > start && out.bytes[out.length - 1] === SPACE) out.length--
   }
@@ -137,9 +150,21 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
         reader: (shape) => (shape as Scalar).reader("lenient", place),
         hint: (line) => `expected: ${usage(line, separator === "\t" ? "\\t" : separator)}`
       })
+      // After a field that may be empty, a surplus separator looks just like a value that a separator has split.
+      const openEnded = lines.filter(({ fields }) => {
+        const last = fields.at(-1)?.[1]
+        return last !== undefined && canVanish(last) && (withoutOptional(last) as Scalar).type !== "rest"
+      })
       return (block, start) => {
-        scanSeparated(cells, block, start, rules)
-        return cells.count === 0 ? undefined : build(block.text)
+        const width = scanSeparated(cells, block, start, rules)
+        const action = cells.count === 0 ? undefined : build(block.text)
+        if (width <= rules.most || cells.count < rules.most || action === undefined) return action
+        if (!openEnded.some(({ tag }) => tag === action._tag)) return action
+        const detail = {
+          ...extraField(""),
+          message: `this line has ${width} cells, but ${action._tag} has ${rules.most}`
+        }
+        return cells.fail(problem(detail, cells.end, cells.end, "a value may have the separator in it"))
       }
     },
     printer: () => printer(lines, separator, (text, at) => (startsWith(text, at, bytes) ? bytes.length : 0))
