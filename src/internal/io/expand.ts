@@ -21,17 +21,28 @@ const inNaturalOrder = (paths: Array<string>): Array<string> => {
 
 const isFolder = (path: string): boolean => statOrNothing(path)?.isDirectory() === true
 
+const isHidden = (name: string): boolean => name.startsWith(".")
+
+/** A name at a time, so that one that exists is itself, and a folder that cannot be listed is an error. */
 const matches = async (pattern: string): Promise<Array<string>> => {
-  // The folders that exist are themselves, whatever characters their names have.
-  let folder = Path.dirname(pattern)
-  while (!isFolder(folder) && folder !== Path.dirname(folder)) folder = Path.dirname(folder)
-  // Round brackets are common in names, as in `export (1).csv`.
-  const rest = Path.relative(folder, pattern)
-    .replaceAll(Path.sep, "/")
-    .replaceAll(/[()|!]/g, "\\$&")
-  const { glob } = await import("tinyglobby")
-  const names = await glob(rest, { cwd: folder, expandDirectories: false })
-  return names.map((name) => Path.join(folder, name))
+  const { default: picomatch } = await import("picomatch")
+  function* walk(path: string, names: ReadonlyArray<string>): Generator<string> {
+    const [name, ...rest] = names
+    if (name === undefined) return yield path
+    if (!isFolder(path)) return
+    if (name === "**") {
+      yield* walk(path, rest.length > 0 ? rest : ["*"])
+      for (const entry of fs.readdirSync(path, { withFileTypes: true }))
+        if (entry.isDirectory() && !isHidden(entry.name)) yield* walk(Path.join(path, entry.name), names)
+    } else if (statOrNothing(Path.join(path, name))) yield* walk(Path.join(path, name), rest)
+    else if (GLOB.test(name)) {
+      // Round brackets are common in names, as in `export (1).csv`.
+      const isMatch = picomatch(name.replaceAll(/[()|]/g, "\\$&"), { nonegate: true, posix: true })
+      for (const own of fs.readdirSync(path)) if (isMatch(own)) yield* walk(Path.join(path, own), rest)
+    }
+  }
+  const { root } = Path.parse(pattern)
+  return [...new Set(walk(root || ".", Path.normalize(pattern).slice(root.length).split(Path.sep)))]
 }
 
 const filesAmong = (paths: Array<string>, except: ReadonlySet<string | undefined>): Array<Found> =>
@@ -48,7 +59,7 @@ const find = (path: string, except: ReadonlySet<string | undefined>): Effect.Eff
 
     const list = async (): Promise<Array<Found>> => {
       if (isGlob) return filesAmong(await matches(path), except)
-      const names = fs.readdirSync(path).filter((name) => !name.startsWith("."))
+      const names = fs.readdirSync(path).filter((name) => !isHidden(name))
       return filesAmong(
         names.map((name) => Path.join(path, name)),
         except
