@@ -1,5 +1,6 @@
 import * as fs from "node:fs"
 import { join } from "node:path"
+import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
 import { Digest } from "../../src/internal/run/checkpoint/Digest.ts"
@@ -7,6 +8,7 @@ import { growing } from "../../src/internal/io/growing.ts"
 import { lock } from "../../src/internal/io/lock.ts"
 import { complete } from "../../src/internal/io/outlet.ts"
 import { output } from "../../src/internal/io/output.ts"
+import { workFolder } from "../../src/internal/run/spark/folder.ts"
 import { folder, linemill, shell, start, until } from "../support.ts"
 import { read, readAll, scoped, zstdSync } from "./support.ts"
 
@@ -181,4 +183,9 @@ it("keeps a checkpoint to its owner, whatever the old one allowed", () => {
   const script = `umask 0; go() { linemill run station-stats in -o out --checkpoint saved; ls -l saved | cut -c-10; }
     go; chmod 644 saved; echo 'b;2' >> in; go`
   expect(shell(script, { cwd: folder({ in: "a;1\n" }) }).stdout).toBe("-rw-------\n-rw-------\n")
+})
+
+it("keeps Spark's work folder to its owner", async () => {
+  const mode = Effect.map(workFolder(join(folder(), "out")), modeOf)
+  expect(await scoped(Effect.provide(mode, NodeFileSystem.layer))).toBe("700")
 })

@@ -43,7 +43,8 @@ export const removeTemporary = (path: string): Effect.Effect<void, PlatformError
   })
 
 function* blocks(header: Header, state: Iterable<unknown>): Generator<Uint8Array, void> {
-  const encoder = new Encoder()
+  // Otherwise an absent field of the header would come back as null.
+  const encoder = new Encoder({ ignoreUndefined: true })
   const checksum = createHash("sha256")
   const out = new ByteWriter()
   const length = Buffer.alloc(LENGTH_BYTES)
