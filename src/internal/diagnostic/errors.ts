@@ -27,8 +27,8 @@ export class PipelineThrew extends Error {
   readonly line: number | undefined
   readonly excerpt: Excerpt | undefined
 
-  constructor(cause: unknown, source: string, line?: number, excerpt?: Excerpt) {
-    const when = line === undefined ? "at the end of the input" : `on ${place({ source, line })}`
+  constructor(cause: unknown, source: string, line?: number, excerpt?: Excerpt, where = "at the end of the input") {
+    const when = line === undefined ? where : `on ${place({ source, line })}`
     super(`the pipeline threw ${when}: ${escapeControls(cause instanceof Error ? cause.message : String(cause))}`, {
       cause
     })

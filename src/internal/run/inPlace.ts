@@ -11,7 +11,7 @@ import { lock } from "../io/lock.ts"
 import { Reading } from "./checkpoint/Reading.ts"
 import { checkWritten, mismatch } from "./checkpoint/resume.ts"
 import { checkSaveable, makeSaver, type Saver } from "./checkpoint/saver.ts"
-import { fromStored } from "./checkpoint/schema.ts"
+import { fromStored, upgradeFrom } from "./checkpoint/schema.ts"
 import { firstDifference, termsOf } from "./checkpoint/terms.ts"
 import { follow } from "./follow/follow.ts"
 import { type Ahead, watch } from "./follow/watch.ts"
@@ -69,7 +69,8 @@ const begin = (job: Job): Opening<Outset> =>
 const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: Saved): Preparing<Outset> =>
   Effect.gen(function* () {
     const { driver, options, pipeline, tally } = job
-    const difference = firstDifference(header.terms, terms)
+    const upgrade = upgradeFrom(pipeline, header.terms.rules, checkpoint)
+    const difference = firstDifference(upgrade ? { ...header.terms, rules: terms.rules } : header.terms, terms)
     if (difference !== undefined) return yield* mismatch(checkpoint, difference)
 
     const output = yield* checkWritten(checkpoint, "output", options.output!, header.output)
@@ -83,9 +84,9 @@ const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: S
       ? { finished, earlier, newest, newestAt, previous }
       : { ...(yield* atTop(job, finished)), earlier }
 
-    driver.executor.state = yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) =>
-      mismatch(checkpoint, why)
-    )
+    driver.executor.state = upgrade
+      ? yield* upgrade(yield* state)
+      : yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) => mismatch(checkpoint, why))
     tally.lines = header.totals.lines
     tally.outputs = driver.executor.outputs = header.totals.outputs
     for (const [tag, count] of header.totals.badLines) add(tally.badLines, tag, count)
