@@ -1,11 +1,10 @@
 import { checkKeywords } from "./choice.ts"
 import { impossible, type Optional, printer, type Scalar, type Shape, Unprintable } from "./shape.ts"
-import { lowerCase } from "./text.ts"
+import { lowerCase, text } from "./text.ts"
 
 const checkDefault = (item: Shape, value: unknown): void => {
   if (value === null) impossible("`default` cannot be null; an optional field without one gives undefined")
-  if (value === undefined || item.kind !== "scalar" || (value === "" && item.spec.name !== "choice" && item.parse))
-    return
+  if (value === undefined || item.kind !== "scalar") return
   try {
     printer(item)(value)
   } catch (error) {
@@ -13,6 +12,11 @@ const checkDefault = (item: Shape, value: unknown): void => {
     impossible(`\`default\` does not fit its field. ${error.message}`)
   }
 }
+
+const allowingEmpty = (shape: Shape): Shape =>
+  shape.kind === "scalar" && ["word", "text", "rest"].includes(shape.spec.name)
+    ? text(shape.type as "token" | "text" | "rest", { ...shape.spec, allowEmpty: true })
+    : shape
 
 /** A field with a default is an optional one already, and may yet be given markers. */
 export const optional = (shape: Shape, marker: string | ReadonlyArray<string> = [], value?: unknown): Optional => {
@@ -27,8 +31,9 @@ export const optional = (shape: Shape, marker: string | ReadonlyArray<string> = 
     (own, at) => own !== "" && given.findIndex((one) => lowerCase(one) === lowerCase(own)) === at
   )
   checkKeywords(markers)
-  checkDefault(shape, value)
-  return { kind: "optional", item: shape, marker: given[0] || undefined, markers, default: value }
+  const item = value === "" ? allowingEmpty(shape) : shape
+  checkDefault(item, value)
+  return { kind: "optional", item, marker: given[0] || undefined, markers, default: value }
 }
 
 export const withDefault = (scalar: Scalar, value: unknown): Shape =>

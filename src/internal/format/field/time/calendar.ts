@@ -91,7 +91,7 @@ export const offsetEnd = (bytes: Uint8Array, at: number, limit: number): number 
 /** How far a log may step back in time before it is taken to have reached the next year. */
 const MOST_DAYS_BACK = 62
 /** The same across New Year, where a step back may as well be most of a year without a line. */
-const MOST_DAYS_BACK_A_YEAR = 7
+const MOST_DAYS_BACK_A_YEAR = 1
 
 /** Finds the midnight of a date without a year. A file's first is on or after `firstDay`, and logs run forward. */
 export const yearFinder = (firstDay: number): ((memory: Memory, month: number, day: number) => number) => {

@@ -170,10 +170,12 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
 
   const arbitrary: Scalar["arbitrary"] = (fc) => {
     const between = (from: number, to: number) => fc.bigInt(BigInt(from) * perMilli, BigInt(to + 1) * perMilli - 1n)
-    // Without a year, only lines that stay within weeks of each other read back in any order.
+    // Without a year, only lines of one month are sure to read back in any order.
+    const first = new Date((firstDay ?? 0) * DAY)
+    const month = Date.UTC(first.getUTCFullYear(), first.getUTCMonth() + 1)
     const times =
       firstDay !== undefined
-        ? between((firstDay + 1) * DAY, (firstDay + 50) * DAY)
+        ? between(month + DAY, month + 27 * DAY)
         : fc.oneof(between(min, max), between(0, Math.min(max, EXAMPLE * 1.5)))
     const read = scalar.reader("strict")
     // What the pattern keeps of a time is what it can be asked to read back.
