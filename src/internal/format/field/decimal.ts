@@ -112,6 +112,12 @@ export const float = (options: FloatOptions): Scalar<number> => {
       const value = end - start <= 12 ? nonFiniteValue(textAt(text.bytes, start, end)) : undefined
       return value === undefined ? read(text, start, end) : specials.includes(value) ? value : undefined
     }
+  const converted = (cell: string, isWhole: boolean): number | undefined => {
+    const value = Number(cell.replace(",", "."))
+    // A whole number written out in full is exact or an error, as everywhere.
+    if (isWhole && !Number.isSafeInteger(value) && !isExactly(value, cell)) return undefined
+    return value >= min && value <= max ? value + 0 : undefined
+  }
   const reader = (isMark: IsMark, respelled: Read<number>): Read<number> => {
     const otherwise = nonFinite ? orSpecial(respelled) : respelled
     return (text, start, end) => {
@@ -133,12 +139,8 @@ export const float = (options: FloatOptions): Scalar<number> => {
         const value = signed(bytes, start, size) / exactPowers[places]!
         return value >= min && value <= max ? value : undefined
       }
-      if (at < end && ((bytes[at]! | 0x20) !== 0x65 || !isDigit(bytes[end - 1]!))) return otherwise(text, start, end)
-      const cell = textAt(bytes, start, end)
-      const value = Number(at > point && bytes[point] === COMMA ? cell.replace(",", ".") : cell)
-      // A whole number written out in full is exact or an error, as everywhere.
-      if (point === end && !Number.isSafeInteger(value) && !isExactly(value, cell)) return undefined
-      return value >= min && value <= max ? value + 0 : undefined
+      const isNumber = at === end || ((bytes[at]! | 0x20) === 0x65 && isDigit(bytes[end - 1]!))
+      return isNumber ? converted(textAt(bytes, start, end), point === end) : otherwise(text, start, end)
     }
   }
   return numeral<number>(

@@ -2,6 +2,7 @@
 import { COMMA, isDigit, POINT, textAt } from "../../../text/bytes.ts"
 import type { Read } from "../../../text/Text.ts"
 import { decimal } from "../decimal.ts"
+import { int } from "../int.ts"
 import { type Scalar, type Spec, unprintable } from "../shape.ts"
 import { RANGE } from "./calendar.ts"
 import { withPlaces } from "./precision.ts"
@@ -15,20 +16,31 @@ export const EPOCHS = {
 } as const
 
 /** Nobody groups the thousands of a time, so a table's may have either mark. Finer digits are dropped. */
-const inMillis = (places: number): Scalar<number> => {
-  const count = decimal(places, RANGE)
-  const withComma = decimal(places, { ...RANGE, decimalMark: "," }).reader("strict")
+const seconds = (): Scalar<number> => {
+  const count = decimal(3, RANGE)
   const reader: Scalar<number>["reader"] = (notation) => {
     const [withPoint, spelled] = [count.reader("strict"), count.reader(notation)]
-    const takesComma = notation !== "strict" && notation !== "json"
+    const isTable = notation === "lenient" || notation === "semicolon"
+    const withComma = isTable ? decimal(3, { ...RANGE, decimalMark: "," }).reader("strict") : withPoint
     return (text, start, end) => {
       const { bytes } = text
       let point = end - 1
       while (point > start && isDigit(bytes[point]!)) point--
-      const isCut = places > 0 && (bytes[point] === POINT || (takesComma && bytes[point] === COMMA))
-      const read = isCut && bytes[point] === COMMA ? withComma : withPoint
-      return read(text, start, isCut ? Math.min(end, point + 4) : end) ?? spelled(text, start, end)
+      if (bytes[point] !== POINT && bytes[point] !== COMMA) return spelled(text, start, end)
+      const read = bytes[point] === POINT ? withPoint : withComma
+      return read(text, start, Math.min(end, point + 4)) ?? spelled(text, start, end)
     }
+  }
+  return { ...count, reader }
+}
+
+/** Data frames write a round count with an exponent, which a decimal reads and an integer does not. */
+const milliseconds = (): Scalar<number> => {
+  const count = decimal(0, RANGE)
+  const whole = int(RANGE).reader("strict")
+  const reader: Scalar<number>["reader"] = (notation) => {
+    const spelled = count.reader(notation)
+    return notation === "strict" ? whole : (text, start, end) => whole(text, start, end) ?? spelled(text, start, end)
   }
   return { ...count, reader }
 }
@@ -67,6 +79,6 @@ const scaled = (spec: Spec, written: number, kept: number): Scalar => {
 
 export const epoch = (style: keyof typeof EPOCHS, digits: number, spec: Spec): Scalar => {
   const [unit, written] = EPOCHS[style]
-  const { why: _, ...scalar } = digits === 3 && written <= 3 ? inMillis(3 - written) : scaled(spec, written, digits)
+  const { why: _, ...scalar } = digits > 3 || written > 3 ? scaled(spec, written, digits) : written === 0 ? seconds() : milliseconds()
   return { ...scalar, spec, expected: `a time in ${unit} since 1970` }
 }

@@ -14,7 +14,8 @@ import {
   weekdayOf,
   WEEKDAYS
 } from "./calendar.ts"
-import { zoneEnd } from "./scanPattern.ts"
+import { parsePattern } from "./pattern.ts"
+import { compileScan, zoneEnd } from "./scanPattern.ts"
 
 const fail = (): number => {
   scanned.end = -1
@@ -117,8 +118,16 @@ const afterDate = (rest: string): number | undefined => {
   return zoneEnd(bytes, 0, bytes.length) === bytes.length ? clockOf(parts) : undefined
 }
 
+/** Whole columns come in these, which generated code reads many times faster than the expressions above. */
+const COMMON = ["%d.%m.%Y %T%.f", "%d.%m.%Y %R", "%d.%m.%Y", "%Y/%m/%d %T%.f", "%Y/%m/%d"]
+let commonScans: ReadonlyArray<Scan> | undefined
+
 /** Takes a whole cell, or nothing. */
-export const scanAnyTime: Scan = (bytes, start, end) => {
+export const scanAnyTime: Scan = (bytes, start, end, memory) => {
+  for (const scan of (commonScans ??= COMMON.map((pattern) => compileScan(parsePattern(pattern), { padded: true })))) {
+    const time = scan(bytes, start, end, memory)
+    if (scanned.end === end) return time
+  }
   let cell = tidied(bytes, start, end)
   // `date` and `ctime` put the year last.
   if (cell.charCodeAt(0) > 0x60) cell = cell.replace(/^([a-z ]+ \d\d?) (\d\d:.+) (\d{4})$/, "$1 $3 $2")
