@@ -50,9 +50,9 @@ const NUMBER_OPTIONS = ["min", "max", ...STYLE_OPTIONS] as const
 export const int = (options: ints.Bounds & NumberStyle & Default<number> = {}): Field<number> =>
   scalar("int", options, NUMBER_OPTIONS, ints.int)
 
-/** An integer of up to 10,000 digits. */
-export const bigint = (options: ints.Bounds<bigint> & NumberStyle & Default<bigint> = {}): Field<bigint> =>
-  scalar("bigint", options, NUMBER_OPTIONS, ints.bigint)
+/** An integer of up to 10,000 digits; or with `places`, a decimal that may be beyond the safe range. */
+export const bigint = (options: ints.BigintOptions & Default<bigint> = {}): Field<bigint> =>
+  scalar("bigint", options, [...NUMBER_OPTIONS, "places"], ints.bigint)
 
 /**
  * An exact decimal, held as a whole count of its last place: with two places, `10.5` is 1050. So are `min`, `max` and

@@ -27,6 +27,7 @@ describe("with no options", () => {
   ])("a table reads %s", (text, cents) => {
     expect([",", ";", "\t"].map((separator) => cell(money, text, separator))).toEqual([cents, cents, cents])
     expect(cell(Field.float(), text)).toBe(cents / 100)
+    expect(cell(Field.bigint({ places: 2 }), text)).toBe(BigInt(cents))
   })
 
   it.each(["1,23,4", "12,34.5", "1,2345.6", "0,123.4", "1.234.5", "1 234,567.8", "1,234 567", "1 2", "(-5)", "-5-", "(5", "--5", "1.5 2", "12 34 567"])(

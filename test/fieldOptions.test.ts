@@ -107,6 +107,7 @@ it("every constructor refuses an unknown option, and suggests one", () => {
 const fields: Record<string, Field.Field<unknown>> = {
   euros: Field.decimal({ places: 3, groupMark: ".", unit: " €" }),
   dollars: Field.int({ groupMark: ",", unit: "$" }),
+  sum: Field.bigint({ places: 3 }),
   spaced: Field.bigint({ groupMark: " " }),
   share: Field.float({ unit: "%", decimalMark: ",", nonFinite: true }),
   special: Field.float({ nonFinite: true }),

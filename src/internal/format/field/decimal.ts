@@ -2,21 +2,12 @@ import { COMMA, isDigit, MINUS, POINT, skipDigits, textAt, ZERO } from "../../te
 import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
 import { listed, plural } from "../../text/escape.ts"
 import type { Read, Text } from "../../text/Text.ts"
-import { afterSign, type Bounds, boundsWording, safeBounds, signed, whyTooLarge } from "./int.ts"
+import { afterSign, type Bounds, boundsWording, decimalEnd, safeBounds, signed, whyTooLarge } from "./int.ts"
 import { type IsMark, type NumberStyle, numeral } from "./numeral.ts"
 import { impossible, type Scalar, unprintable } from "./shape.ts"
 
 const MOST_PLACES = 9
 const powers = Int32Array.from({ length: MOST_PLACES + 1 }, (_, exponent) => 10 ** exponent)
-
-/** A point belongs to the number only if a digit follows: it may end a sentence. */
-const decimalEnd = ({ bytes }: Text, start: number, limit: number): number => {
-  const digits = afterSign(bytes, start)
-  const point = skipDigits(bytes, digits)
-  const hasFraction = point + 1 < limit && bytes[point] === POINT && isDigit(bytes[point + 1]!)
-  const end = Math.min(limit, hasFraction ? skipDigits(bytes, point + 1) : point)
-  return end > digits ? end : -1
-}
 
 const floatEnd = (text: Text, start: number, limit: number): number => {
   const { bytes } = text
@@ -120,27 +111,37 @@ export const float = (options: FloatOptions): Scalar<number> => {
   }
   const reader = (isMark: IsMark, respelled: Read<number>): Read<number> => {
     const otherwise = nonFinite ? orSpecial(respelled) : respelled
+    /** With an exponent, or many digits, or in another spelling. Apart, so that V8 inlines the usual case. */
+    const unusual: Read<number> = (text, start, end) => {
+      const { bytes } = text
+      const digits = afterSign(bytes, start)
+      const point = Math.min(end, skipDigits(bytes, digits))
+      const hasMark = point < end && (bytes[point] === POINT || bytes[point] === COMMA)
+      const at = hasMark ? Math.min(end, skipDigits(bytes, point + 1)) : point
+      const isNumber =
+        at - digits > Number(hasMark) &&
+        (!hasMark || isMark(bytes, digits, point, at)) &&
+        (at === end || ((bytes[at]! | 0x20) === 0x65 && isDigit(bytes[end - 1]!)))
+      return isNumber ? converted(textAt(bytes, start, end), point === end) : otherwise(text, start, end)
+    }
     return (text, start, end) => {
       const { bytes } = text
       const digits = afterSign(bytes, start)
-      // Past 2^53 this may be rounded, but never back into the safe range.
+      let point = end
       let size = 0
-      let at = digits
-      for (; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
-      const point = at
-      if (at < end && (bytes[at] === POINT || bytes[at] === COMMA)) {
-        for (at++; at < end && isDigit(bytes[at]!); at++) size = size * 10 + (bytes[at]! - ZERO)
-        if (!isMark(bytes, digits, point, at)) return otherwise(text, start, end)
+      for (let at = digits; at < end; at++) {
+        if (isDigit(bytes[at]!)) size = size * 10 + (bytes[at]! - ZERO)
+        else if (point === end) point = at
+        else return unusual(text, start, end)
       }
-      const places = at > point ? at - point - 1 : 0
-      if (point - digits + places <= 0) return otherwise(text, start, end)
-      if (at === end && places < exactPowers.length && size <= Number.MAX_SAFE_INTEGER) {
-        // Both sides are exact, so the quotient is rounded once, as `Number` would round it.
-        const value = signed(bytes, start, size) / exactPowers[places]!
-        return value >= min && value <= max ? value : undefined
+      const places = point < end ? end - point - 1 : 0
+      const isExact = point - digits + places > 0 && places < exactPowers.length && size <= Number.MAX_SAFE_INTEGER
+      if (!isExact || (point < end && !isMark(bytes, digits, point, end))) {
+        return unusual(text, start, end)
       }
-      const isNumber = at === end || ((bytes[at]! | 0x20) === 0x65 && isDigit(bytes[end - 1]!))
-      return isNumber ? converted(textAt(bytes, start, end), point === end) : otherwise(text, start, end)
+      // Both sides are exact, so the quotient is rounded once, as `Number` would round it.
+      const value = signed(bytes, start, size) / exactPowers[places]!
+      return value >= min && value <= max ? value : undefined
     }
   }
   return numeral<number>(

@@ -1,8 +1,9 @@
 /** Lengths of time, as people and programs write them. Months and years have no fixed length, and are not read. */
 import { textAt } from "../../text/bytes.ts"
 import type { Read } from "../../text/Text.ts"
+import { withPlaces } from "./int.ts"
 import { impossible, type Scalar, unprintable } from "./shape.ts"
-import { digitsOf, type Precision, withPlaces } from "./time/precision.ts"
+import { digitsOf, type Precision } from "./time/precision.ts"
 
 const NANOSECOND = 1n
 const MILLISECOND = 1_000_000n

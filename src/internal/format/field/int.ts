@@ -1,4 +1,5 @@
-import { isDigit, MINUS, PLUS, skipDigits, textAt, ZERO } from "../../text/bytes.ts"
+import { isDigit, MINUS, PLUS, POINT, skipDigits, textAt, ZERO } from "../../text/bytes.ts"
+import { plural } from "../../text/escape.ts"
 import type { Text } from "../../text/Text.ts"
 import { type NumberStyle, numeral } from "./numeral.ts"
 import { impossible, type Scalar, unprintable } from "./shape.ts"
@@ -67,6 +68,22 @@ const extent = ({ bytes }: Text, start: number, limit: number): number => {
   return end > digits ? end : -1
 }
 
+/** A point belongs to the number only if a digit follows: it may end a sentence. */
+export const decimalEnd = ({ bytes }: Text, start: number, limit: number): number => {
+  const digits = afterSign(bytes, start)
+  const point = skipDigits(bytes, digits)
+  const hasFraction = point + 1 < limit && bytes[point] === POINT && isDigit(bytes[point + 1]!)
+  const end = Math.min(limit, hasFraction ? skipDigits(bytes, point + 1) : point)
+  return end > digits ? end : -1
+}
+
+/** A count of `10 ** -places` as a decimal. */
+export const withPlaces = (count: bigint, places: number): string => {
+  const digits = String(count < 0n ? -count : count).padStart(places + 1, "0")
+  const point = digits.length - places
+  return `${count < 0n ? "-" : ""}${digits.slice(0, point)}${places > 0 ? "." : ""}${digits.slice(point)}`
+}
+
 export const int = (bounds: Bounds & NumberStyle): Scalar<number> => {
   const { min, max } = safeBounds(bounds)
   const expected = `an integer${boundsWording(bounds, String)}`
@@ -97,33 +114,51 @@ export const int = (bounds: Bounds & NumberStyle): Scalar<number> => {
 /** Longer numbers take more than linear time to convert. */
 export const MOST_DIGITS = 10_000
 
-export const bigint = (bounds: Bounds<bigint> & NumberStyle): Scalar<bigint> => {
-  const { min, max } = bounds
-  const expected = `an integer${boundsWording(bounds, String)} (up to ${MOST_DIGITS} digits)`
+export interface BigintOptions extends Bounds<bigint>, NumberStyle {
+  /** Makes it a decimal, held as a whole count of its last place. */
+  readonly places?: number
+}
+
+const MOST_PLACES = 100
+
+export const bigint = (options: BigintOptions): Scalar<bigint> => {
+  const { min, max, places = 0 } = options
+  if (!Number.isInteger(places) || places < 0 || places > MOST_PLACES) {
+    impossible(`places must be an integer from 0 to ${MOST_PLACES}`)
+  }
+  const range = boundsWording(options, (bound) => withPlaces(bound, places))
+  const noun = places === 0 ? `an integer${range}` : `a number${range} with at most ${plural(places, "decimal")}`
+  const expected = `${noun} (up to ${MOST_DIGITS} digits)`
   const fits = (value: bigint): boolean => (min === undefined || value >= min) && (max === undefined || value <= max)
   return numeral(
     {
-      spec: { ...bounds, name: "bigint" },
-      places: 0,
-      extent,
+      spec: { ...options, name: "bigint" },
+      places,
+      extent: places === 0 ? extent : decimalEnd,
       why: () => undefined,
-      type: "bigint",
+      type: places === 0 ? "bigint" : "number",
       expected,
-      reader: (_, otherwise) => (text, start, end) => {
+      reader: (isMark, otherwise) => (text, start, end) => {
         const { bytes } = text
         const digits = afterSign(bytes, start)
-        if (digits >= end) return undefined
-        for (let at = digits; at < end; at++) if (!isDigit(bytes[at]!)) return otherwise(text, start, end)
-        if (end - digits > MOST_DIGITS) return undefined
-        const value = BigInt(textAt(bytes, start, end))
+        const point = Math.min(end, skipDigits(bytes, digits))
+        const given = Math.max(0, end - point - 1)
+        const hasFraction = places > 0 && isMark(bytes, digits, point, end) && skipDigits(bytes, point + 1) >= end
+        if (point - digits + given <= 0 || given > places || (point < end && !hasFraction)) {
+          return otherwise(text, start, end)
+        }
+        if (point - digits + places > MOST_DIGITS) return undefined
+        const fraction = places === 0 ? "" : textAt(bytes, end - given, end).padEnd(places, "0")
+        const value = BigInt(textAt(bytes, start, point) + fraction)
         return fits(value) ? value : undefined
       },
       write: (out, value) => {
-        const text = typeof value === "bigint" && fits(value) ? String(value) : unprintable(value, expected)
-        out.text(text.length - Number(value < 0n) <= MOST_DIGITS ? text : unprintable(value, expected))
+        const text = typeof value === "bigint" && fits(value) ? withPlaces(value, places) : unprintable(value, expected)
+        const digits = text.length - Number(value < 0n) - Number(places > 0)
+        out.text(digits <= MOST_DIGITS ? text : unprintable(value, expected))
       },
       arbitrary: (fc) => fc.bigInt(min ?? (max ?? 0n) - 2n ** 80n, max ?? (min ?? 0n) + 2n ** 80n)
     },
-    bounds
+    options
   )
 }

@@ -2,10 +2,9 @@
 import { COMMA, isDigit, POINT, textAt } from "../../../text/bytes.ts"
 import type { Read } from "../../../text/Text.ts"
 import { decimal } from "../decimal.ts"
-import { int } from "../int.ts"
+import { int, withPlaces } from "../int.ts"
 import { type Scalar, type Spec, unprintable } from "../shape.ts"
 import { RANGE } from "./calendar.ts"
-import { withPlaces } from "./precision.ts"
 
 /** Each style's unit, and the decimals of a second that it stands for. */
 export const EPOCHS = {

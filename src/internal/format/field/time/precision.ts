@@ -12,9 +12,3 @@ export const digitsOf = (precision: Precision = "milliseconds"): number => {
 /** Rounds toward the past. */
 export const floorDivide = (value: bigint, by: bigint): bigint => value / by - (value % by < 0n ? 1n : 0n)
 
-/** A count of `10 ** -places` as a decimal. */
-export const withPlaces = (count: bigint, places: number): string => {
-  const digits = String(count < 0n ? -count : count).padStart(places + 1, "0")
-  const point = digits.length - places
-  return `${count < 0n ? "-" : ""}${digits.slice(0, point)}${places > 0 ? "." : ""}${digits.slice(point)}`
-}
