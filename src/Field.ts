@@ -97,8 +97,11 @@ export const choice: {
   <const K extends string>(...keywords: ReadonlyArray<K>): Field<K>
 } = (...given: ReadonlyArray<string | Default<string>>) => {
   const last = given.at(-1)
-  const [keywords, options] = typeof last === "object" ? [given.slice(0, -1), last] : [given, {}]
-  return scalar("choice", options, [], () => choices.choice(keywords as ReadonlyArray<string>))
+  const options = typeof last === "object" ? last : {}
+  const keywords = given
+    .slice(0, last === options ? -1 : undefined)
+    .map((own) => (typeof own === "object" ? impossible("Field.choice takes keywords, and then options") : own))
+  return scalar("choice", options, [], () => choices.choice(keywords))
 }
 
 /**
@@ -115,12 +118,12 @@ export const boolean = (options: choices.BooleanOptions & Default<boolean> = {})
 const styled = <O extends Default<unknown>>(
   name: string,
   known: ReadonlyArray<keyof O & string>,
-  make: (style: string, options: O) => Scalar,
-  [first = "iso", second]: [(string | O)?, O?]
+  make: (style: string, options: Partial<O>) => Scalar,
+  [first = "iso", second]: [(string | Partial<O>)?, Partial<O>?]
 ): Field<never> => {
   if (typeof first !== "string" && second !== undefined) impossible(`Field.${name} takes a pattern, and then options`)
-  const [style, options] = typeof first === "string" ? [first, second ?? ({} as O)] : ["iso", first]
-  return scalar(name, options, known, (own) => make(style, own))
+  const [style, options] = typeof first === "string" ? [first, second ?? {}] : ["iso", first]
+  return scalar<Partial<O>>(name, options, known, (own) => make(style, own))
 }
 
 type TimestampOptions<P extends Precision> = times.TimestampOptions<P> & Default<Count<NoInfer<P>>>
@@ -141,7 +144,12 @@ export const timestamp: {
     options?: TimestampOptions<P>
   ): Field<Count<NoInfer<P>>>
 } = (...given: [(string | TimestampOptions<Precision>)?, TimestampOptions<Precision>?]) =>
-  styled("timestamp", ["zone", "disambiguation", "year", "since", "precision"], times.timestamp, given)
+  styled<TimestampOptions<Precision>>(
+    "timestamp",
+    ["zone", "disambiguation", "year", "since", "precision"],
+    times.timestamp,
+    given
+  )
 
 type DateOptions = times.YearOptions & Default<number>
 
@@ -154,7 +162,8 @@ type DateOptions = times.YearOptions & Default<number>
 export const date: {
   (options: DateOptions): Field<number>
   (pattern?: string, options?: DateOptions): Field<number>
-} = (...given: [(string | DateOptions)?, DateOptions?]) => styled("date", ["year", "since"], times.date, given)
+} = (...given: [(string | DateOptions)?, DateOptions?]) =>
+  styled<DateOptions>("date", ["year", "since"], times.date, given)
 
 type ClockOptions<P extends Precision> = { readonly precision?: P } & Default<Count<NoInfer<P>>>
 
@@ -163,7 +172,7 @@ export const timeOfDay: {
   <P extends Precision = "milliseconds">(options: ClockOptions<P>): Field<Count<NoInfer<P>>>
   <P extends Precision = "milliseconds">(pattern?: string, options?: ClockOptions<P>): Field<Count<NoInfer<P>>>
 } = (...given: [(string | ClockOptions<Precision>)?, ClockOptions<Precision>?]) =>
-  styled("timeOfDay", ["precision"], times.timeOfDay, given)
+  styled<ClockOptions<Precision>>("timeOfDay", ["precision"], times.timeOfDay, given)
 
 /** A length of time, such as `1h30m`, `1.5 hours`, `01:30:00` or `PT1H30M`, in milliseconds with any fraction. */
 export const duration = <P extends Precision = "milliseconds">(
@@ -202,7 +211,7 @@ type SchemaOptions<A> = customs.SchemaOptions<A> &
 export const schema: {
   <A, I>(schema: Schema.Schema<A, I>, options?: SchemaOptions<NoInfer<A>>): Field<A>
   <A>(schema: customs.StandardSchema<A>, options?: SchemaOptions<NoInfer<A>>): Field<A>
-} = <A>(own: Schema.Schema<A, any> | customs.StandardSchema<A>, options: SchemaOptions<A> = {}) =>
+} = <A, I>(own: Schema.Schema<A, I> | customs.StandardSchema<A>, options: SchemaOptions<A> = {}) =>
   scalar("schema", options, ["from", "print", "expected", "examples"], ({ from }) =>
     customs.schema(own, from && single(from, "`from`"), options)
   )

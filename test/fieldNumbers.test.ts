@@ -30,10 +30,22 @@ describe("with no options", () => {
     expect(cell(Field.bigint({ places: 2 }), text)).toBe(BigInt(cents))
   })
 
-  it.each(["1,23,4", "12,34.5", "1,2345.6", "0,123.4", "1.234.5", "1 234,567.8", "1,234 567", "1 2", "(-5)", "-5-", "(5", "--5", "1.5 2", "12 34 567"])(
-    "%s is no number",
-    (text) => expect(refusal(Field.float(), text)).toBe(`x must be a number, found "${text}"`)
-  )
+  it.each([
+    "1,23,4",
+    "12,34.5",
+    "1,2345.6",
+    "0,123.4",
+    "1.234.5",
+    "1 234,567.8",
+    "1,234 567",
+    "1 2",
+    "(-5)",
+    "-5-",
+    "(5",
+    "--5",
+    "1.5 2",
+    "12 34 567"
+  ])("%s is no number", (text) => expect(refusal(Field.float(), text)).toBe(`x must be a number, found "${text}"`))
 
   it("integers may be grouped, and keep every digit", () => {
     expect(["1,234,567", "1,234.00", "12-"].map((text) => cell(Field.int(), text))).toEqual([1234567, 1234, -12])
@@ -106,13 +118,17 @@ describe("one file has one decimal mark", () => {
 
   it("a column with its own mark takes no part", () => {
     const mixed = Format.csv(Format.line("Row", { a: Field.float({ decimalMark: "." }), b: Field.float() }))
-    expect(parse(mixed, "a;b\n1.234;1,5\n2.5;2,5\n")).toMatchObject([{ a: 1.234, b: 1.5 }, { a: 2.5, b: 2.5 }])
+    expect(parse(mixed, "a;b\n1.234;1,5\n2.5;2,5\n")).toMatchObject([
+      { a: 1.234, b: 1.5 },
+      { a: 2.5, b: 2.5 }
+    ])
   })
 })
 
 describe("declared spellings", () => {
   it("settle what a lone separator means", () => {
-    const both = (style: Parameters<typeof Field.float>[0]) => ["1,234", "1.234"].map((text) => cell(Field.float(style), text))
+    const both = (style: Parameters<typeof Field.float>[0]) =>
+      ["1,234", "1.234"].map((text) => cell(Field.float(style), text))
     expect(both({ groupMark: "," })).toEqual([1234, 1.234])
     expect(both({ decimalMark: "," })).toEqual([1.234, 1234])
     expect(refusal(Field.float({ groupMark: "." }), "3.50")).toContain('the field\'s decimal mark is ","')
@@ -162,7 +178,12 @@ describe("declared spellings", () => {
 })
 
 it("a huge cell is refused in linear time", () => {
-  const texts = ["1,".repeat(200_000), `${"(".repeat(400_000)}1`, `1${",000".repeat(100_000)}`, `1.5e+${"9".repeat(400_000)}`]
+  const texts = [
+    "1,".repeat(200_000),
+    `${"(".repeat(400_000)}1`,
+    `1${",000".repeat(100_000)}`,
+    `1.5e+${"9".repeat(400_000)}`
+  ]
   for (const field of [money, Field.float(), Field.bigint()] as Array<Field.Field<unknown>>) {
     for (const text of texts) expect(fault(table(field), `x,y\n"${text}",1`)._tag).toBe("InvalidField")
   }

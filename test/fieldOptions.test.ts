@@ -54,7 +54,9 @@ describe("absent values", () => {
 describe("users' own fields", () => {
   it("report what their parser refuses or throws", () => {
     expect(cell(Field.custom(hex), "ff")).toBe(255)
-    expect(refusal(Field.custom(hex), "#f")).toMatch(/^x must be a hex number, found "#f", which was refused: no \\.*# please$/)
+    expect(refusal(Field.custom(hex), "#f")).toMatch(
+      /^x must be a hex number, found "#f", which was refused: no \\.*# please$/
+    )
     expect(refusal(Field.custom(hex), "z")).toBe('x must be a hex number, found "z"')
   })
 
@@ -95,13 +97,16 @@ it("every constructor refuses an unknown option, and suggests one", () => {
   const { array, choice, counted, list, optional, print: _, schema, struct, ...plain } = Field
   const calls = [
     ...Object.values(plain).map((make: (options: never) => unknown) => () => make(odd)),
-    ...[plain.timestamp, plain.date, plain.timeOfDay].map((make: (style: string, options: never) => unknown) => () => make("iso", odd)),
+    ...[plain.timestamp, plain.date, plain.timeOfDay].map(
+      (make: (style: string, options: never) => unknown) => () => make("iso", odd)
+    ),
     () => choice("a", odd),
     () => optional(item, odd),
     () => schema(Schema.String, odd)
   ]
   for (const call of calls) expect(call).toThrow('has no option "defualt". Did you mean "default"?')
-  for (const make of [array, counted, list, struct]) expect(() => Reflect.apply(make, null, [item, odd])).toThrow("no option")
+  for (const make of [array, counted, list, struct])
+    expect(() => Reflect.apply(make, null, [item, odd])).toThrow("no option")
 })
 
 const fields: Record<string, Field.Field<unknown>> = {
@@ -129,7 +134,10 @@ const fields: Record<string, Field.Field<unknown>> = {
   effect: Field.schema(Schema.UUID),
   decoded: Field.schema(Schema.NumberFromString.pipe(Schema.int())),
   from: Field.schema(Schema.Positive, { from: Field.decimal({ places: 2 }) }),
-  standard: Field.schema(standard((input) => (String(input).includes("@") ? input : undefined)), { examples: ["a@b", "c, d@e"] })
+  standard: Field.schema(
+    standard((input) => (String(input).includes("@") ? input : undefined)),
+    { examples: ["a@b", "c, d@e"] }
+  )
 }
 
 describe.each(Object.entries(fields))("%s reads back what it prints", (_, field) => {

@@ -63,14 +63,20 @@ describe("patterns", () => {
     ["%Y-%j", "2026-366"],
     ["%F %I %p", "2026-03-14 0 AM"],
     ["%d %b %Y", "14 Marc 2026"]
-  ])("%s refuses %s", (pattern, text) => expect(refusal(Field.timestamp(pattern), text)).toMatch(/^x must be a time like/))
+  ])("%s refuses %s", (pattern, text) =>
+    expect(refusal(Field.timestamp(pattern), text)).toMatch(/^x must be a time like/)
+  )
 
   it("prints as strftime does", () => {
     const time = utc("2026-07-04T03:05:06.078")
     const printed = ["%A, %B %-d, %Y %l:%M %p", "%a %b %e %T.%f %Z %y", "%Y-%j %R:%S%.f %:z %%"].map((pattern) =>
       Field.print(Field.timestamp(pattern, { zone: "America/New_York" }), time)
     )
-    expect(printed).toEqual(["Friday, July 3, 2026 11:05 PM", "Fri Jul  3 23:05:06.078000 EDT 26", "2026-184 23:05:06.078 -04:00 %"])
+    expect(printed).toEqual([
+      "Friday, July 3, 2026 11:05 PM",
+      "Fri Jul  3 23:05:06.078000 EDT 26",
+      "2026-184 23:05:06.078 -04:00 %"
+    ])
     expect(() => Field.print(Field.timestamp("%D"), utc("2070-01-01T00:00"))).toThrow("1969 to 2068")
   })
 
@@ -103,7 +109,9 @@ describe("zones", () => {
   it("give way to a time's own offset or abbreviation", () => {
     const field = Field.timestamp({ zone: "Europe/Berlin" })
     const texts = ["2026-10-25 03:30", "2026-10-25T02:30Z", "2026-10-25 02:30 CEST", "2026-10-25 02:30 CET"]
-    expect(texts.map((text) => cell(field, text))).toEqual(["02:30", "02:30", "00:30", "01:30"].map((own) => utc(`2026-10-25T${own}`)))
+    expect(texts.map((text) => cell(field, text))).toEqual(
+      ["02:30", "02:30", "00:30", "01:30"].map((own) => utc(`2026-10-25T${own}`))
+    )
     expect(refusal(field, "2026-01-01 12:00 CEST")).toContain('not known as "CEST"')
     expect(Field.print(field, utc("2026-10-25T01:30"))).toBe("2026-10-25T02:30:00.000+01:00")
     expect(cell(Field.timestamp({ zone: "-03:30" }), "2026-01-01")).toBe(utc("2026-01-01T03:30"))
@@ -136,14 +144,24 @@ describe("times without a year", () => {
   const log = (options: { year?: number; since?: string }) =>
     Format.log("{at} {n}", Format.line("Entry", { at: Field.timestamp("%b %e %T", options), n: Field.int() }))
   const days = (options: Parameters<typeof log>[0], ...dates: Array<string>) =>
-    read(log(options), dates.map((date) => `${date.slice(0, 6)} 12:00:00 ${date.slice(7) || 1}\n`).join("")).actions.map(({ at }) =>
-      new Date(at).toISOString().slice(0, 10)
-    )
+    read(
+      log(options),
+      dates.map((date) => `${date.slice(0, 6)} 12:00:00 ${date.slice(7) || 1}\n`).join("")
+    ).actions.map(({ at }) => new Date(at).toISOString().slice(0, 10))
 
   it("run on across New Year, even out of order", () => {
-    expect(days({ year: 2023 }, "Dec 31", "Jan  1", "Dec 31", "Jan  1", "Feb 29", "Feb 10", "Dec  5", "Mar  1")).toEqual(
-      ["2023-12-31", "2024-01-01", "2023-12-31", "2024-01-01", "2024-02-29", "2024-02-10", "2024-12-05", "2025-03-01"]
-    )
+    expect(
+      days({ year: 2023 }, "Dec 31", "Jan  1", "Dec 31", "Jan  1", "Feb 29", "Feb 10", "Dec  5", "Mar  1")
+    ).toEqual([
+      "2023-12-31",
+      "2024-01-01",
+      "2023-12-31",
+      "2024-01-01",
+      "2024-02-29",
+      "2024-02-10",
+      "2024-12-05",
+      "2025-03-01"
+    ])
   })
 
   it("are not moved by a bad line", () => {
@@ -152,7 +170,10 @@ describe("times without a year", () => {
   })
 
   it("start, with `since`, in whichever year a file does", () => {
-    expect(["Dec 28", "Jan  4"].flatMap((date) => days({ since: "2025-12" }, date))).toEqual(["2025-12-28", "2026-01-04"])
+    expect(["Dec 28", "Jan  4"].flatMap((date) => days({ since: "2025-12" }, date))).toEqual([
+      "2025-12-28",
+      "2026-01-04"
+    ])
   })
 })
 
@@ -166,7 +187,8 @@ it("keeps microseconds and nanoseconds whole", () => {
     [Field.timeOfDay({ precision: "microseconds" }), "00:00:01.000002", 1_000_002n],
     [Field.duration({ precision: "nanoseconds" }), "1m0.000000001s", 60_000_000_001n]
   ] as const
-  for (const [field, text, value] of fields) expect([cell(field, text), Field.print(field, value)]).toEqual([value, text])
+  for (const [field, text, value] of fields)
+    expect([cell(field, text), Field.print(field, value)]).toEqual([value, text])
   expect(cell(Field.timestamp("epochMicros"), "1773500966123456")).toBe(1773500966123)
 })
 
@@ -178,14 +200,19 @@ it("reads a date, and no time of day with it but midnight", () => {
 })
 
 it("reads a time of day", () => {
-  expect(["00:01", "0:01:01.5", "12:00 AM", "1pm"].map((text) => cell(Field.timeOfDay(), text))).toEqual([60_000, 61_500, 0, 46_800_000])
+  expect(["00:01", "0:01:01.5", "12:00 AM", "1pm"].map((text) => cell(Field.timeOfDay(), text))).toEqual([
+    60_000, 61_500, 0, 46_800_000
+  ])
   expect(refusal(Field.timeOfDay(), "24:00")).toMatch(/^x must be a time of day like 15:09:26/)
 })
 
 describe("durations", () => {
-  it.each(["1h30m", "1.5 hours", "1 hour, 30 minutes", "01:30:00", "PT1H30M", "5400s", "0 days 01:30:00"])("reads %s", (text) => {
-    expect([cell(Field.duration(), text), toMillis(text, "`wait`")]).toEqual([5_400_000, 5_400_000])
-  })
+  it.each(["1h30m", "1.5 hours", "1 hour, 30 minutes", "01:30:00", "PT1H30M", "5400s", "0 days 01:30:00"])(
+    "reads %s",
+    (text) => {
+      expect([cell(Field.duration(), text), toMillis(text, "`wait`")]).toEqual([5_400_000, 5_400_000])
+    }
+  )
 
   it("keeps fractions of a millisecond, and takes a bare number only with its unit", () => {
     expect(["-250µs", "1.234ms"].map((text) => cell(Field.duration(), text))).toEqual([-0.25, 1.234])

@@ -78,6 +78,7 @@ const scaled = (spec: Spec, written: number, kept: number): Scalar => {
 
 export const epoch = (style: keyof typeof EPOCHS, digits: number, spec: Spec): Scalar => {
   const [unit, written] = EPOCHS[style]
-  const { why: _, ...scalar } = digits > 3 || written > 3 ? scaled(spec, written, digits) : written === 0 ? seconds() : milliseconds()
+  const { why: _, ...scalar } =
+    digits > 3 || written > 3 ? scaled(spec, written, digits) : written === 0 ? seconds() : milliseconds()
   return { ...scalar, spec, expected: `a time in ${unit} since 1970` }
 }

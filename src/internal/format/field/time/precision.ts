@@ -11,4 +11,3 @@ export const digitsOf = (precision: Precision = "milliseconds"): number => {
 
 /** Rounds toward the past. */
 export const floorDivide = (value: bigint, by: bigint): bigint => value / by - (value % by < 0n ? 1n : 0n)
-

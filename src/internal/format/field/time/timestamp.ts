@@ -161,10 +161,8 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
   }
   const printed = printing(tokens)
   const held = (time: bigint): number | bigint => (digits === 3 ? Number(time) : time)
-  const example = (): string => {
-    const time = zone.instant(max < DAY ? EXAMPLE % DAY : EXAMPLE - (EXAMPLE % step), "earlier")
-    return writeToString(printed.write, held(BigInt(time) * perMilli))
-  }
+  const example = (): string =>
+    writeToString((out, time: number) => compilePrint(tokens, UTC, Math.max(6, digits), tokens)(out, time, 0), EXAMPLE)
   const where = zone === UTC ? "" : ` in ${zone.name}`
   const when = firstDay === undefined ? "" : `, from ${options.since ?? options.year} on`
 

@@ -50,8 +50,10 @@ const byDay = (find: (day: number) => number): ((day: number) => number) => {
   }
 }
 
-const regional = (name: string, format: Intl.DateTimeFormat): Zone => {
+const regional = (name: string): Zone => {
+  let format: Intl.DateTimeFormat | undefined
   const ask = (time: number): number => {
+    format ??= new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" })
     const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT(?:(.)(\d+):(\d+)(?::(\d+))?)?$/.exec(
       format.format(time)
     )!
@@ -119,8 +121,12 @@ const load = (name: string): Zone => {
     )
   // Intl takes some abbreviations, but BST is Bangladesh to it, and EST has no summer.
   if (/^(?!utc|gmt)[a-z]{3}$/i.test(name)) refuse()
+  const zone = regional(name)
+  // Intl's first format takes 15 ms, and its list of names far less. But the list leaves out other names for a zone.
+  if (Intl.supportedValuesOf("timeZone").includes(name)) return zone
   try {
-    return regional(name, new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" }))
+    zone.offsetAt(0)
+    return zone
   } catch {
     return refuse()
   }
