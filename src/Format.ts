@@ -18,7 +18,8 @@ import type { CsvOptions } from "./internal/format/syntax/csvDialect.ts"
 import { multiline as events, type MultilineOptions } from "./internal/format/syntax/events.ts"
 import { fixedWidth as fixedWidthSyntax, type FixedWidthOptions } from "./internal/format/syntax/fixedWidth.ts"
 import { ignore as ignoring, type IgnoreOptions } from "./internal/format/syntax/ignore.ts"
-import { jsonl as jsonlSyntax } from "./internal/format/syntax/jsonl.ts"
+import { jsonArray } from "./internal/format/syntax/jsonArray.ts"
+import { jsonl as jsonlSyntax, type JsonOptions } from "./internal/format/syntax/jsonl.ts"
 import { jsonSchema } from "./internal/format/syntax/jsonSchema.ts"
 import { checkLines } from "./internal/format/syntax/lines.ts"
 import { log as logSyntax } from "./internal/format/syntax/log.ts"
@@ -28,9 +29,10 @@ import * as positional from "./internal/format/syntax/positional.ts"
 import { identity } from "./internal/machine/make.ts"
 import { raw as rawSyntax } from "./internal/format/syntax/raw.ts"
 import type { Line, Syntax } from "./internal/format/syntax/Syntax.ts"
+import { encodingName } from "./internal/text/codec.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
-export type { CsvOptions, FixedWidthOptions, Format, IgnoreOptions, Lines, MultilineOptions }
+export type { CsvOptions, FixedWidthOptions, Format, IgnoreOptions, JsonOptions, Lines, MultilineOptions }
 
 /** The actions of a format. */
 export type Action<F> = F extends Actions<infer A> ? A : never
@@ -129,9 +131,38 @@ export const fixedWidth = <A, const Tag extends string = never>(
   options: FixedWidthOptions<Names<A, Tag>> & { readonly tag?: Tag | undefined }
 ): Format<A> => inSyntax(fixedWidthSyntax(linesOf(lines, "Format.fixedWidth"), options))
 
-/** One JSON object on each line, with a property for each field. */
-export const jsonl = <A>(lines: Lines<A>, options: TagOption = {}): Format<A> =>
-  inSyntax(jsonlSyntax(linesOf(lines, "Format.jsonl"), options.tag))
+/**
+ * One JSON object on each line, with a property for each field.
+ *
+ * @example
+ * Format.jsonl(Format.line("Push", { user: Field.text(), size: Field.int() }), { paths: { user: "actor.login" } })
+ */
+export const jsonl = <A, const Tag extends string = never>(
+  lines: Lines<A>,
+  options: JsonOptions<Names<A, Tag>> & { readonly tag?: Tag | undefined } = {}
+): Format<A> => inSyntax(jsonlSyntax(linesOf(lines, "Format.jsonl"), options, "Format.jsonl"))
+
+/**
+ * A file that is one JSON array, on any number of lines, read an item at a time. An item is what a line of `jsonl` or
+ * of `jsonlSchema` is.
+ *
+ * @example
+ * Format.json(Format.line("User", { id: Field.int() })) // [{"id":1},{"id":2}]
+ */
+export function json<A, const Tag extends string = never>(
+  lines: Lines<A>,
+  options?: JsonOptions<Names<A, Tag>> & { readonly tag?: Tag | undefined }
+): Format<A>
+export function json<A>(items: Format<A>): Format<A>
+export function json(items: Format<unknown>, options?: JsonOptions): Format<unknown> {
+  const { lines } = items as Lines<unknown>
+  if (lines) return inSyntax(jsonArray(jsonlSyntax(lines, options ?? {}, "Format.json")))
+  const syntax = documents.soleSyntax(items.document ?? [], "Format.json")
+  if (options !== undefined || (syntax.json ?? syntax.described) === undefined) {
+    impossible("Format.json takes lines and options, or else a format of JSON Lines alone")
+  }
+  return inSyntax(jsonArray(syntax))
+}
 
 /** JSON Lines that a Schema describes. Its values are the actions; give a tag if they have no `_tag` of their own. */
 export function jsonlSchema<A extends Tagged, I>(schema: Schema.Schema<A, I>): Format<A>
@@ -204,6 +235,23 @@ export const multiline = <A>(format: Format<A>, options: MultilineOptions): Form
 export const ignore = <A>(format: Format<A>, options: IgnoreOptions): Format<A> => {
   checkOptions("Format.ignore", options, ["otherKinds", "matching"])
   return mapSyntax(format, "Format.ignore", (syntax) => ignoring(syntax, options))
+}
+
+/**
+ * Declares the encoding that a format is read and printed in. A run's `encoding` outranks it for the input, and a
+ * byte-order mark outranks both.
+ *
+ * @example
+ * Format.withEncoding(Format.csv(Format.line("Town", { name: Field.text() })), "windows-1252")
+ */
+export const withEncoding = <A>(format: Format<A>, label: string): Format<A> => {
+  const encoding = encodingName(label)
+  return mapSyntax(format, "Format.withEncoding", (syntax) => ({
+    ...syntax,
+    encoding,
+    templates: undefined,
+    continued: undefined
+  }))
 }
 
 const repeated = ({ document }: Format<unknown>, repeat: documents.Section["repeat"]): documents.Section => ({

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from "commander"
+import { encodingName } from "../internal/text/codec.ts"
 import { LARGEST_MAX_LINE_BYTES } from "../internal/read/TextSource.ts"
 import { type Compression, COMPRESSIONS } from "../internal/io/compression.ts"
 import type { ErrorFormat } from "./terminal.ts"
@@ -36,7 +37,7 @@ const seconds = (text: string): number => {
 
 const encoding = (label: string): string => {
   try {
-    return new TextDecoder(label).encoding
+    return encodingName(label)
   } catch {
     throw new InvalidArgumentError("It must be a WHATWG label, such as utf-8, windows-1252, utf-16le or shift_jis.")
   }
@@ -65,7 +66,9 @@ export const options = {
   errorFormat: new Option("--error-format <format>", "how to report on stderr")
     .choices(["human", "json"])
     .default("human"),
-  encoding: new Option("--encoding <label>", "the input's encoding (default: utf-8)").argParser(encoding),
+  encoding: new Option("--encoding <label>", "the input's encoding (default: the format's, or utf-8)").argParser(
+    encoding
+  ),
   compression: new Option("--compression <kind>", "the inputs' compression (default: by extension)").choices(
     COMPRESSIONS
   ),

@@ -11,7 +11,7 @@ import { ActionSource } from "../read/ActionSource.ts"
 import type { ReadOptions } from "../read/TextSource.ts"
 import { printerOf } from "../format/syntax/printerOf.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
-import { writeToString } from "../text/ByteWriter.ts"
+import { printToString } from "../text/ByteWriter.ts"
 import { Lines, Values } from "../execute/collector.ts"
 import { Driver, type DriverOptions } from "../execute/Driver.ts"
 import { type Batches, Executor } from "../execute/Executor.ts"
@@ -80,7 +80,7 @@ export const valuesToLines = (input: Input<unknown>, syntax: Syntax): Output => 
   const write = printerOf(syntax)
   const lines = actionsToValues(
     input,
-    mapped("mapOutputs")(identity, (value) => writeToString(write, value))
+    mapped("mapOutputs")(identity, (value) => printToString(write, value))
   )
   return syntax.header ? Stream.concat(Stream.succeed(syntax.header.row), lines) : lines
 }

@@ -1,5 +1,6 @@
 import { LF } from "../text/bytes.ts"
 import { ByteWriter, type Write } from "../text/ByteWriter.ts"
+import { reencoder } from "../text/codec.ts"
 import { writePlain } from "../text/json.ts"
 import { printerOf } from "../format/syntax/printerOf.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
@@ -15,35 +16,67 @@ export interface Collector<out T> {
 
 export const BATCH_BYTES = 256 << 10
 
+const MOST_WAITING = 4096
+
 /** Prints each output as a line. */
 export class Lines implements Collector<Uint8Array> {
-  readonly out = new ByteWriter()
+  private readonly writer = new ByteWriter("strict")
   private readonly write: Write
+  private readonly encode: Write<number> | undefined
+  /** Lines of plain text that wait to be turned into bytes together: one call costs as much as ten short lines. */
+  private waiting = ""
 
   /** The header row comes first, unless the output carries on from an earlier one. */
-  constructor(syntax: Syntax | undefined, withHeader = true) {
+  constructor(syntax: Syntax | undefined, withHeader = true, encoding = syntax?.encoding ?? "utf-8") {
     this.write = syntax ? printerOf(syntax) : writePlain
-    if (withHeader && syntax?.header) this.out.text(`${syntax.header.row}\n`)
+    this.encode = encoding === "utf-8" ? undefined : reencoder(encoding)
+    if (withHeader && encoding.startsWith("utf-16")) this.writer.text("\ufeff")
+    if (withHeader && syntax?.header) this.writer.text(`${syntax.header.row}\n`)
+    this.encode?.(this.writer, 0)
+  }
+
+  /** All that has been printed. */
+  get out(): ByteWriter {
+    if (this.waiting !== "") this.flush()
+    return this.writer
   }
 
   push(output: unknown): void {
+    if (this.write === writePlain && this.wait(output)) return
     const { out } = this
     const start = out.length
     try {
       this.write(out, output)
+      out.byte(LF)
+      this.encode?.(out, start)
     } catch (error) {
       out.length = start
       throw error
     }
-    out.byte(LF)
   }
 
   get full(): boolean {
-    return this.out.length >= BATCH_BYTES
+    return this.writer.length + this.waiting.length >= BATCH_BYTES
   }
 
   take(): Uint8Array {
     return this.out.take()
+  }
+
+  private flush(): void {
+    this.writer.text(this.waiting)
+    this.waiting = ""
+  }
+
+  private wait(output: unknown): boolean {
+    const mayWait =
+      typeof output === "string"
+        ? output.length < MOST_WAITING && output.isWellFormed()
+        : this.waiting !== "" && typeof output === "number"
+    if (!mayWait) return false
+    if (this.waiting.length > MOST_WAITING) this.flush()
+    this.waiting += `${output as string}\n`
+    return true
   }
 
   takeFormulas(): number {

@@ -15,7 +15,7 @@ const fieldRows = (fields: Fields, prefix: string): Array<readonly [string, stri
 
 const describeSection = ({ repeat, silent, syntax }: Section): Array<string> => {
   const amount = repeat === "any" ? "any number of lines" : repeat === "once" ? "one line" : `<${repeat.by}> lines`
-  const heading = `${amount} of ${syntax.name}${syntax.header?.absent ? `, under the header ${syntax.header.row.replace(/^\n*(.*)[^]*/, "$1")}` : ""}:`
+  const heading = `${syntax.items ? "any number of values" : amount} of ${syntax.name}${syntax.header?.absent ? `, under the header ${syntax.header.row.replace(/^\n*(.*)[^]*/, "$1")}` : ""}:`
   const lines = syntax.lines.flatMap((line) => {
     const rows = fieldRows(line.fields, "")
     const width = Math.max(...rows.map(([name]) => name.length))

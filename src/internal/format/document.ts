@@ -23,6 +23,7 @@ export const header = (names: ReadonlyArray<string>): Section => {
 export const soleSyntax = (document: Document, use: string): Syntax => {
   const [section] = document
   if (document.length !== 1 || section!.repeat !== "any") impossible(`${use} takes lines, not counts or sections`)
+  if (section!.syntax.items) impossible(`${use} takes lines, not one JSON array; Format.jsonl has an item on each line`)
   section!.syntax.check()
   return section!.syntax
 }
@@ -66,6 +67,7 @@ export const checkOrder = (document: Document): Document => {
     if (syntax.encoding !== undefined && syntax.encoding !== declaredEncoding(document)) {
       impossible("the parts of a sequence declare different encodings")
     }
+    if (syntax.items && document.length > 1) impossible("a JSON array cannot be in a sequence")
     if (repeat !== "any" && syntax.ignores?.some(({ otherKinds }) => otherKinds)) {
       impossible("counted lines cannot ignore other kinds, which the count may or may not include")
     }

@@ -40,9 +40,10 @@ export const printDocument = (document: Document, actions: ReadonlyArray<Tagged>
   return sections
     .map(({ counts, records, syntax }) => {
       for (const name of counts) records[0][name] ??= 0
-      const lines = new Lines(syntax)
+      const lines = new Lines(syntax, true, "utf-8")
       for (const record of records) lines.push(record)
-      return lines.out.take().toString()
+      const text = lines.out.take().toString()
+      return syntax.items ? `[\n${text.replace(/\n(?!$)/g, ",\n")}]\n` : text
     })
     .join("")
 }

@@ -1,14 +1,17 @@
 import { isUtf8 } from "node:buffer"
+import { getBOMEncoding } from "@exodus/bytes/encoding.js"
 import type { Block } from "../format/syntax/Syntax.ts"
 import { CR, isBreak, LF, SLACK } from "../text/bytes.ts"
 import { Text } from "../text/Text.ts"
-import type { Encoding } from "./encoding.ts"
+import { Encoding } from "./encoding.ts"
 
 export interface CheckedBlock extends Block {
   /** Where its first line starts. */
   readonly start: number
   /** Whether all of it is valid text. If not, each record is checked singly. */
   readonly valid: boolean
+  /** What it was converted from. */
+  readonly encoding: string
 }
 
 /** Where framing stands between two records of one input. Plain data. */
@@ -23,12 +26,15 @@ export interface Frame {
   encoding?: string | undefined
 }
 
+const LONGEST_MARK = 3
 const LONG_LINE = 1 << 20
 
 /** Gathers chunks into blocks of whole lines of UTF-8, and knows which bytes of the input those came from. */
 export class Framer {
-  readonly frame: Frame = { offset: 0, afterCR: false, discarding: false }
-  readonly encoding: Encoding
+  readonly frame: Frame = { offset: 0, afterCR: false, discarding: false, encoding: undefined }
+  /** The run's encoding, and the current file's: its byte-order mark outranks the label. */
+  readonly label: Encoding
+  encoding: Encoding
   readonly maxLineBytes: number
   private raw = new Text(1024)
   private length = 0
@@ -39,13 +45,19 @@ export class Framer {
   private known = { converted: 0, raw: 0, end: 0, rawEnd: 0 }
 
   constructor(encoding: Encoding, maxLineBytes: number) {
-    this.encoding = encoding
+    this.label = this.encoding = encoding
     this.maxLineBytes = maxLineBytes
   }
 
   reset(frame: Frame): void {
     Object.assign(this.frame, frame)
     this.length = this.whole = 0
+    this.use(frame.encoding)
+  }
+
+  /** The encoding of a file that starts with these bytes. */
+  encodingOf(head: Uint8Array): string {
+    return getBOMEncoding(head) ?? this.label.name
   }
 
   /** Bytes held in whole lines. */
@@ -64,9 +76,9 @@ export class Framer {
 
   /** Takes up to `most` bytes of `chunk` from `start` on, and gives the index after what it took. */
   append(chunk: Uint8Array, start: number, most: number): number {
-    const { encoding } = this
-    const room = this.maxLineBytes + encoding.unit - (this.length - this.whole)
-    const end = Math.min(chunk.length, start + Math.min(room, most))
+    const mayBeMarked = this.frame.offset === 0 && this.length < LONGEST_MARK
+    const room = this.maxLineBytes + this.encoding.unit - (this.length - this.whole)
+    const end = Math.min(chunk.length, start + Math.min(room, mayBeMarked ? 1 : most))
     const searched = this.aligned
     const needed = this.length + end - start + 1
     if (needed + SLACK > this.raw.bytes.length) {
@@ -77,6 +89,8 @@ export class Framer {
     }
     this.raw.bytes.set(chunk.subarray(start, end), this.length)
     this.length += end - start
+    if (mayBeMarked) this.use(this.encodingOf(this.raw.bytes.subarray(0, this.length)))
+    const { encoding } = this
     let at = this.aligned
     while (at > searched && !encoding.isBreakAt(this.raw.bytes, at - encoding.unit)) at -= encoding.unit
     if (at > searched) this.whole = at
@@ -97,10 +111,16 @@ export class Framer {
       end = utf8.copy(text.bytes)
     }
     const { bytes } = text
-    if (end > 0 && !isBreak(bytes[end - 1]!)) bytes[end++] = LF
-    const hasBom = this.frame.offset === 0 && end > 3 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf
-    const start = hasBom ? 3 : this.frame.afterCR && end > 0 && bytes[0] === LF ? 1 : 0
-    return { text, end, final: extent !== "so far", start, valid: isUtf8(bytes.subarray(0, end)) }
+    if (extent === "to the end" && end > 0 && !isBreak(bytes[end - 1]!)) bytes[end++] = LF
+    const start = this.frame.afterCR && end > 0 && bytes[0] === LF ? 1 : 0
+    return {
+      text,
+      end,
+      final: extent !== "so far",
+      start,
+      valid: isUtf8(bytes.subarray(0, end)),
+      encoding: this.encoding.name
+    }
   }
 
   /** The input's own bytes for the lines of the block from `start` up to `end`. */
@@ -118,7 +138,7 @@ export class Framer {
     this.drop(this.rawIndex(position))
   }
 
-  /** Lets go of what is held of an over-long line, up to its line break, and gives those bytes to `keep`. */
+  /** Lets go of what is held of an over-long line, with its line break, and gives those bytes to `keep`. */
   discard(keep: (bytes: Buffer) => void, atEnd: boolean): void {
     const end =
       this.whole > 0 ? this.encoding.nextBreak(this.raw.bytes, 0, this.whole) : atEnd ? this.length : this.aligned
@@ -126,7 +146,7 @@ export class Framer {
     const endsInCR = this.whole > 0 && this.encoding.unitAt(this.raw.bytes, end) === CR
     keep(this.raw.bytes.subarray(0, endsInCR ? end + this.encoding.unit : end))
     if (!this.frame.discarding) keep(this.encoding.newline)
-    this.drop(end)
+    this.drop(this.whole > 0 ? end + this.encoding.unit : end)
   }
 
   /** The start of the over-long line, as UTF-8 with a line break after it. */
@@ -135,11 +155,19 @@ export class Framer {
     return Buffer.concat([this.encoding.toUtf8(head), Uint8Array.of(LF)])
   }
 
+  private use(name = this.label.name): void {
+    const { frame, label } = this
+    frame.encoding = name === label.name ? undefined : name
+    if (name !== this.encoding.name)
+      this.encoding = name === label.name ? label : new Encoding(name, label.cutsAtCommas)
+    this.converted = undefined
+  }
+
   private frameAfter(count: number): Frame {
     const { encoding, frame } = this
     if (count === 0) return { ...frame }
     const afterCR = count % encoding.unit === 0 && encoding.unitAt(this.raw.bytes, count - encoding.unit) === CR
-    return { offset: frame.offset + count, afterCR, discarding: frame.discarding }
+    return { ...frame, offset: frame.offset + count, afterCR }
   }
 
   private drop(count: number): void {
@@ -155,7 +183,7 @@ export class Framer {
     if (converted === undefined) return Math.min(position, this.length)
     if (position === known.end) return known.rawEnd
     for (; known.converted < position; known.converted++) {
-      if (!isBreak(converted.bytes[known.converted]!)) continue
+      if (!encoding.isBreak(converted.bytes[known.converted]!)) continue
       known.raw = Math.min(encoding.nextBreak(this.raw.bytes, known.raw, this.length) + encoding.unit, this.length)
     }
     return known.raw

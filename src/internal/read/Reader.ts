@@ -1,12 +1,13 @@
 import { isUtf8 } from "node:buffer"
-import { locate } from "../diagnostic/locate.ts"
+import { excerptAt, locate } from "../diagnostic/locate.ts"
 import { invalidField, missingField, type Problem, problem } from "../diagnostic/problem.ts"
-import type { Detail, Diagnostic, Tagged } from "../diagnostic/types.ts"
+import type { Detail, Diagnostic, Excerpt, Tagged } from "../diagnostic/types.ts"
 import { expectation } from "../format/field/shape.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "../format/document.ts"
 import { Cells } from "../format/syntax/Cells.ts"
+import { unfinishedArray } from "../format/syntax/jsonArray.ts"
 import type { Count, Place, ReadRecord } from "../format/syntax/Syntax.ts"
-import { afterBreak, isContinuation, skipBlanks, trimBlanks } from "../text/bytes.ts"
+import { afterBreak, COMMA, LF, isContinuation, skipBlanks, skipMarks, trimBlanks } from "../text/bytes.ts"
 import { plural } from "../text/escape.ts"
 import type { CheckedBlock } from "./Framer.ts"
 
@@ -17,6 +18,7 @@ export const startPlace = (): Place => ({
   counts: {},
   header: undefined,
   footer: undefined,
+  array: undefined,
   settled: {}
 })
 
@@ -39,7 +41,6 @@ export class Reader {
   source = ""
   position = 0
   readonly document: Document
-  readonly encoding: string
   readonly maxRecordBytes: number
   private readonly readers: ReadonlyArray<ReadRecord>
   private readRecord: ReadRecord
@@ -50,10 +51,9 @@ export class Reader {
   private isRecord = false
   private counts: Record<string, Count> | undefined
 
-  constructor(document: Document, encoding: string, maxRecordBytes: number) {
+  constructor(document: Document, maxRecordBytes: number) {
     const { cells, place } = this
     this.document = document
-    this.encoding = encoding
     this.maxRecordBytes = maxRecordBytes
     this.readers = document.map(({ syntax }) => syntax.reader({ cells, place, maxRecordBytes }))
     this.readRecord = this.readers[0]!
@@ -61,7 +61,8 @@ export class Reader {
 
   reset(source: string, place: Place): void {
     this.source = source
-    Object.assign(this.place, place)
+    Object.assign(this.place, startPlace(), place)
+    this.cells.item = this.cells.problem = undefined
     this.enterSection()
   }
 
@@ -71,6 +72,7 @@ export class Reader {
     cells.problem = undefined
     cells.incomplete = cells.ignored = false
     cells.breaks = 0
+    if (block.text.bytes[this.position] === 0xef) this.position = skipMarks(block.text.bytes, this.position)
     const { settled } = this.place
     const action = this.readRecord(block, this.position)
     // Only a good record settles anything for those after it.
@@ -84,6 +86,10 @@ export class Reader {
     const { cells, place } = this
     this.position = afterBreak(block.text.bytes, cells.end, block.end)
     place.line += 1 + cells.breaks
+    if (cells.item !== undefined) {
+      if (block.text.bytes[cells.end] === COMMA) place.line--
+      place.array = cells.item.next as Place["array"]
+    }
     if (this.isRecord) this.countRecord()
   }
 
@@ -97,16 +103,34 @@ export class Reader {
 
   /** Nothing after a bad count or a missing or unclear header can be understood, so those stop a run under any policy. */
   get atVitalLine(): boolean {
+    if (this.cells.item?.next === "nothing") return true
     if (this.countsGiven.length > 0 || this.cells.problem?.detail._tag === "DuplicateColumn") return true
     return this.section.syntax.header?.absent !== undefined && this.place.header === undefined
   }
 
   locate(block: CheckedBlock, fault: Problem): Diagnostic {
-    return locate(fault, block.text.bytes, this.position, this.place.line, this.source)
+    const { place, position, source } = this
+    if (this.cells.item === undefined) return locate(fault, block.text.bytes, position, place.line, source)
+    const moved = { ...fault, start: fault.start - position, end: fault.end - position }
+    const found = locate(moved, this.alone(block), 0, place.line, source)
+    return found.line > place.line ? found : { ...found, column: found.column + (place.array?.column ?? 0) }
+  }
+
+  excerpt(block: CheckedBlock): Excerpt {
+    const { cells, position } = this
+    return cells.item === undefined
+      ? excerptAt(block.text.bytes, position, position, cells.end)
+      : excerptAt(this.alone(block), 0, 0, cells.end - position)
+  }
+
+  /** A record that need not end its line, as a line. What follows it in the block depends on how chunks fell. */
+  private alone({ text }: CheckedBlock): Buffer {
+    return Buffer.concat([text.bytes.subarray(this.position, this.cells.end), Uint8Array.of(LF)])
   }
 
   /** A problem with the current record as a whole. */
   wholeRecord({ text: { bytes } }: CheckedBlock, detail: Detail): Problem {
+    if (this.cells.item) return problem(detail, this.cells.item.start, this.cells.item.end)
     const start = skipBlanks(bytes, this.position, this.cells.end)
     return problem(detail, start, trimBlanks(bytes, start, this.cells.end))
   }
@@ -115,6 +139,7 @@ export class Reader {
   lacking(): Detail | undefined {
     const { place, section, size } = this
     const { syntax } = section
+    if (syntax.items) return unfinishedArray(place)
     if (syntax.header && place.header === undefined) return syntax.header.absent
     if (this.countsGiven.length > 0) {
       const [name, shape] = syntax.lines[0]!.fields[0]!
@@ -174,7 +199,8 @@ export class Reader {
 
   /** The rare cases: invalid text, a record too many, and a line of counts. */
   private examine(block: CheckedBlock, action: Tagged | undefined): Tagged | undefined {
-    const { cells, encoding, place } = this
+    const { cells, place } = this
+    const { encoding } = block
     const record = block.text.bytes.subarray(this.position, cells.end)
     if (!block.valid && !isUtf8(record)) {
       const at = this.position + firstInvalid(record)

@@ -8,7 +8,7 @@ import { Encoding } from "./encoding.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
 import { type Reader, startPlace } from "./Reader.ts"
 import type { Accept, BadLine, Pause, RecordSource } from "./RecordSource.ts"
-import { encodePreamble } from "./rejects.ts"
+import { bareItem, encodePreamble } from "./rejects.ts"
 import { leaveReader, takeReader } from "./spareReader.ts"
 import { Start } from "./Start.ts"
 
@@ -21,7 +21,7 @@ const WINDOW = 32 << 10
 const RETRIED_EAGERLY = 1 << 20
 
 export interface ReadOptions {
-  /** A WHATWG label, such as `windows-1252` or `utf-16le`. The default is UTF-8. */
+  /** A WHATWG label, such as `windows-1252` or `utf-16le`. The default is the format's, or else UTF-8. */
   readonly encoding?: string | undefined
   /** A longer line is refused without being held whole. The default is 64 MiB, and the most is 256 MiB. */
   readonly maxLineBytes?: number | undefined
@@ -70,10 +70,10 @@ export class TextSource implements RecordSource {
       throw new RangeError(`maxLineBytes must be an integer from 1 to ${LARGEST_MAX_LINE_BYTES}`)
     }
     this.keepRejects = keepRejects
-    this.framer = new Framer(new Encoding(encoding), maxLineBytes)
+    this.framer = new Framer(new Encoding(encoding, document[0]!.syntax.items !== undefined), maxLineBytes)
     // Text that is converted to UTF-8 can grow threefold.
     const growth = this.framer.encoding.name === "utf-8" ? 1 : 3
-    this.reader = takeReader(document, this.framer.encoding.name, maxLineBytes * growth)
+    this.reader = takeReader(document, maxLineBytes * growth)
   }
 
   /** Starts on a file, at its top or where an earlier reading stood. The next chunk is from that offset on. */
@@ -151,8 +151,7 @@ export class TextSource implements RecordSource {
   }
 
   excerpt(): Excerpt | undefined {
-    const { cells, position } = this.reader
-    return this.block && excerptAt(this.block.text.bytes, position, position, cells.end)
+    return this.block && this.reader.excerpt(this.block)
   }
 
   badLine(detail?: Detail): BadLine {
@@ -170,7 +169,10 @@ export class TextSource implements RecordSource {
   get preamble(): Preamble<Uint8Array> | undefined {
     const { document, place } = this.reader
     if (this.lastPreamble === undefined || this.lastPreamble.header !== place.header) {
-      const text = document[0]!.syntax.preamble?.(place.header)
+      const own = document[0]!.syntax.preamble?.(place.header)
+      // The mark that outranked the label must do so again when the rejects are read.
+      const isMarked = this.framer.frame.encoding !== undefined
+      const text = isMarked ? { key: "", later: "", ...own, first: `\ufeff${own?.first ?? ""}` } : own
       this.lastPreamble = { header: place.header, bytes: text && encodePreamble(text, this.framer.encoding) }
     }
     return this.lastPreamble.bytes
@@ -181,6 +183,8 @@ export class TextSource implements RecordSource {
     const { encoding } = this.framer
     const { cells, position } = this.reader
     const line = this.framer.original(position, afterBreak(this.block!.text.bytes, cells.end, this.block!.end))
+    if (cells.item !== undefined)
+      return bareItem(line, encoding, cells.item.start - position, cells.end - cells.item.end)
     const isEnded = line.length % encoding.unit === 0 && encoding.unitAt(line, line.length - encoding.unit) === LF
     return isEnded ? Buffer.from(line) : Buffer.concat([line, encoding.newline])
   }
@@ -213,7 +217,7 @@ export class TextSource implements RecordSource {
       at = framer.append(chunk, at, WINDOW)
       if (framer.frame.discarding) yield* this.discard(false)
       if (framer.overLimit) {
-        yield framer.block("final")
+        yield framer.block(framer.encoding.cutsAtCommas ? "so far" : "final")
         yield* this.refuseLongLine()
       } else if (framer.ready > this.retryAt) yield framer.block("so far")
     }
@@ -237,21 +241,23 @@ export class TextSource implements RecordSource {
     const limit = this.framer.maxLineBytes
     const detail: Detail = { _tag: "LineTooLong", message: `this line is longer than ${limit} bytes`, limit }
     const excerpt = excerptAt(this.framer.glimpse(Math.min(limit, 64)), 0, 0, 0)
-    yield this.faultHere(detail, excerpt, "raise the limit with `maxLineBytes`")
+    const fault = this.faultHere(detail, excerpt, "raise the limit with `maxLineBytes`")
+    // In an array, there is no telling where the next item starts.
+    yield this.framer.encoding.cutsAtCommas ? { ...fault, isFatal: true } : fault
     this.reader.countRecord()
     yield* this.discard(false)
   }
 
-  /** The line break that ends the over-long line is left, to be counted as a blank line's would be. */
   private *discard(atEnd: boolean): Pieces {
     const kept: Array<Uint8Array> = []
     this.framer.discard((bytes) => this.keepRejects && kept.push(Buffer.from(bytes)), atEnd)
+    if (!this.framer.frame.discarding) this.reader.place.line++
     if (kept.length > 0)
       yield { diagnostic: undefined, isFatal: false, bytes: Buffer.concat(kept), preamble: this.preamble }
   }
 
   private faultHere(detail: Detail, excerpt?: Excerpt, hint?: string): BadLine {
-    const found = diagnostic(detail, this.name, this.line, 1, excerpt, hint)
+    const found = diagnostic(detail, this.name, this.line, 1 + (this.reader.place.array?.column ?? 0), excerpt, hint)
     return { diagnostic: found, isFatal: this.reader.atVitalLine, bytes: NO_BYTES }
   }
 }

@@ -1,6 +1,6 @@
-import { createMultibyteEncoder } from "@exodus/bytes/multi-byte.js"
-import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js"
-import { CR, LF } from "../text/bytes.ts"
+import { TextDecoder } from "@exodus/bytes/encoding.js"
+import { COMMA, CR, LF } from "../text/bytes.ts"
+import { encoder, encodingName } from "../text/codec.ts"
 
 const replacements: Record<string, Buffer> = {
   "utf-16le": Buffer.of(0xfd, 0xff),
@@ -15,12 +15,16 @@ export class Encoding {
   /** Bytes per code unit. */
   readonly unit: 1 | 2
   readonly newline: Buffer
+  /** For a JSON array, which may be one line: a comma counts as a break too. */
+  readonly cutsAtCommas: boolean
   /** The replacement character in this encoding, if it has one. */
   private readonly replacement: Buffer | undefined
 
   /** Takes a WHATWG label, and throws a RangeError for any other. */
-  constructor(label: string) {
-    this.name = new TextDecoder(label).encoding
+  constructor(label: string, cutsAtCommas = false) {
+    this.name = encodingName(label)
+    this.cutsAtCommas = cutsAtCommas
+    if (cutsAtCommas && this.name === "iso-2022-jp") throw new RangeError("A JSON array cannot be read in iso-2022-jp")
     this.unit = this.name.startsWith("utf-16") ? 2 : 1
     this.newline = Buffer.from(this.unit === 1 ? [LF] : this.name === "utf-16le" ? [LF, 0] : [0, LF])
     this.replacement = replacements[this.name]
@@ -30,9 +34,12 @@ export class Encoding {
     return this.unit === 1 ? bytes[at]! : this.newline[0] === LF ? bytes.readUInt16LE(at) : bytes.readUInt16BE(at)
   }
 
+  isBreak(unit: number): boolean {
+    return unit === LF || unit === CR || (unit === COMMA && this.cutsAtCommas)
+  }
+
   isBreakAt(bytes: Buffer, at: number): boolean {
-    const unit = this.unitAt(bytes, at)
-    return unit === LF || unit === CR
+    return this.isBreak(this.unitAt(bytes, at))
   }
 
   /** The index of the first line break from `start` on, or `end`. */
@@ -45,9 +52,7 @@ export class Encoding {
   encode(text: string): Uint8Array {
     const { name } = this
     if (name === "utf-8") return Buffer.from(text)
-    if (this.unit === 2)
-      return name === "utf-16le" ? Buffer.from(text, "utf16le") : Buffer.from(text, "utf16le").swap16()
-    const encode = (/^(big5|euc|gb|iso-2022|shift)/.test(name) ? createMultibyteEncoder : createSinglebyteEncoder)(name)
+    const encode = encoder(name)
     const one = (character: string): Uint8Array => {
       try {
         return encode(character)
@@ -60,6 +65,8 @@ export class Encoding {
 
   /** Lines as UTF-8. Where bytes are invalid the result is too, so that one check finds them in every encoding. */
   toUtf8(bytes: Buffer): Buffer {
+    // Its decoder takes a line break into a character that was cut short.
+    if (this.name === "iso-2022-jp") return Buffer.concat([...this.eachLine(bytes)])
     // A strict decoder throws, which is slow. It is needed only to tell a written replacement character from its own.
     if (this.replacement === undefined || !bytes.includes(this.replacement)) return spoil(this.decode(bytes, false)!)
     return this.decode(bytes, true) ?? Buffer.concat([...this.eachLine(bytes)])
@@ -76,10 +83,8 @@ export class Encoding {
   }
 
   private decode(bytes: Buffer, fatal: boolean): Buffer | undefined {
-    const decoder = new TextDecoder(this.name, { fatal, ignoreBOM: true })
     try {
-      // Node 20 reads windows-1252 as Latin-1 unless it is streaming.
-      return Buffer.from(decoder.decode(bytes, { stream: true }) + decoder.decode())
+      return Buffer.from(new TextDecoder(this.name, { fatal, ignoreBOM: true }).decode(bytes))
     } catch {
       return undefined
     }

@@ -11,6 +11,15 @@ export const encodePreamble = ({ first, key, later }: Preamble, encoding: Encodi
   key: createHash("sha256").update(key).digest("base64").slice(0, 22)
 })
 
+/** A record of a JSON array as a line that holds only its item. That lies between so many characters of ASCII. */
+export const bareItem = (record: Buffer, encoding: Encoding, before: number, after: number): Buffer => {
+  const { newline, unit } = encoding
+  let [start, end] = [0, record.length - (record.length % unit)]
+  while (encoding.unitAt(record, start) === 0xfeff) start += unit
+  while (end > start && encoding.isBreakAt(record, end - unit)) end -= unit
+  return Buffer.concat([record.subarray(start + before * unit, end - after * unit), newline])
+}
+
 export interface RejectsFile {
   /** The key of the last preamble in the file. Undefined while the file is empty. */
   preamble: string | undefined

@@ -12,11 +12,10 @@ const KEPT_MS = 1000
 let spares = new WeakMap<Document, Reader>()
 let timer: NodeJS.Timeout | undefined
 
-export const takeReader = (document: Document, encoding: string, maxRecordBytes: number): Reader => {
+export const takeReader = (document: Document, maxRecordBytes: number): Reader => {
   const spare = spares.get(document)
   spares.delete(document)
-  if (spare?.encoding !== encoding || spare.maxRecordBytes !== maxRecordBytes)
-    return new Reader(document, encoding, maxRecordBytes)
+  if (spare?.maxRecordBytes !== maxRecordBytes) return new Reader(document, maxRecordBytes)
   spare.reset("", startPlace())
   return spare
 }

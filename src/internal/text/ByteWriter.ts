@@ -1,4 +1,5 @@
 import { MINUS, ZERO } from "./bytes.ts"
+import { clip, escapeControls } from "./escape.ts"
 
 const INITIAL_CAPACITY = 4096
 const LARGEST_KEPT = 4 << 20
@@ -6,6 +7,8 @@ const LEAST_SPELLED = -1000
 
 /** The characters of each short integer that has been printed, packed into a word. */
 const spelled = new Int32Array(10_000 - LEAST_SPELLED)
+
+export class Unprintable extends TypeError {}
 
 /** A growing buffer that outputs are printed into, without a string in between. */
 export class ByteWriter {
@@ -15,7 +18,13 @@ export class ByteWriter {
   length = 0
   /** How many cells have been changed so that a spreadsheet does not run them. */
   formulas = 0
+  private readonly isStrict: boolean
   private spare: Buffer | undefined = undefined
+
+  /** An output is strict. A report is not: it must be able to show any text. */
+  constructor(mode?: "strict") {
+    this.isStrict = mode === "strict"
+  }
 
   byte(byte: number): void {
     this.reserve(1)
@@ -39,19 +48,16 @@ export class ByteWriter {
   }
 
   text(text: string): void {
-    const count = text.length
-    this.reserve(count * 3)
-    const { bytes, length } = this
-    // For short ASCII this beats the call into Node's encoder.
-    if (count <= 40) {
-      let i = 0
-      while (i < count && (bytes[length + i] = text.charCodeAt(i)) < 0x80) i++
-      if (i === count) {
-        this.length = length + count
-        return
-      }
-    }
-    this.length = length + bytes.write(text, length)
+    const count = this.reserve(text.length * 3).write(text, this.length)
+    if (count !== text.length) this.check(text)
+    this.length += count
+  }
+
+  /** Half of a surrogate pair has no UTF-8 form. */
+  check(text: string): void {
+    if (!this.isStrict || text.isWellFormed()) return
+    const shown = escapeControls(clip(JSON.stringify(text), 60))
+    throw new Unprintable(`Cannot print ${shown}: it has a lone surrogate, which is half of a character`)
   }
 
   /** Writes a safe integer. */
@@ -130,14 +136,19 @@ export class ByteWriter {
 
 export type Write<A = any> = (out: ByteWriter, value: A) => void
 
-const scratch = new ByteWriter()
-
-export const writeToString = <A>(write: Write<A>, value: A): string => {
-  const start = scratch.length
-  try {
-    write(scratch, value)
-    return scratch.bytes.toString(undefined, start, scratch.length)
-  } finally {
-    scratch.length = start
+const intoString =
+  (scratch: ByteWriter) =>
+  <A>(write: Write<A>, value: A): string => {
+    const start = scratch.length
+    try {
+      write(scratch, value)
+      return scratch.bytes.toString(undefined, start, scratch.length)
+    } finally {
+      scratch.length = start
+    }
   }
-}
+
+export const writeToString = intoString(new ByteWriter())
+
+/** As `writeToString`, for an output. */
+export const printToString = intoString(new ByteWriter("strict"))

@@ -52,6 +52,13 @@ export const skipBlanks = (bytes: Uint8Array, start: number, end: number): numbe
   return at
 }
 
+/** Passes U+FEFF at a line's start: the byte-order mark of the file, or of one that was joined to it. */
+export const skipMarks = (bytes: Uint8Array, start: number): number => {
+  let at = start
+  while (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) at += 3
+  return at
+}
+
 export const skipDigits = (bytes: Uint8Array, start: number): number => {
   let at = start
   while (isDigit(bytes[at]!)) at++

@@ -4,8 +4,10 @@ import type { ByteWriter, Write } from "./ByteWriter.ts"
 /** Up to this length, plain ASCII is copied faster than `JSON.stringify` is called. */
 const SHORT = 200
 
-const writeStringified = (out: ByteWriter, text: string, harden?: (json: string) => string): void =>
+const writeStringified = (out: ByteWriter, text: string, harden?: (json: string) => string): void => {
+  out.check(text)
   out.text(harden ? harden(JSON.stringify(text)) : JSON.stringify(text))
+}
 
 /** `harden` may escape more of a string that is not plain ASCII. */
 export const writeJsonString = (out: ByteWriter, text: string, harden?: (json: string) => string): void => {

@@ -1,5 +1,5 @@
 import type * as FastCheck from "effect/FastCheck"
-import { type Write, writeToString } from "../../text/ByteWriter.ts"
+import { Unprintable, type Write, writeToString } from "../../text/ByteWriter.ts"
 import { clip, escapeControls, listed } from "../../text/escape.ts"
 import { writeJson } from "../../text/json.ts"
 import type { Read, Text } from "../../text/Text.ts"
@@ -149,7 +149,7 @@ export const impossible = (reason: string): never => {
   throw new Error(`Impossible format: ${reason}`)
 }
 
-export class Unprintable extends TypeError {}
+export { Unprintable }
 
 export const unprintable = (value: unknown, expected: string): never => {
   const shown = typeof value === "number" || value === undefined ? String(value) : writeToString(writeJson, value)

@@ -1,5 +1,6 @@
 import { foundAt, invalidSyntax, type Problem, problem } from "../../diagnostic/problem.ts"
 import { lineEnd } from "../../text/bytes.ts"
+import type { Place } from "./Syntax.ts"
 
 /** How many values a line of JSON, or one with a list, may hold. Each takes many times its bytes in memory. */
 export const MOST_VALUES = 1 << 24
@@ -29,6 +30,9 @@ export class Cells {
   incomplete = false
   /** The format says that this record does not matter. It is counted, and is no error. */
   ignored = false
+  /** In a JSON array: the record without its punctuation, and what can be read after it. */
+  item: { readonly start: number; readonly end: number; readonly next: Place["array"] | "nothing" } | undefined =
+    undefined
   problem: Problem | undefined = undefined
 
   set(index: number, start: number, end: number): void {

@@ -6,6 +6,7 @@ import {
   CLOSE_BRACKET,
   COLON,
   COMMA,
+  includesByte,
   isBreak,
   isDigit,
   lineEnd,
@@ -20,11 +21,13 @@ import {
   SPACE,
   startsWith,
   TAB,
+  textAt,
   ZERO
 } from "../../text/bytes.ts"
 import { seek, spread } from "../../text/seek.ts"
-import type { Spelling } from "../../text/Spelling.ts"
+import { Spelling } from "../../text/Spelling.ts"
 import type { Read, Text } from "../../text/Text.ts"
+import { cached } from "../field/cached.ts"
 import { type Cells, tooManyValues } from "./Cells.ts"
 
 const MAX_DEPTH = 256
@@ -32,6 +35,7 @@ const FAILED = -1
 const NULL = 0x6e
 /** The depth at which to go through a value again, once its line has been scanned. */
 export const AGAIN = 0
+const ARRAY_HINT = "a file that is one array needs Format.json; rows that are arrays need the option `arrays`"
 const EXTENTS = 1024
 
 const literals = new Map(["true", "false", "null"].map((word) => [word.charCodeAt(0), Buffer.from(word)]))
@@ -60,6 +64,23 @@ export interface Members {
   readonly next: Int32Array
 }
 
+export const members = (cells: Cells, names: ReadonlyArray<string>): Members => {
+  const slots = new Map(names.map((name, slot) => [name, slot]))
+  cells.set(names.length, 0, 0)
+  cells.count = names.length
+  const longest = Math.max(0, ...names.map((name) => Buffer.byteLength(name)))
+  const slot: Read<number> = ({ bytes }, start, end) =>
+    end - start - 2 > longest && !includesByte(bytes, start, end, BACKSLASH)
+      ? undefined
+      : slots.get(JSON.parse(textAt(bytes, start, end)))
+  return {
+    cells,
+    slot: cached(slot, 10),
+    names: names.map((name) => new Spelling(JSON.stringify(name))),
+    next: new Int32Array(names.length + 1)
+  }
+}
+
 /**
  * Checks a line against RFC 8259 and finds the extent of the wanted values, building nothing. Each method takes the
  * index of a value and gives the index after it, or -1 with `problem` set.
@@ -70,6 +91,10 @@ export class JsonScanner {
   escaped = false
   /** Told of each number that is too long to be sure that a double holds it, and of where its whole part ends. */
   onLongNumber: ((start: number, point: number, end: number) => void) | undefined = undefined
+  /** How many values the last line had inside it. */
+  values = 0
+  /** A line is an array, rather than an object. */
+  private readonly isArray: boolean
   private readonly mostValues: number
   private valuesLeft = 0
   /**
@@ -78,11 +103,12 @@ export class JsonScanner {
    */
   private readonly extents = new Int32Array(EXTENTS * 2)
 
-  constructor(mostValues: number) {
+  constructor(mostValues: number, isArray = false) {
+    this.isArray = isArray
     this.mostValues = mostValues
   }
 
-  /** Scans a line that should be one object. False for a blank line, and for one with a problem, left in `cells`. */
+  /** Scans a line that should be one object, or array. False for a blank line, and for one with a problem, left in `cells`. */
   line(cells: Cells, text: Text, start: number, members?: Members): boolean {
     const { bytes } = text
     const first = bytes[start] === OPEN_BRACE ? start : skipBlanks(bytes, start, bytes.length)
@@ -90,12 +116,16 @@ export class JsonScanner {
     if (isBreak(bytes[first]!)) return false
     this.escaped = false
     this.valuesLeft = this.mostValues
-    let end =
-      bytes[first] === OPEN_BRACE ? this.object(text, first, 1, members) : this.fail(text, first, "a JSON object")
+    let end: number
+    if (this.isArray) {
+      end = bytes[first] === OPEN_BRACKET ? this.array(text, first, 1) : this.fail(text, first, "a JSON array")
+    } else if (bytes[first] === OPEN_BRACE) end = this.object(text, first, 1, members)
+    else end = this.fail(text, first, "a JSON object", bytes[first] === OPEN_BRACKET ? ARRAY_HINT : undefined)
     if (end !== FAILED && !isBreak(bytes[end]!)) {
       end = skipBlanks(bytes, end, bytes.length)
       if (!isBreak(bytes[end]!)) end = this.fail(text, end, "the end of the line")
     }
+    this.values = this.mostValues - this.valuesLeft
     // Going through values again does not count.
     this.valuesLeft = Infinity
     cells.end = end === FAILED ? lineEnd(bytes, first) : end
@@ -153,6 +183,19 @@ export class JsonScanner {
     }
   }
 
+  /** Where each name and value starts and ends, in an object that has been scanned. */
+  *entries(text: Text, start: number): Generator<[name: number, nameEnd: number, value: number, end: number]> {
+    const { bytes } = text
+    for (let at = skipSpaces(bytes, start + 1); bytes[at] === QUOTE;) {
+      const nameEnd = this.string(text, at)
+      const value = skipSpaces(bytes, skipSpaces(bytes, nameEnd) + 1)
+      const end = this.value(text, value, AGAIN)
+      yield [at, nameEnd, value, end]
+      at = skipSpaces(bytes, end)
+      if (bytes[at] === COMMA) at = skipSpaces(bytes, at + 1)
+    }
+  }
+
   /** The number of items in an array that has been scanned. */
   count(text: Text, start: number): number {
     let count = 0
@@ -160,7 +203,7 @@ export class JsonScanner {
     return count
   }
 
-  private value(text: Text, at: number, depth: number): number {
+  value(text: Text, at: number, depth: number): number {
     if (--this.valuesLeft < 0) {
       this.problem = tooManyValues(text.bytes, at, this.mostValues)
       return FAILED
@@ -210,9 +253,9 @@ export class JsonScanner {
     return at
   }
 
-  private fail({ bytes }: Text, at: number, expected: string): number {
+  private fail({ bytes }: Text, at: number, expected: string, hint?: string): number {
     const end = lineEnd(bytes, at)
-    this.problem = problem(invalidSyntax(expected, foundAt(bytes, at, end)), at, at)
+    this.problem = problem(invalidSyntax(expected, foundAt(bytes, at, end)), at, at, hint)
     return FAILED
   }
 }

@@ -4,6 +4,7 @@ import type { Fields } from "../field/shape.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
 import type { Cells } from "./Cells.ts"
+import type { JsonOptions } from "./jsonl.ts"
 import type { Escapes } from "./logEscapes.ts"
 import type { CsvDialect } from "./csvDialect.ts"
 
@@ -108,6 +109,9 @@ export interface Syntax {
   /** The same syntax for events of several lines. Its reader finds the event's end in the cells when it is called. */
   readonly continued?: (() => Syntax) | undefined
   readonly multiline?: { readonly start: RegExp; readonly maxLines: number }
+  readonly json?: JsonOptions
+  /** For a file that is one JSON array: the syntax of an item. Records then end at commas too. */
+  readonly items?: Syntax
   /** A record may hold line breaks. */
   readonly spansLines?: boolean
   /** The fault of a line of another kind, where that is not `UnknownAction`. */

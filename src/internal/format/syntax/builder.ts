@@ -32,7 +32,13 @@ export interface Dialect {
   /** The name of the cell that holds the keyword, where cells have names. */
   readonly tagName?: string | undefined
   /** The text of a bad cell, and how a message shows it. */
-  readonly found?: (bytes: Buffer, start: number, end: number) => readonly [found: string, shown: string]
+  readonly found?: (
+    bytes: Buffer,
+    start: number,
+    end: number
+  ) => readonly [found: string, shown: string, mark?: Notation]
+  /** Whether a cell spells nothing, and so is absent unless its field reads that. */
+  readonly isEmpty?: (bytes: Buffer, start: number, end: number) => boolean
   readonly mark?: Notation
   readonly hint?: (line: Line) => string
   readonly place?: Place
@@ -54,7 +60,11 @@ export const cellReader = (dialect: Dialect, shape: Shape, path: string): Read =
   const type = item.kind === "scalar" && isString(item) ? item.type : "token"
   const marker = shape.markers.length === 0 ? undefined : dialect.reader({ ...choice(shape.markers), type }, path)
   const absent = shape.default ?? null
-  return (text, start, end) => (start === end || marker?.(text, start, end) ? absent : read(text, start, end))
+  const { isEmpty } = dialect
+  return (text, start, end) => {
+    if (start === end || marker?.(text, start, end)) return absent
+    return read(text, start, end) ?? (isEmpty?.(text.bytes, start, end) ? absent : undefined)
+  }
 }
 
 /** Words the fault of a cell that did not read. */
@@ -72,8 +82,8 @@ export const cellFault = (
     const start = cells.start(index)
     const end = cells.stop(index)
     if (start === end) return cells.fail(problem(missingField(path, expected), start, end, hint))
-    const [found, shown] = describe(bytes, start, end)
-    const why = item.kind === "scalar" ? item.why?.(found, mark, place) : undefined
+    const [found, shown, notation = mark] = describe(bytes, start, end)
+    const why = item.kind === "scalar" ? item.why?.(found, notation, place) : undefined
     return cells.fail(problem(invalidField(path, expected, found, why ? `${shown}, ${why}` : shown), start, end, hint))
   }
 }

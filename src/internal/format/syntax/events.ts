@@ -1,7 +1,7 @@
 /** Events of several lines. One is complete when the next starts, or the input ends. */
 import { foundAt, invalidSyntax, problem } from "../../diagnostic/problem.ts"
 import type { Detail } from "../../diagnostic/types.ts"
-import { afterBreak, CR, includesByte, LF, skipBlanks, textAt } from "../../text/bytes.ts"
+import { afterBreak, CR, includesByte, LF, skipBlanks, skipMarks, textAt } from "../../text/bytes.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import { escapeControls } from "../../text/escape.ts"
 import { seekBreak } from "../../text/seek.ts"
@@ -56,8 +56,8 @@ const reader = (
         break
       }
       const lineEnd = seekBreak(view, at)
-      const isBlank = skipBlanks(bytes, at, lineEnd) === lineEnd
-      if (!isBlank && opening.test(textAt(bytes, at, lineEnd))) break
+      const isBlank = skipBlanks(bytes, skipMarks(bytes, at), lineEnd) === lineEnd
+      if (!isBlank && opening.test(textAt(bytes, skipMarks(bytes, at), lineEnd))) break
       const over = lines >= maxLines ? "lines" : lineEnd - start > maxRecordBytes ? "bytes" : undefined
       if (over !== undefined) {
         excess = isBlank ? undefined : over

@@ -4,6 +4,7 @@ import type { Write } from "../../text/ByteWriter.ts"
 import { seekBreak } from "../../text/seek.ts"
 import { impossible, unprintable } from "../field/shape.ts"
 import type { Cells } from "./Cells.ts"
+import { jsonArray } from "./jsonArray.ts"
 import type { ReadRecord, Syntax } from "./Syntax.ts"
 
 export interface IgnoreOptions {
@@ -57,6 +58,7 @@ const refusingMatches =
 const hasKeywords = ({ lines }: Syntax): boolean => lines[0]?.keyword !== undefined
 
 export const ignore = (syntax: Syntax, options: IgnoreOptions): Syntax => {
+  if (syntax.items) return { ...syntax, ...jsonArray(ignore(syntax.items, options)) }
   const { otherKinds = false } = options
   const matching = options.matching === undefined ? undefined : stateless(options.matching, "`matching`")
   if (!otherKinds && matching === undefined) impossible("Format.ignore needs `otherKinds` or `matching`")

@@ -4,10 +4,12 @@ import type * as Schema from "effect/Schema"
 import { foundAt, invalidField, invalidSyntax, missingField, problem } from "../../diagnostic/problem.ts"
 import type { Detail, Tagged } from "../../diagnostic/types.ts"
 import { MOST_DIGITS, TOO_LARGE } from "../field/int.ts"
+import { unprintable } from "../field/shape.ts"
 import { MINUS, skipBlanks, textAt, trimBlanks } from "../../text/bytes.ts"
 import { writeToString } from "../../text/ByteWriter.ts"
 import { clip, escapeControls } from "../../text/escape.ts"
 import { writeJson } from "../../text/json.ts"
+import { audit, layers, valuesIn } from "./jsonAudit.ts"
 import { JsonScanner } from "./JsonScanner.ts"
 import type { Syntax } from "./Syntax.ts"
 
@@ -69,13 +71,19 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
   check: () => {},
   reader: ({ cells }) => {
     const decode = ParseResult.decodeUnknownEither(schema)
-    const scanner = new JsonScanner(MOST_VALUES)
+    const scanner = new JsonScanner(
+      MOST_VALUES,
+      layers(schema.ast).some((ast) => ast._tag === "TupleType")
+    )
     const long: Array<number> = []
+    let mayRound = false
     scanner.onLongNumber = (start, point, end) => {
+      mayRound = true
       if (point - start > 15 || end - start > MOST_DIGITS) long.push(start, end)
     }
     return ({ text }, start) => {
       if (long.length > 0) long.length = 0
+      mayRound = false
       if (!scanner.line(cells, text, start)) return undefined
       const { bytes } = text
       for (let i = 0; i < long.length; i += 2) {
@@ -84,7 +92,10 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
         const detail = invalidSyntax(`a number of up to ${MOST_DIGITS} digits`, foundAt(bytes, from, to))
         return cells.fail(problem(detail, from, to))
       }
-      const json = parseExactly(bytes, skipBlanks(bytes, start, cells.end), trimBlanks(bytes, start, cells.end), long)
+      const first = skipBlanks(bytes, start, cells.end)
+      const json = parseExactly(bytes, first, trimBlanks(bytes, start, cells.end), long)
+      const fault = mayRound || valuesIn(json) !== scanner.values ? audit(scanner, text, first, schema.ast) : undefined
+      if (fault) return cells.fail(fault)
       const result = decode(json)
       if (result._tag === "Left") return cells.fail(problem(describeIssue(result.left, json), start, cells.end))
       // V8 is ten times slower to add to a literal that starts with a spread.
@@ -94,6 +105,10 @@ export const jsonSchema = (schema: Schema.Schema<any, any>, tag: string | undefi
   printer: () => {
     const encode = ParseResult.encodeSync(schema)
     const untagged = ({ _tag, ...fields }: Tagged): object => fields
-    return (out, value) => writeJson(out, encode(tag === undefined ? value : untagged(value)))
+    return (out, value) => {
+      const json = encode(tag === undefined ? value : untagged(value))
+      if (Number.isNaN(valuesIn(json))) unprintable(value, "free of NaN, infinities and halves of characters")
+      writeJson(out, json)
+    }
   }
 })

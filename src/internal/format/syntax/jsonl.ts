@@ -1,183 +1,110 @@
-import { foundAt, quoted } from "../../diagnostic/problem.ts"
-import type { Detail } from "../../diagnostic/types.ts"
-import { cached } from "../field/cached.ts"
-import { type Fields, isString, type Scalar, type Shape } from "../field/shape.ts"
-import { BACKSLASH, includesByte, isDigit, MINUS, OPEN_BRACE, OPEN_BRACKET, QUOTE, textAt } from "../../text/bytes.ts"
-import type { Write } from "../../text/ByteWriter.ts"
-import { escapeControls } from "../../text/escape.ts"
-import { writeItems, writeJsonString } from "../../text/json.ts"
-import { Spelling } from "../../text/Spelling.ts"
-import { type Read, readString, type Text } from "../../text/Text.ts"
-import { cellFault, cellReader, compileLines, compileStruct, type Dialect } from "./builder.ts"
-import { Cells, MOST_GROWN, MOST_VALUES } from "./Cells.ts"
-import { AGAIN, JsonScanner, type Members } from "./JsonScanner.ts"
+/** One JSON object or array on each line. */
+import { extraField, foundAt, problem } from "../../diagnostic/problem.ts"
+import { skipBlanks } from "../../text/bytes.ts"
+import { checkOptions } from "../../text/options.ts"
+import { impossible, type Shape } from "../field/shape.ts"
+import { compileLines } from "./builder.ts"
+import { MOST_VALUES } from "./Cells.ts"
+import { Branch, branchPieces, gatherer, parsePath, type Path, type Step } from "./jsonPaths.ts"
+import { JsonScanner, members } from "./JsonScanner.ts"
+import { dialect, writer } from "./jsonValues.ts"
 import { cellNames, checkKinds } from "./lines.ts"
-import { exportedReader, plainNumber } from "./plainNumber.ts"
-import { compilePieces, compilePrinter, type Piece } from "./printer.ts"
-import type { Line, Syntax } from "./Syntax.ts"
+import { compilePrinter } from "./printer.ts"
+import type { Context, Line, ReadRecord, Syntax } from "./Syntax.ts"
 
-const scalarReader = (scalar: Scalar, scanner: JsonScanner): Read => {
-  const read = exportedReader(scalar, "point")
-  const { parse = (value) => readString(read, value) } = scalar
-  const fromString: Read = (text, start, end) => {
-    const { bytes } = text
-    if (start === end || bytes[start] !== QUOTE) return undefined
-    if (!scanner.escaped || !includesByte(bytes, start, end, BACKSLASH)) return read(text, start + 1, end - 1)
-    const value: string = JSON.parse(textAt(bytes, start, end))
-    // Half of a surrogate pair has no UTF-8 form: it would be replaced.
-    return value.isWellFormed() ? parse(value) : undefined
-  }
-  const fromLiteral: Read = (text, start, end) => {
-    const value = read(text, start, end)
-    const first = text.bytes[start]!
-    if (value !== undefined || start === end || !(isDigit(first) || first === MINUS)) return value
-    const plain = plainNumber(textAt(text.bytes, start, end))
-    return plain === undefined ? undefined : readString(read, plain)
-  }
-  if (isString(scalar)) return fromString
-  // Large integers often travel as strings, to survive other parsers.
-  if (scalar.type === "bigint")
-    return (text, start, end) => fromString(text, start, end) ?? fromLiteral(text, start, end)
-  return fromLiteral
+export interface JsonOptions<Name extends string = string> {
+  /** The property that holds the keyword. Needed where there are several kinds of line. */
+  readonly tag?: string | undefined
+  /** Where a field, or the tag, is, if not under its own name: `{ email: "user.emails[0]" }`. */
+  readonly paths?: { readonly [N in Name]?: Path } | undefined
+  /** Each record is an array: the keyword, if there is a `tag`, and then the fields in their order. */
+  readonly arrays?: boolean | undefined
 }
 
-const found: Dialect["found"] = (bytes, start, end) => {
-  const inQuotes = bytes[start] === QUOTE
-  const text = inQuotes ? foundAt(bytes, start + 1, end - 1) : foundAt(bytes, start, end)
-  return [text, inQuotes ? `the string ${quoted(text)}` : escapeControls(text)]
-}
+/** The path of a name in the kind of line with this tag. */
+type PathOf = (name: string, tag?: string) => ReadonlyArray<Step>
 
-const members = (cells: Cells, names: ReadonlyArray<string>): Members => {
-  const slots = new Map(names.map((name, slot) => [name, slot]))
-  cells.set(names.length, 0, 0)
-  cells.count = names.length
-  const longest = Math.max(0, ...names.map((name) => Buffer.byteLength(name)))
-  const slot: Read<number> = ({ bytes }, start, end) =>
-    end - start - 2 > longest && !includesByte(bytes, start, end, BACKSLASH)
-      ? undefined
-      : slots.get(JSON.parse(textAt(bytes, start, end)))
-  return {
-    cells,
-    slot: cached(slot, 10),
-    names: names.map((name) => new Spelling(JSON.stringify(name))),
-    next: new Int32Array(names.length + 1)
+/** Cells that are the line's own properties are found as it is scanned. */
+const flatReader = (lines: ReadonlyArray<Line>, { tag }: JsonOptions, { cells, place }: Context): ReadRecord => {
+  const names = cellNames(lines, tag)
+  const scanner = new JsonScanner(MOST_VALUES)
+  const wanted = members(cells, names)
+  const slot = (name: string): number => names.indexOf(name)
+  const build = compileLines(lines, { ...dialect(cells, { scanner, place }), tagName: tag, slot })
+  return ({ text }, start) => {
+    cells.count = names.length
+    return scanner.line(cells, text, start, wanted) ? build(text) : undefined
   }
 }
 
-/** Hands a nested value's problem to the cells of the value around it. */
-const raise = (inner: Cells, outer: Cells, detail: Detail = inner.problem!.detail): undefined => {
-  outer.problem = { ...inner.problem!, detail }
-  inner.problem = undefined
-  return undefined
-}
-
-const structReader = (fields: Fields, path: string, outer: Cells, scanner: JsonScanner): Read => {
-  const names = fields.map(([name]) => name)
-  const inner = members(new Cells(), names)
-  const build = compileStruct(fields, `${path}.`, {
-    ...dialect(inner.cells, scanner),
-    slot: (name) => names.indexOf(name)
-  })
-  return (text, start, end) => {
-    if (start === end || text.bytes[start] !== OPEN_BRACE) return undefined
-    if (scanner.object(text, start, AGAIN, inner) < 0) return outer.fail(scanner.problem!)
-    return build(text) ?? raise(inner.cells, outer)
-  }
-}
-
-const arrayReader = (item: Shape, path: string, outer: Cells, scanner: JsonScanner): Read => {
-  const cells = new Cells()
-  const anyItem = `${path}[]`
-  const read = cellReader(dialect(cells, scanner), item, anyItem)
-  const fault = cellFault(dialect(cells, scanner), anyItem, item)
-  let items: Array<unknown> | undefined
-  let index = 0
-  const refuse = (text: Text, start: number, end: number): void => {
-    cells.set(0, start, end)
-    cells.count = 1
-    fault(text, 0)
-    const { detail } = cells.problem!
-    if (!("field" in detail)) return raise(cells, outer)
-    const field = `${path}[${index}]${detail.field.slice(anyItem.length)}`
-    raise(cells, outer, { ...detail, field, message: field + detail.message.slice(detail.field.length) })
-  }
-  const onItem = (text: Text, start: number, end: number): boolean => {
-    const value = read(text, start, end)
-    if (value === undefined) refuse(text, start, end)
-    else items![index++] = value ?? undefined
-    return value !== undefined
-  }
-  return (text, start, end) => {
-    if (start === end || text.bytes[start] !== OPEN_BRACKET) return undefined
-    const size = end - start > MOST_GROWN ? scanner.count(text, start) : 0
-    const all = (items = size > MOST_GROWN ? new Array(size) : [])
-    index = 0
-    const isGood = scanner.array(text, start, AGAIN, onItem) >= 0
-    items = undefined
-    return isGood ? all : undefined
-  }
-}
-
-const dialect = (cells: Cells, scanner: JsonScanner): Dialect => ({
-  cells,
-  found,
-  reader: (shape, path) => {
-    if (shape.kind === "scalar") return scalarReader(shape, scanner)
-    return shape.kind === "array"
-      ? arrayReader(shape.item, path, cells, scanner)
-      : structReader(shape.fields, path, cells, scanner)
-  }
-})
-
-const writer = (shape: Shape): Write => {
-  if (shape.kind === "struct") return compilePieces(objectPieces(shape.fields, "", (name, own) => [name, writer(own)]))
-  if (shape.kind === "scalar") {
-    const { print, write } = shape
-    if (!isString(shape)) return write
-    if (print) return (out, value) => writeJsonString(out, print(value))
-    return (out, value) => {
-      out.byte(QUOTE)
-      write(out, value)
-      out.byte(QUOTE)
+const deepReader = (lines: ReadonlyArray<Line>, options: JsonOptions, pathOf: PathOf, context: Context): ReadRecord => {
+  const { cells, place } = context
+  const { root, slots } = wantedBy(lines, options, pathOf)
+  const scanner = new JsonScanner(MOST_VALUES, root.isArray)
+  const gather = gatherer(root, cells, scanner)
+  const slot = (name: string, tag?: string): number => slots.get(JSON.stringify(pathOf(name, tag)))!
+  const build = compileLines(lines, { ...dialect(cells, { scanner, place }), tagName: options.tag, slot })
+  const widths = new Map(lines.map(({ fields, tag }) => [tag, fields.length + Number(options.tag !== undefined)]))
+  return ({ text }, start) => {
+    if (!scanner.line(cells, text, start)) return undefined
+    const first = skipBlanks(text.bytes, start, cells.end)
+    cells.count = slots.size
+    for (let index = 0; index < slots.size; index++) cells.set(index, first, first)
+    const action = gather(text, first) ? build(text) : undefined
+    if (action === undefined || !options.arrays) return action
+    for (let index = widths.get(action._tag)!; index < slots.size; index++) {
+      const [from, to] = [cells.start(index), cells.stop(index)]
+      if (from < to) return cells.fail(problem(extraField(foundAt(text.bytes, from, to)), from, to))
     }
+    return action
   }
-  const write = writer(shape.item)
-  if (shape.kind === "optional") return (out, value) => (value === undefined ? out.text("null") : write(out, value))
-  return (out, items) => writeItems(out, items, write)
 }
 
-const objectPieces = <P extends Piece>(
-  fields: Fields,
-  head: string,
-  value: (name: string, shape: Shape) => P
-): Array<P | string> => [
-  `{${head}`,
-  ...fields.flatMap(([name, shape], index) => [
-    `${index > 0 || head !== "" ? "," : ""}${JSON.stringify(name)}:`,
-    value(name, shape)
-  ]),
-  "}"
-]
+/** A cell for each path. Of a row that is an array, one more item is wanted, to tell that it has too many. */
+const wantedBy = (lines: ReadonlyArray<Line>, { arrays, tag }: JsonOptions, pathOf: PathOf) => {
+  const root = new Branch<number>()
+  const slots = new Map<string, number>()
+  const want = (steps: ReadonlyArray<Step>): void => {
+    if (slots.has(JSON.stringify(steps))) return
+    root.add(steps, slots.size)
+    slots.set(JSON.stringify(steps), slots.size)
+  }
+  if (tag !== undefined) want(pathOf(tag))
+  for (const line of lines) for (const [name] of line.fields) want(pathOf(name, line.tag))
+  if (arrays) want([slots.size])
+  return { root, slots }
+}
 
-export const jsonl = (lines: ReadonlyArray<Line>, tagName: string | undefined): Syntax => {
-  const names = cellNames(lines, tagName)
-  const head = ({ keyword }: Line): string =>
-    tagName === undefined ? "" : `${JSON.stringify(tagName)}:${JSON.stringify(keyword)}`
+export const jsonl = (lines: ReadonlyArray<Line>, options: JsonOptions, use: string): Syntax => {
+  const { arrays = false, paths = {}, tag: tagName } = checkOptions(use, options, ["tag", "paths", "arrays"])
+  checkOptions(`\`paths\` of ${use}`, paths, cellNames(lines, tagName))
+  const pathOf: PathOf = (name, tag) => {
+    if (!arrays) return Object.hasOwn(paths, name) && paths[name] !== undefined ? parsePath(paths[name]) : [name]
+    const position = lines.find((line) => line.tag === tag)?.fields.findIndex(([own]) => own === name) ?? -1
+    return [position + Number(tagName !== undefined)]
+  }
+  const pieces = <P>(line: Line, value: (name: string, shape: Shape) => P): Array<P | string> => {
+    const record = new Branch<P | string>()
+    if (tagName !== undefined) record.add(pathOf(tagName), JSON.stringify(line.keyword))
+    for (const [name, shape] of line.fields) record.add(pathOf(name, line.tag), value(name, shape))
+    return branchPieces(record)
+  }
+  const usage = (line: Line): string => pieces(line, (name) => `<${name}>`).join("")
+  const hasPaths = Object.keys(paths).length > 0
   return {
     name: "JSON",
     lines,
-    usage: (line) => objectPieces(line.fields, head(line), (name) => `<${name}>`).join(""),
-    check: () => checkKinds(lines, "JSON", ["scalar", "array", "struct"]),
-    reader: ({ cells }) => {
-      const scanner = new JsonScanner(MOST_VALUES)
-      const wanted = members(cells, names)
-      const build = compileLines(lines, { ...dialect(cells, scanner), tagName, slot: (name) => names.indexOf(name) })
-      return ({ text }, start) => {
-        cells.count = names.length
-        return scanner.line(cells, text, start, wanted) ? build(text) : undefined
-      }
+    json: options,
+    usage,
+    check: () => {
+      checkKinds(lines, "JSON", ["scalar", "array", "struct"])
+      if (arrays && hasPaths) impossible("`arrays` and `paths` both say where the fields are")
+      // These refuse paths that clash.
+      wantedBy(lines, options, pathOf)
+      lines.forEach(usage)
     },
-    printer: () =>
-      compilePrinter(lines, (line) => objectPieces(line.fields, head(line), (name, shape) => [name, writer(shape)]))
+    reader: (context) =>
+      arrays || hasPaths ? deepReader(lines, options, pathOf, context) : flatReader(lines, options, context),
+    printer: () => compilePrinter(lines, (line) => pieces(line, (name, shape) => [name, writer(shape)] as const))
   }
 }

@@ -65,9 +65,7 @@ export const scan = (
     const run = runs[partition]!
     const first = run.start?.place
     if (first && (first.section !== place.section || segmentOf(first.line) !== segmentOf(place.line))) flush(partition)
-    // Where text is converted, the first line's own bytes include any byte order mark, which is dropped at offset 0.
-    const offset = place.line === 1 && framer.encoding.name !== "utf-8" ? 0 : 1
-    run.start ??= { place: { ...place }, frame: { offset, afterCR: false, discarding: false } }
+    run.start ??= { place: { ...place }, frame: { ...framer.frame, offset: 1, afterCR: false, discarding: false } }
     run.lines.push(place.line)
     run.bytes.raw(framer.original(position, cells.end + 1))
   }
