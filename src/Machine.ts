@@ -84,9 +84,10 @@ export const make = <A extends Tagged, S, H extends makers.Handlers<S, A>, const
   }
 ): Machine<S, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(input, definition)
 
-type KeyedState<K, T, S> = [T] extends [undefined]
-  ? SortedMap<K, S>
-  : { readonly clock: number; readonly states: SortedMap<K, S> }
+/** Without a `time`, nothing narrows `T`. */
+type KeyedState<A, K, T, S> = [TimeOf<A>] extends [T]
+  ? SortedMap<KeyValue<A, K>, S>
+  : { readonly clock: number; readonly states: SortedMap<KeyValue<A, K>, S> }
 
 /** What a keyed machine has besides its handlers. */
 interface Keyed<A, K, T, S, F, D> {
@@ -103,6 +104,8 @@ interface Keyed<A, K, T, S, F, D> {
   readonly deadline?: (state: NoInfer<S>, key: NoInfer<KeyValue<A, K>>) => number | undefined
   /** Runs once the clock has reached the deadline, and must leave a later deadline or none. */
   readonly onDeadline?: (state: NoInfer<S>, key: NoInfer<KeyValue<A, K>>) => D
+  /** At the end of the input, fires every deadline that is left, in order, before any `finish`. */
+  readonly drain?: boolean
 }
 
 /**
@@ -126,12 +129,12 @@ export const keyed = <
   S,
   H extends makers.Handlers<S, A, [clock: number]>,
   const F = never,
-  const T extends TimeOf<A> | undefined = undefined,
+  const T extends TimeOf<A> = TimeOf<A>,
   D extends Step<S, unknown, never> = never
 >(
   input: Actions<A>,
   definition: Keyed<A, K, T, S, F, D> & { readonly on: H & NoInfer<OnlyFor<A["_tag"], H>> }
-): Machine<KeyedState<KeyValue<A, K>, T, S>, A, OutputOf<makers.StepsOf<H> | D> | F, ReasonOf<makers.StepsOf<H>>> =>
+): Machine<KeyedState<A, K, T, S>, A, OutputOf<makers.StepsOf<H> | D> | F, ReasonOf<makers.StepsOf<H>>> =>
   makers.keyed(input, definition)
 
 /**
@@ -154,11 +157,11 @@ export function fromStep<
   const K extends KeyOf<A>,
   Result extends Step<S>,
   const F = never,
-  const T extends TimeOf<A> | undefined = undefined,
+  const T extends TimeOf<A> = TimeOf<A>,
   D extends Step<S, unknown, never> = never
 >(
   definition: Keyed<A, K, T, S, F, D> & { readonly step: (state: NoInfer<S>, action: A, clock: number) => Result }
-): Machine<KeyedState<KeyValue<A, K>, T, S>, A, OutputOf<Result | D> | F, ReasonOf<Result>>
+): Machine<KeyedState<A, K, T, S>, A, OutputOf<Result | D> | F, ReasonOf<Result>>
 export function fromStep(definition: Parameters<typeof makers.fromStep>[0]): AnyMachine {
   return makers.fromStep(definition)
 }
@@ -213,9 +216,9 @@ export const mapActions: {
 
 /** Passes over the actions that fail the test. With a type guard, the result accepts more than the machine does. */
 export const filterActions: {
-  <B, Kept extends B>(
+  <A, B = A, Kept extends A & B = A & B>(
     keep: (action: B) => action is Kept
-  ): <S, O, R>(machine: Machine<S, Kept, O, R>) => Machine<S, B, O, R>
+  ): <S, O, R>(machine: Machine<S, A, O, R>) => Machine<S, B, O, R>
   <A>(keep: (action: NoInfer<A>) => boolean): <S, O, R>(machine: Machine<S, A, O, R>) => Machine<S, A, O, R>
   <S, A, O, R, B = A, Kept extends A & B = A & B>(
     machine: Machine<S, A, O, R>,

@@ -53,7 +53,7 @@ export class Stage {
   state: unknown
   /** The latest time of any action that has reached it. */
   clock = -Infinity
-  /** The deadline that is firing, and the key that is firing or finishing. */
+  /** Of the key that is firing or finishing, which is what orders its outputs among those of other keys. */
   deadline: number | undefined = undefined
   key: unknown = undefined
   readonly receive: Receive
@@ -74,7 +74,11 @@ export class Stage {
     this.options = options
     this.store = leaf.key === undefined ? undefined : new MemoryStore()
     this.state = leaf.initial.value
-    this.fireAll = flow.each((state) => this.fire(state))
+    this.fireAll = flow.each((state) => {
+      const step = this.fire(state)
+      if (step._tag === "Emit") outlets.one(step.output)
+      else if (step._tag === "EmitAll") outlets.many(step.outputs[Symbol.iterator]())
+    })
     const step = this.compile()
     const timeOf = leaf.timing && selecting(leaf.timing.time)
     const advance = (this.advance = timeOf && ((action) => this.advanceTo(timeOf(action))))
@@ -109,9 +113,16 @@ export class Stage {
 
   *finalOutputs(): Generator {
     const { finish, timing } = this.leaf
+    for (let state; timing?.drain && (state = this.store!.nextDue(Infinity)) !== ABSENT;) {
+      this.flow.mode = FIRM_FIRING
+      const step = this.fire(state)
+      if (step._tag === "Emit") yield step.output
+      else if (step._tag === "EmitAll") yield* step.outputs
+    }
     if (finish === undefined) return
     for (const [key, state] of this.store?.entries(timing ? "deadline" : "key") ?? [[undefined, this.state]]) {
       this.key = key
+      this.deadline = timing && this.deadlineOf(state, key)
       const outputs = finish(state, key)
       if (typeof outputs !== "object" || outputs === null || !(Symbol.iterator in outputs))
         throw new TypeError("finish must return an array or another iterable of outputs")
@@ -234,7 +245,7 @@ export class Stage {
     }
   }
 
-  private fire(before: unknown): void {
+  private fire(before: unknown): Step<unknown> {
     const { drop, timing } = this.leaf
     const { guardsEveryStep, observe } = this.options
     const store = this.store!
@@ -243,7 +254,7 @@ export class Stage {
     const onDeadline = timing!.onDeadline!
     if (guardsEveryStep) onView((state) => onDeadline(state, key), before)
     const step = onDeadline(before, key) ?? notAStep()
-    if (step._tag === "Reject") return this.flow.reject(step.reason)
+    if (step._tag === "Reject") throw new TypeError(`onDeadline must not reject, and gave ${step.reason._tag}`)
     if (!("state" in Object(step))) notAStep()
     observe?.({ stage: this, key, action: undefined, deadline, before, step })
     if (this.flow.mode.isTentative) this.note(key, before, undefined, step, true)
@@ -253,7 +264,6 @@ export class Stage {
       if (later <= deadline) throw new TypeError("onDeadline must give a state with a later deadline, or with none")
       store.set(step.state, later)
     }
-    if (step._tag === "Emit") this.outlets.one(step.output)
-    else if (step._tag === "EmitAll") this.outlets.many(step.outputs[Symbol.iterator]())
+    return step
   }
 }

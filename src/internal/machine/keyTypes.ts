@@ -12,4 +12,6 @@ export type KeyValue<A, K> = K extends keyof A
     ? Key
     : { readonly [I in keyof K]: A[K[I] & keyof A] }
 
-export type TimeOf<A> = NamesOf<A, number | undefined> | ((action: A) => number | undefined)
+export type ValueOf<A, V> = NamesOf<A, V> | ((action: A) => V)
+
+export type TimeOf<A> = ValueOf<A, number | undefined> | undefined

@@ -7,7 +7,16 @@ import { checkOptions } from "../text/options.ts"
 import { Initial } from "./Initial.ts"
 import { checkSelector } from "./select.ts"
 import { emit, type Step } from "./step.ts"
-import { type AnyMachine, fromNode, type Handler, type Leaf, type Mapped, nodeOf, type Timing } from "./tree.ts"
+import {
+  type AnyMachine,
+  fromNode,
+  type Handler,
+  type Leaf,
+  type Machine,
+  type Mapped,
+  nodeOf,
+  type Timing
+} from "./tree.ts"
 
 export type Handlers<S, A extends Tagged, Rest extends Array<unknown> = []> = {
   readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>, ...rest: Rest) => Step<S>
@@ -29,6 +38,8 @@ const sectionsOf = (input: object): Document =>
     ? (input as Format<unknown>).document.filter(({ silent }) => !silent)
     : Object.values(input).flatMap((own) => (own?.document ? sectionsOf(own) : []))
 
+export const linesOf = (input: object): Array<Line> => sectionsOf(input).flatMap(({ syntax }) => syntax.lines)
+
 const handlersFor = (input: object, on: object): ReadonlyMap<string, Handler> => {
   const handlers = new Map(Object.entries(on ?? {}))
   const tags = sectionsOf(input).flatMap(({ syntax }) => syntax.described?.tag ?? syntax.lines.map(({ tag }) => tag))
@@ -46,21 +57,21 @@ const leaf = ({ combine, finish, initial }: Definition, on: Leaf["on"]): Leaf =>
 })
 
 const PLAIN = ["initial", "finish", "combine"] as const
-const KEYED = [...PLAIN, "key", "drop", "time", "deadline", "onDeadline"] as const
+const KEYED = [...PLAIN, "key", "drop", "time", "deadline", "onDeadline", "drain"] as const
 
 const keyedLeaf = (definition: KeyedDefinition, on: Leaf["on"], lines: ReadonlyArray<Line>): Leaf => {
-  const { deadline, drop, key, onDeadline, time } = definition
+  const { deadline, drain, drop, key, onDeadline, time } = definition
   if (!deadline !== !onDeadline) throw new TypeError("deadline and onDeadline go together")
   if (deadline && time === undefined) throw new TypeError("a deadline needs a clock: name the field that has the time")
   return {
     ...leaf(definition, on),
     key: checkSelector("key", key!, lines),
     drop,
-    timing: time === undefined ? undefined : { time: checkSelector("time", time, lines), deadline, onDeadline }
+    timing: time === undefined ? undefined : { time: checkSelector("time", time, lines), deadline, onDeadline, drain }
   }
 }
 
-export const fromStep = (definition: KeyedDefinition & { readonly step: Handler }): AnyMachine => {
+export const fromStep = (definition: KeyedDefinition & { readonly step: Handler }): Machine<any, any, any> => {
   const { key, step } = checkOptions("Machine.fromStep", definition, ["step", ...("key" in definition ? KEYED : PLAIN)])
   if (typeof step !== "function") throw new TypeError("Machine.fromStep needs a step")
   return fromNode(key === undefined ? leaf(definition, step) : keyedLeaf(definition, step, []))
@@ -76,8 +87,7 @@ export const make = (input: object, definition: Definition & { readonly on: obje
 
 export const keyed = (input: object, definition: KeyedDefinition & { readonly on: object }): AnyMachine => {
   checkOptions("Machine.keyed", definition, ["on", ...KEYED])
-  const lines = sectionsOf(input).flatMap(({ syntax }) => syntax.lines)
-  return fromNode(keyedLeaf(definition, handlersFor(input, definition.on), lines))
+  return fromNode(keyedLeaf(definition, handlersFor(input, definition.on), linesOf(input)))
 }
 
 export const mapped =

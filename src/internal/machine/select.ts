@@ -21,7 +21,12 @@ export const selecting = <V = unknown>(selector: Selector): ((action: unknown) =
 const hasOrder = (shape: Shape): boolean => shape.kind === "scalar" || ("item" in shape && hasOrder(shape.item))
 
 /** The command loads a file without checking its types, so each name is checked against the lines that are known. */
-export const checkSelector = (option: string, selector: Selector, lines: ReadonlyArray<Line>): Selector => {
+export const checkSelector = (
+  option: string,
+  selector: Selector,
+  lines: ReadonlyArray<Line>,
+  isOrdered = true
+): Selector => {
   if (typeof selector === "function") return selector
   for (const name of [selector].flat()) {
     if (typeof name !== "string") throw new TypeError(`${option} must name a field, or be a function of the action`)
@@ -30,7 +35,7 @@ export const checkSelector = (option: string, selector: Selector, lines: Readonl
       const names = fields.map(([own]) => own)
       if (!shape)
         throw new TypeError(`${option} is "${name}", and ${tag} has no such field. ${suggestion(name, names)}`)
-      if (!hasOrder(shape)) throw new TypeError(`${option} is "${name}", and objects have no order`)
+      if (isOrdered && !hasOrder(shape)) throw new TypeError(`${option} is "${name}", and objects have no order`)
     }
   }
   return selector

@@ -29,6 +29,7 @@ export interface Timing {
   readonly time: Selector
   readonly deadline: ((state: any, key: any) => number | undefined) | undefined
   readonly onDeadline: ((state: any, key: any) => Step<unknown>) | undefined
+  readonly drain: boolean | undefined
 }
 
 export interface Leaf {
@@ -75,7 +76,7 @@ class Tree {
   }
 }
 
-export const fromNode = (node: Node): AnyMachine => new Tree(node) as object as AnyMachine
+export const fromNode = (node: Node): Machine<any, any, any> => new Tree(node) as never
 
 export const nodeOf = (machine: unknown, use = "this"): Node => Tree.nodeOf(machine, use)
 

@@ -17,7 +17,7 @@ export const suggestion = (name: string, known: ReadonlyArray<string>): string =
     typed.length > 1 && (typed.startsWith(own) || own.startsWith(typed)) ? 1 : distance(typed, own)
   const [best] = known.map((own) => ({ own, cost: cost(own.toLowerCase()) })).sort((a, b) => a.cost - b.cost)
   if (best === undefined) return "There are none"
-  return best.cost <= Math.max(1, typed.length / 3) ? `Did you mean "${best.own}"?` : `There are: ${known.join(", ")}`
+  return best.cost <= Math.ceil(typed.length / 3) ? `Did you mean "${best.own}"?` : `There are: ${known.join(", ")}`
 }
 
 /** The command loads a file without checking its types, so a mistyped option would otherwise do nothing, silently. */

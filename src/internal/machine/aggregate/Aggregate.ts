@@ -1,0 +1,94 @@
+/** What an aggregate is, and how several make one. */
+import { Code, quote } from "../../text/generate.ts"
+import { selection } from "../select.ts"
+import type { Selector } from "../tree.ts"
+
+/** A pure fold of actions `A`, through states `S`, to a result `R`. */
+export interface Aggregate<in A, out R, S = any> {
+  readonly initial: S
+  readonly add: (state: S, action: A) => S
+  /** Present if two partial results join into exactly what one pass would give. Jobs can then divide the input. */
+  readonly combine?: ((earlier: S, later: S) => S) | undefined
+  readonly result: (state: S) => R
+}
+
+export type AnyAggregate = Aggregate<any, any>
+
+/** What a built-in aggregate reads, and what it keeps of that. Two that agree in both can share a state. */
+const origins = new WeakMap<AnyAggregate, { readonly of: Selector; readonly keeps: unknown }>()
+
+export const selectorOf = (aggregate: AnyAggregate): Selector | undefined => origins.get(aggregate)?.of
+
+type OverValues<S> = Omit<Aggregate<unknown, unknown, S>, "add"> & { add: (state: S, value: any, action: any) => S }
+
+/** The aggregate of one value of each action. It passes over the actions in which that is absent. */
+export const over = <S>(of: Selector | undefined, fold: OverValues<S>): AnyAggregate => {
+  const code = new Code()
+  const value = of === undefined ? "action" : selection(of, code)
+  const add = code.build<AnyAggregate["add"]>(
+    "state, action",
+    `const value = ${value}
+    return value === undefined || value === null ? state : ${code.bind(fold.add)}(state, value, action)`
+  )
+  const aggregate = { ...fold, add }
+  if (of !== undefined) origins.set(aggregate, { of, keeps: fold.add })
+  return aggregate
+}
+
+/** In a literal, only a computed `__proto__` is a property. */
+export const property = (name: string): string => (name === "__proto__" ? `[${quote(name)}]` : quote(name))
+
+/** Generated, so that a step makes one object and each part is inlined. */
+export const struct = (aggregates: Readonly<Record<string, AnyAggregate>>): AnyAggregate => {
+  const parts = Object.entries(aggregates)
+  for (const [name, part] of parts)
+    if (typeof part?.add !== "function") throw new TypeError(`${name} must be an aggregate, such as Aggregate.count()`)
+  const homeOf = (part: AnyAggregate): string => {
+    const origin = origins.get(part)
+    const isTwin = (other: AnyAggregate): boolean =>
+      other === part ||
+      (origin !== undefined && origins.get(other)?.of === origin.of && origins.get(other)?.keeps === origin.keeps)
+    return parts.find(([, other]) => isTwin(other))![0]
+  }
+  const kept = parts.filter(([name, part]) => homeOf(part) === name)
+  const literal = <F>(
+    some: typeof parts,
+    method: keyof AnyAggregate,
+    parameters: string,
+    given: (at: string) => string
+  ): F => {
+    const code = new Code()
+    const values = some.map(
+      ([name, part]) => `${property(name)}: ${code.bind(part[method])}(${given(`[${quote(homeOf(part))}]`)})`
+    )
+    return code.build(parameters, `return { ${values.join(", ")} }`)
+  }
+  return {
+    initial: Object.fromEntries(kept.map(([name, { initial }]) => [name, initial])),
+    add: literal(kept, "add", "state, action", (at) => `state${at}, action`),
+    combine: kept.every(([, { combine }]) => combine)
+      ? literal(kept, "combine", "a, b", (at) => `a${at}, b${at}`)
+      : undefined,
+    result: literal(parts, "result", "state", (at) => `state${at}`)
+  }
+}
+
+/** Any aggregate as one that combines: if need be, it keeps the actions until its result is asked for. */
+export const combinable = (aggregate: AnyAggregate): AnyAggregate => {
+  if (aggregate.combine) return aggregate
+  type Rope = undefined | readonly [action: unknown] | readonly [earlier: Rope, later: Rope]
+  return {
+    initial: undefined,
+    add: (rope: Rope, action): Rope => [rope, [action]],
+    combine: (earlier: Rope, later: Rope): Rope => [earlier, later],
+    result: (rope: Rope) => {
+      let state = aggregate.initial
+      for (const left = [rope]; left.length > 0;) {
+        const next = left.pop()
+        if (next?.length === 1) state = aggregate.add(state, next[0])
+        else if (next) left.push(next[1], next[0])
+      }
+      return aggregate.result(state)
+    }
+  }
+}

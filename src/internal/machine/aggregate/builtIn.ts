@@ -1,0 +1,142 @@
+/** The bundled aggregates. Their states are saved in checkpoints, so those keep their shapes. */
+import * as Sorted from "../../collections/collection.ts"
+import { compareNatural } from "../../collections/natural.ts"
+import { checkOptions } from "../../text/options.ts"
+import { selecting } from "../select.ts"
+import type { Selector } from "../tree.ts"
+import { type AnyAggregate, over } from "./Aggregate.ts"
+import { joinSums, plus, quotient, roundedQuotient, type Sum, total } from "./exactSum.ts"
+
+/** Each insertion copies the list. */
+const MOST_RANKED = 10_000
+
+const same = <A>(value: A): A => value
+
+const needed = (of: Selector, use: string): Selector => {
+  if (typeof of === "string" || typeof of === "function" || Array.isArray(of)) return of
+  throw new TypeError(`Aggregate.${use} takes the name of a field, or a function of the action`)
+}
+
+export const count = (of?: Selector): AnyAggregate =>
+  over<number>(of, {
+    initial: 0,
+    add: (n, value) => (value === false ? n : n + 1),
+    combine: (a, b) => a + b,
+    result: same
+  })
+
+export const sum = (of: Selector): AnyAggregate =>
+  over<Sum>(needed(of, "sum"), { initial: 0, add: plus, combine: joinSums, result: total })
+
+export const bigSum = (of: Selector): AnyAggregate =>
+  over<bigint>(needed(of, "bigSum"), {
+    initial: 0n,
+    add: (n, value) => n + BigInt(value),
+    combine: (a, b) => a + b,
+    result: same
+  })
+
+export interface Mean {
+  readonly sum: Sum
+  readonly count: number
+}
+
+export const mean = (of: Selector, options: { readonly round?: boolean } = {}): AnyAggregate => {
+  const divide = checkOptions("Aggregate.mean", options, ["round"]).round ? roundedQuotient : quotient
+  return over<Mean>(needed(of, "mean"), {
+    initial: { sum: 0, count: 0 },
+    add: (own, value) => ({ sum: plus(own.sum, value), count: own.count + 1 }),
+    combine: (a, b) => ({ sum: joinSums(a.sum, b.sum), count: a.count + b.count }),
+    result: (own) => (own.count === 0 ? undefined : divide(own.sum, own.count))
+  })
+}
+
+/** Keeps one of the values. `keep` is given the earlier first. */
+const choosing = (of: Selector | undefined, keep: (kept: any, value: any) => unknown): AnyAggregate =>
+  over<unknown>(of, {
+    initial: undefined,
+    add: keep,
+    combine: (a, b) => (b === undefined ? a : keep(a, b)),
+    result: same
+  })
+
+/** A NaN, which no comparison holds for, is refused as it is in a sorted collection. */
+const isBelow = (a: any, b: any): boolean => (typeof a === "number" && a >= b ? false : compareNatural(a, b) < 0)
+
+export const min = (of: Selector): AnyAggregate =>
+  choosing(needed(of, "min"), (kept, value) => (kept === undefined || isBelow(value, kept) ? value : kept))
+
+export const max = (of: Selector): AnyAggregate =>
+  choosing(needed(of, "max"), (kept, value) => (kept === undefined || isBelow(kept, value) ? value : kept))
+
+export const first = (of?: Selector): AnyAggregate => choosing(of, (kept, value) => (kept === undefined ? value : kept))
+
+export const last = (of?: Selector): AnyAggregate => choosing(of, (_, value) => value)
+
+/** Joins two collections by adding the smaller to the larger. */
+const joining =
+  (addAll: (larger: object, smaller: Iterable<any>) => object) =>
+  (a: any, b: any): object =>
+    Sorted.size(a) < Sorted.size(b) ? addAll(b, a) : addAll(a, b)
+
+const withMember = (set: object, value: unknown): object => Sorted.set(set, value, true)
+
+export const distinct = (of: Selector): AnyAggregate =>
+  over<object>(needed(of, "distinct"), {
+    initial: Sorted.empty(true, undefined),
+    add: withMember,
+    combine: joining((set, members) => [...members].reduce(withMember, set)),
+    result: Sorted.size
+  })
+
+const withCount = (counts: object, value: unknown, more: number): object =>
+  Sorted.set(counts, value, ((Sorted.get(counts, value) as number | undefined) ?? 0) + more)
+
+const withOne = (counts: object, value: unknown): object => withCount(counts, value, 1)
+
+/** The rank for a percentage as it is written: 99.9 is not quite that as a number, and could tip a whole rank over. */
+const nearestRank = (percent: number, size: number): number => {
+  const MILLIONTHS = 100_000_000n
+  return Math.max(1, Number((BigInt(Math.round(percent * 1e6)) * BigInt(size) + MILLIONTHS - 1n) / MILLIONTHS))
+}
+
+export const percentile = (of: Selector, percent: number): AnyAggregate => {
+  if (typeof percent !== "number" || !(percent >= 0 && percent <= 100))
+    throw new RangeError("Aggregate.percentile takes a percentage from 0 to 100")
+  return over<object>(needed(of, "percentile"), {
+    initial: Sorted.empty(false, undefined),
+    add: withOne,
+    combine: joining((counts, others) => [...others].reduce((all, [value, n]) => withCount(all, value, n), counts)),
+    result: (counts) => {
+      let size = 0
+      for (const n of Sorted.values(counts)) size += n
+      let left = nearestRank(percent, size)
+      for (const [value, n] of counts as Iterable<[unknown, number]>) if ((left -= n) <= 0) return value
+      return undefined
+    }
+  })
+}
+
+export const ranked =
+  (use: "top" | "bottom") =>
+  (most: number, by: Selector): AnyAggregate => {
+    if (!Number.isInteger(most) || most < 1 || most > MOST_RANKED)
+      throw new RangeError(`Aggregate.${use} keeps from 1 to ${MOST_RANKED} actions`)
+    const rankOf = selecting(needed(by, use))
+    const beats = use === "top" ? (a: unknown, b: unknown) => isBelow(b, a) : isBelow
+    const add = (best: ReadonlyArray<unknown>, rank: unknown, action: unknown): ReadonlyArray<unknown> => {
+      let at = best.length
+      while (at > 0 && beats(rank, rankOf(best[at - 1]))) at--
+      if (at === most) return best
+      const next = best.toSpliced(at, 0, action)
+      if (next.length > most) next.pop()
+      return next
+    }
+    return over<ReadonlyArray<unknown>>(by, {
+      initial: [],
+      add,
+      combine: (earlier, later) =>
+        later.reduce<ReadonlyArray<unknown>>((best, action) => add(best, rankOf(action), action), earlier),
+      result: same
+    })
+  }

@@ -1,0 +1,87 @@
+/** What a grouping and a window have in common: a key, a struct of aggregates, and the row that they give. */
+import { Code, quote } from "../../text/generate.ts"
+import { checkOptions } from "../../text/options.ts"
+import { fromStep, linesOf } from "../make.ts"
+import type { KeyOf, KeyValue } from "../keyTypes.ts"
+import { checkSelector } from "../select.ts"
+import { next } from "../step.ts"
+import type { Machine, Selector } from "../tree.ts"
+import { type Aggregate, type AnyAggregate, property, selectorOf, struct } from "./Aggregate.ts"
+
+export type Aggregates<A> = Readonly<Record<string, Aggregate<A, unknown>>>
+
+export type Results<G> = { readonly [N in keyof G]: G[N] extends Aggregate<never, infer R> ? R : never }
+
+export interface GroupOptions<K, G, Tag> {
+  /** A property of the actions, several, or a function. Without one, all actions are one group. */
+  readonly key?: K
+  /** The results that each row has, by name. */
+  readonly aggregate: G
+  /** The `_tag` of each row, for an output format. */
+  readonly tag?: Tag
+}
+
+/** Without a `key`, nothing narrows `K`. */
+type KeyColumns<A, K> = [KeyOf<A>] extends [K]
+  ? unknown
+  : K extends keyof A
+    ? Pick<A, K>
+    : K extends ReadonlyArray<infer N extends keyof A>
+      ? Pick<A, N>
+      : { readonly key: KeyValue<A, K> }
+
+type Flat<T> = { readonly [N in keyof T]: T[N] } & {}
+
+/** The tag, `Span`, the key's properties or else `key`, and the results. */
+export type Row<A, K, G, Tag, Span = unknown> = Flat<
+  ([Tag] extends [never] ? unknown : { readonly _tag: Tag }) & Span & KeyColumns<A, K> & Results<G>
+>
+
+export type AnyGroupOptions = GroupOptions<Selector | undefined, Aggregates<any>, string>
+
+export interface Grouping {
+  readonly key: Selector
+  readonly aggregate: AnyAggregate
+  /** The row for some results. A window adds its span. */
+  readonly row: (results: unknown, key: unknown, start?: number, end?: number) => unknown
+}
+
+export const GROUP_OPTIONS = ["key", "aggregate", "tag"] as const
+
+const oneGroup = (): number => 0
+
+export const grouping = (input: object, { aggregate, key, tag }: AnyGroupOptions, hasSpan: boolean): Grouping => {
+  if (typeof aggregate !== "object" || aggregate === null || typeof aggregate["add"] === "function")
+    throw new TypeError("aggregate must name each result, as { total: Aggregate.sum(…) } does")
+  const lines = linesOf(input)
+  if (key !== undefined) checkSelector("key", key, lines)
+  for (const [name, part] of Object.entries(aggregate))
+    checkSelector(`the field of ${name}`, selectorOf(part) ?? [], lines, false)
+
+  const ofKey =
+    typeof key === "object"
+      ? key.map((name, index) => [name, `key[${index}]`])
+      : [[typeof key === "string" ? key : "key", "key"]]
+  const columns = [
+    ...(tag === undefined ? [] : [["_tag", quote(tag)]]),
+    ...(hasSpan ? ["start", "end"].map((name) => [name, name]) : []),
+    ...(key === undefined ? [] : ofKey),
+    ...Object.keys(aggregate).map((name) => [name, `results[${quote(name)}]`])
+  ] as Array<[name: string, value: string]>
+  const twice = columns.find(([name], index) => columns.findIndex(([other]) => other === name) < index)
+  if (twice) throw new TypeError(`a row would have ${twice[0]} twice: give the result another name, or compute the key`)
+  const body = `return { ${columns.map(([name, value]) => `${property(name)}: ${value}`).join(", ")} }`
+  return { key: key ?? oneGroup, aggregate: struct(aggregate), row: new Code().build("results, key, start, end", body) }
+}
+
+/** The aggregate's `add` as a step, with a call site of its own so that it is inlined. */
+const stepOf = ({ add }: AnyAggregate): ((state: unknown, action: unknown) => ReturnType<typeof next>) => {
+  const code = new Code()
+  return code.build("state, action", `return ${code.bind(next)}(${code.bind(add)}(state, action))`)
+}
+
+export const groupBy = (input: object, options: AnyGroupOptions): Machine<any, any, any> => {
+  const { aggregate, key, row } = grouping(input, checkOptions("Aggregate.groupBy", options, GROUP_OPTIONS), false)
+  const { combine, initial, result } = aggregate
+  return fromStep({ key, initial, step: stepOf(aggregate), combine, finish: (state, own) => [row(result(state), own)] })
+}
