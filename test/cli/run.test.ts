@@ -90,7 +90,7 @@ describe("input", () => {
 
   it.each([
     ["linemill run sushi a missing", "missing: no such file or directory"],
-    ["linemill run sushi .", ".: it is a directory"],
+    ["linemill run sushi '*.txt'", "*.txt: no file matches it"],
     ["linemill run sushi < .", "<stdin>: it is a directory"]
   ])("exits 4 for %s", (script, message) => {
     expect(shell(script, { cwd: folder({ a: "1\n1 toro\n" }) })).toEqual({
