@@ -54,7 +54,7 @@ const sourceOf = (name) => {
   return `./${modulesIn("src/upgrades").includes(upgraded) ? upgraded : name}.ts`
 }
 
-const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/internal/run/spark/task"]
+const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/cli/sparkScope", "src/internal/run/spark/task"]
 await build({
   input: Object.fromEntries(entries.map((name) => [name, sourceOf(name)])),
   platform: "node",
@@ -94,4 +94,5 @@ await build({
 })
 chmodSync("dist/linemill.cjs", 0o755)
 copyFileSync("src/cli/workerLauncher.cjs", "dist/worker.cjs")
+copyFileSync("src/cli/watchdogThread.cjs", "dist/watchdog.cjs")
 copyFileSync("src/internal/run/spark/driver.py", "dist/driver.py")

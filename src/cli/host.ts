@@ -8,5 +8,7 @@ export interface Host {
   readonly version: string
   readonly bundled: boolean
   /** `import()`, which a script compiled from cached code does not have. */
-  readonly load: <Module>(specifier: string) => Promise<Module>
+  readonly load: <Module>(specifier: string, options?: ImportCallOptions) => Promise<Module>
+  /** Starts the watchdog, on the main thread. */
+  readonly watch?: () => Promise<void>
 }

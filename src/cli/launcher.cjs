@@ -12,7 +12,7 @@ const host = {
   root: path.dirname(__dirname),
   version: BUILD.version,
   bundled: true,
-  load: (specifier) => import(specifier)
+  load: (specifier, options) => import(specifier, options)
 }
 
 /** To end by the signal, rather than with a code, is what stops a calling script too. */
@@ -20,7 +20,7 @@ const end = (how) => {
   // A run that failed early has compiled little.
   if (how === 0 || how === 3) save()
   if (typeof how === "number") process.exit(how)
-  process.removeAllListeners(how).kill(process.pid, how)
+  process.kill(process.pid, how)
   // The first process of a container outlives a signal that it does not handle.
   process.exit(128 + require("node:os").constants.signals[how])
 }

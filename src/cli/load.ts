@@ -1,13 +1,13 @@
 import * as fs from "node:fs"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import * as linemill from "../index.ts"
 import { Job, Pipeline } from "../index.ts"
 import { bundled } from "./bundled.ts"
-import { type Compiled, compile, RUNNING_COPY } from "./compile.ts"
+import type { Compiled } from "./compile.ts"
+import { evaluate as evaluateWith } from "./evaluate.ts"
 import { DoesNotLoad } from "./exit.ts"
 import type { Host } from "./host.ts"
-import { traceable, userStack } from "./stack.ts"
+import { userStack } from "./stack.ts"
 
 export interface Loaded {
   readonly pipeline: Pipeline.Any
@@ -15,18 +15,14 @@ export interface Loaded {
   readonly compiled?: Compiled
 }
 
-/** The user's file imports a package, so the command starts again in its unbundled build. */
+/** The user's file imports effect, or a package that may, so the command starts again in its unbundled build. */
 export class NeedsModules extends Data.TaggedError("NeedsModules") {}
 
-/** Runs a compiled file against the copy of linemill that is running, and gives its default export. */
-export const evaluate = async (code: string, host: Host): Promise<unknown> => {
-  Reflect.set(globalThis, Symbol.for(RUNNING_COPY), linemill)
-  const { default: exported } = await host.load<{ default?: { default?: unknown } }>(
-    `data:text/javascript;base64,${Buffer.from(traceable(code)).toString("base64")}`
-  )
-  // A CommonJS file's exports are themselves the default.
-  return exported?.default ?? exported
-}
+const compile = async (path: string, host: Host): Promise<Compiled> => (await import("./compile.ts")).compile(path, host)
+
+/** Runs a compiled file, and gives its default export. */
+export const evaluate = (code: string, host: Host): Promise<unknown> =>
+  evaluateWith(code, host, async (path) => (await compile(path, host)).code)
 
 const doesNotLoad = (path: string) => (error: unknown) => {
   const reason = error instanceof Error ? error.message.replace(/^Build failed with .*\n/, "") : String(error)
@@ -38,8 +34,10 @@ const doesNotLoad = (path: string) => (error: unknown) => {
 const fromFile = (path: string, host: Host): Effect.Effect<Loaded, Job.Refused | NeedsModules> =>
   Effect.gen(function* () {
     if (!fs.existsSync(path)) return yield* new Job.Refused({ message: `${path} does not load: there is no such file` })
+    const watched = host.watch?.()
     const compiled = yield* Effect.tryPromise({ try: () => compile(path, host), catch: doesNotLoad(path) })
-    if (compiled.usesPackages && host.bundled) return yield* new NeedsModules()
+    if (compiled.needsModules && host.bundled) return yield* new NeedsModules()
+    yield* Effect.promise(async () => watched)
     const pipeline = yield* Effect.tryPromise({ try: () => evaluate(compiled.code, host), catch: doesNotLoad(path) })
     if (Pipeline.isPipeline(pipeline)) return { pipeline, compiled }
     return yield* new Job.Refused({

@@ -5,32 +5,33 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
+import { onLeftover } from "../internal/io/leftovers.ts"
 import { ending } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { NeedsModules } from "./load.ts"
 import { parse } from "./program.ts"
+import { Signals } from "./signals.ts"
 import { tell } from "./terminal.ts"
-
-const signals = ["SIGHUP", "SIGINT", "SIGTERM"] as const
+import { watchdog } from "./watchdog.ts"
 
 /**
  * Runs the command, and gives its exit code or the signal to end by. A signal interrupts a task that writes files, which
- * are then tidied as after any failure. Any other is left to the system, which ends even a handler that never returns.
+ * are then tidied as after any failure. Any other task is left to the system.
  */
 export const main = async (args: ReadonlyArray<string>, host: Host): Promise<number | NodeJS.Signals> => {
-  const { flags, task } = parse(args, host)
-  const hasFiles = [flags.output, flags.rejects, flags.checkpoint].some((path) => path !== undefined && path !== "-")
-  let signalled: NodeJS.Signals | undefined
-  const interrupt = (signal: NodeJS.Signals): void => {
-    signalled ??= signal
-    Effect.runFork(Fiber.interrupt(fiber))
-  }
-  if (hasFiles) for (const signal of signals) process.on(signal, interrupt)
-  const fiber = Effect.runFork(Effect.provide(task, NodeFileSystem.layer))
-  const exit = await Effect.runPromise(Fiber.await(fiber))
-  for (const signal of signals) process.off(signal, interrupt)
+  const { flags, task } = parse(args, { ...host, watch: () => guard.start() })
+  const errorFormat = flags.errorFormat ?? "human"
+  const signals = new Signals(() => Effect.runFork(Fiber.interrupt(fiber)))
+  const guard = watchdog(host, errorFormat, signals)
+  if ([flags.output, flags.rejects, flags.checkpoint].some((path) => path !== undefined && path !== "-")) signals.listen()
+  onLeftover(() => signals.listen())
 
-  if (signalled !== undefined) return signalled
+  const fiber = Effect.runFork(Effect.provide(task, NodeFileSystem.layer))
+  const exit = await new Promise<Exit.Exit<number, unknown>>((resolve) => fiber.addObserver(resolve))
+  await guard.stop()
+  signals.stop()
+
+  if (signals.received !== undefined) return signals.received
   if (Exit.isSuccess(exit)) return exit.value
   const error = Cause.squash(exit.cause)
   if (error instanceof NeedsModules) {

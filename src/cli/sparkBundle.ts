@@ -2,16 +2,18 @@
 import * as Path from "node:path"
 import type * as Esbuild from "esbuild"
 import type { Plan } from "../internal/run/spark/plan.ts"
-import { bundle, isOurs, resolveOurs } from "./compile.ts"
+import { bundle, requireFrom } from "./bundle.ts"
 import type { Host } from "./host.ts"
+import { resolve } from "./resolve.ts"
 
-/** One copy of linemill and of effect, whatever the user has installed. */
+/** One copy of linemill and of Effect 3, whatever the user has installed. */
 const oneCopy = (host: Host): Esbuild.Plugin => ({
   name: "one copy",
   setup: (build) => {
-    build.onResolve({ filter: /^[^./]/ }, ({ path, pluginData }) =>
-      pluginData === host || !isOurs(path) ? undefined : resolveOurs(build, path, host, host)
-    )
+    build.onResolve({ filter: /^[^./]/ }, ({ importer, kind, path }) => {
+      const found = /^(linemill|effect|@effect\/)/.test(path) && resolve(path, importer, kind === "require-call", host)
+      return found && found.isOurs ? { path: found.path, sideEffects: false } : undefined
+    })
   }
 })
 
@@ -22,6 +24,6 @@ export const bundleTask = async (entry: string, plan: Plan, host: Host): Promise
     import { task } from ${JSON.stringify(Path.join(host.root, "dist/src/internal/run/spark/task.js"))}
     import exported from ${JSON.stringify(entry)}
     await task(exported.default ?? exported, ${JSON.stringify(plan)})`
-  const options = { stdin: { contents, resolveDir: folder }, target: "node20" }
-  return (await bundle(folder, options, "import.meta.url", oneCopy(host), host)).code
+  const options = { stdin: { contents, resolveDir: folder }, target: "node20", inject: [Path.join(host.root, "dist/src/cli/sparkScope.js")] }
+  return (await bundle(folder, options, requireFrom("import.meta.url"), [oneCopy(host)], host)).code
 }
