@@ -1,7 +1,7 @@
 // Builds dist/: the library as a few modules with declarations, and the command as one bundle that starts fast.
 // Rolldown leaves a `const` as it is, and V8 folds those into optimised code; esbuild would make each a `var`.
 import { execFileSync } from "node:child_process"
-import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs"
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join, resolve } from "node:path"
 import { build } from "rolldown"
@@ -55,10 +55,12 @@ const sourceOf = (name) => {
 }
 
 const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/cli/sparkScope", "src/internal/run/spark/task"]
-await build({
+const library = await build({
   input: Object.fromEntries(entries.map((name) => [name, sourceOf(name)])),
   platform: "node",
-  external: /^[@a-z][^:]*$/,
+  // Of @effect/platform the library needs a few small modules, and users need not install 40 MB for those.
+  external: /^(?!@effect\/platform)[@a-z][^:]*$/,
+  resolve: { mainFields: ["module", "main"] },
   plugins: [trueNamespaces],
   output: { dir: "dist", chunkFileNames: "shared/[name].js", minifyInternalExports: false }
 })
@@ -96,3 +98,21 @@ chmodSync("dist/linemill.cjs", 0o755)
 copyFileSync("src/cli/workerLauncher.cjs", "dist/worker.cjs")
 copyFileSync("src/cli/watchdogThread.cjs", "dist/watchdog.cjs")
 copyFileSync("src/internal/run/spark/driver.py", "dist/driver.py")
+
+const edit = (file, change) => writeFileSync(file, change(readFileSync(file, "utf8")))
+
+// The declarations compile without the optional peer, which only programs on its services have a use for.
+for (const name of readdirSync("dist/src", { recursive: true }).filter((file) => file.endsWith(".d.ts")))
+  edit(join("dist/src", name), (text) => text.replace(/^.*"@effect\/platform\b/gm, "// @ts-ignore\n$&"))
+
+const bundledPackages = new Set(
+  [...library.output, ...command.output]
+    .flatMap((file) => file.moduleIds ?? [])
+    .flatMap((id) => /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? [])
+)
+const licenceOf = (folder) => {
+  const { license, name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"))
+  const file = readdirSync(folder).find((own) => /^licen[cs]e/i.test(own))
+  return `${name}\n\n${file ? readFileSync(join(folder, file), "utf8") : license}`
+}
+writeFileSync("dist/THIRD-PARTY-LICENSES", [...bundledPackages].map(licenceOf).toSorted().join("\n\n"))

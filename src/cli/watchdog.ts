@@ -1,11 +1,12 @@
 /**
  * A handler that does not return keeps this thread from checking its heap and from hearing a signal. A second thread,
- * watchdogThread.cjs, then has the inspector interrupt the handler to call `probe`, which may end the process.
+ * watchdogThread.cjs, then has the inspector interrupt the handler to call a probe, which may end the process.
  */
 import * as fs from "node:fs"
 import * as Path from "node:path"
 import * as workers from "node:worker_threads"
-import { checkRoom, checks, heapLimit, isHeapTight } from "../internal/execute/heap.ts"
+import { StateTooLarge } from "../internal/diagnostic/errors.ts"
+import { checkCount, checkRoom, heapLimit, isHeapTight } from "../internal/execute/heap.ts"
 import { removeLeftovers } from "../internal/io/leftovers.ts"
 import { ending } from "./exit.ts"
 import type { Host } from "./host.ts"
@@ -13,11 +14,24 @@ import type { Signals } from "./signals.ts"
 import { isInUserCode } from "./stack.ts"
 import type { ErrorFormat } from "./terminal.ts"
 
-const PROBE = "linemill/probe"
+const PROBES = "linemill/probes"
 const TIGHTNESS_POLL_MS = 200
 
-/** What the probe has come to, as the other thread reads it. */
-const [IDLE, ABANDONED] = [0, 2]
+let checked = 0
+
+/** Why this thread cannot go on, if its heap is full and the engine, whose report names the line, is not checking. */
+const overflow = (): string | undefined => {
+  try {
+    if (checked === checkCount()) checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
+    checked = checkCount()
+    return undefined
+  } catch (error) {
+    return error instanceof StateTooLarge ? error.message : undefined
+  }
+}
+
+/** Lets the watchdog look at the heap of a thread of `--jobs`. */
+export const exposeHeap = (): void => void Reflect.set(globalThis, Symbol.for(PROBES), { overflow })
 
 export interface Watchdog {
   /** The thread costs some memory, so it starts only for a user's own code, or once the heap is half full. */
@@ -26,41 +40,37 @@ export interface Watchdog {
 }
 
 export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Watchdog => {
-  const status = new Int32Array(new SharedArrayBuffer(4))
+  const abandoned = new Int32Array(new SharedArrayBuffer(4))
   let thread: workers.Worker | undefined
   let started: Promise<void> | undefined
 
-  const probe = (isSignalled: boolean): void => {
-    if (isSignalled && signals.received === undefined && isInUserCode()) {
-      removeLeftovers()
-      signals.stop()
-      // The other thread ends the process.
-      Atomics.store(status, 0, ABANDONED)
-      Atomics.wait(status, 0, ABANDONED, 5000)
-    }
+  const giveUp = (message: string): void => {
+    removeLeftovers()
+    const { code, text } = ending(new StateTooLarge(message), format)
     try {
-      // Fuller than the engine allows, as its own report names the line.
-      checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
-      Atomics.store(status, 0, IDLE)
-    } catch (error) {
-      removeLeftovers()
-      const { code, text } = ending(error, format)
-      try {
-        fs.writeSync(2, text)
-        // Node would go on to say that it waits for a debugger.
-        fs.closeSync(2)
-      } finally {
-        process.exit(code)
-      }
+      fs.writeSync(2, text)
+      // Node would go on to say that it waits for a debugger.
+      fs.closeSync(2)
+    } finally {
+      process.exit(code)
     }
+  }
+
+  const abandon = (): void => {
+    if (signals.received !== undefined || !isInUserCode()) return
+    removeLeftovers()
+    signals.stop()
+    // The other thread ends the process.
+    Atomics.store(abandoned, 0, 1)
+    Atomics.wait(abandoned, 0, 1, 5000)
   }
 
   const start = (): Promise<void> =>
     (started ??= new Promise((resolve) => {
       clearInterval(poll)
-      Reflect.set(globalThis, Symbol.for(PROBE), probe)
+      Reflect.set(globalThis, Symbol.for(PROBES), { abandon, giveUp, overflow })
       const worker = new workers.Worker(Path.join(host.root, "dist/watchdog.cjs"), {
-        workerData: { probe: PROBE, status, checks, limit: heapLimit() },
+        workerData: { probes: PROBES, abandoned, limit: heapLimit() },
         env: {},
         execArgv: ["--expose-internals"],
         resourceLimits: { maxYoungGenerationSizeMb: 1 }

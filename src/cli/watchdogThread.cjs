@@ -1,18 +1,51 @@
-// The other half of watchdog.ts. It leaves the main thread alone until memory runs short or a signal goes unheard.
+// The other half of watchdog.ts. It leaves the other threads alone until memory runs short or a signal goes unheard.
 const { parentPort, workerData } = require("node:worker_threads")
 
-const { checks, limit, probe, status } = workerData
-const [IDLE, PROBING, ABANDONED] = [0, 1, 2]
+const { abandoned, limit, probes } = workerData
 /** How long a handler has to return after a signal. */
 const GRACE_MS = 700
 
+const calling = (probe, ...args) => ({
+  expression: `globalThis[Symbol.for("${probes}")]?.${probe}(...${JSON.stringify(args)})`
+})
+
+/** The threads, by the inspector's name for them; the main one has none. */
+const threads = new Map()
 let session
+
+const watch = (id, post) => {
+  // With a debugger on, V8 stretches a full heap where it would abort, so one large allocation cannot outrun the probe.
+  post("Debugger.enable")
+  post("Debugger.setSkipAllPauses", { skip: true })
+  threads.set(id, { post, isBusy: false })
+}
+
+const answered = (id, answer) => {
+  if (threads.has(id)) threads.get(id).isBusy = false
+  const overflow = answer?.result?.value
+  if (typeof overflow === "string") session.post("Runtime.evaluate", calling("giveUp", overflow))
+}
+
 const connect = () => {
   session = new (require("node:inspector").Session)()
   session.connectToMainThread()
-  // With a debugger on, V8 stretches a full heap where it would abort, so one large allocation cannot outrun the probe.
-  session.post("Debugger.enable")
-  session.post("Debugger.setSkipAllPauses", { skip: true })
+  watch(undefined, (method, params) => session.post(method, params, (_, answer) => answered(undefined, answer)))
+  session.on("NodeWorker.attachedToWorker", ({ params: { sessionId, workerInfo } }) => {
+    if (workerInfo.url.endsWith("watchdog.cjs")) return
+    const send = (message) => session.post("NodeWorker.sendMessageToWorker", { sessionId, message })
+    watch(sessionId, (method, params) => send(JSON.stringify({ id: 1, method, params })))
+  })
+  session.on("NodeWorker.receivedMessageFromWorker", ({ params: { message, sessionId } }) =>
+    answered(sessionId, JSON.parse(message).result)
+  )
+  session.on("NodeWorker.detachedFromWorker", ({ params }) => threads.delete(params.sessionId))
+  session.post("NodeWorker.enable", { waitForDebuggerOnStart: false })
+}
+
+const ask = (thread, probe) => {
+  if (thread.isBusy) return
+  thread.isBusy = true
+  thread.post("Runtime.evaluate", calling(probe))
 }
 
 let signalled
@@ -31,19 +64,17 @@ parentPort.on("message", (names) => {
   }
 })
 
-let checked = 0
 const look = () => {
-  if (Atomics.load(status, 0) === ABANDONED) {
+  if (Atomics.load(abandoned, 0) === 1) {
     stopListening()
     process.kill(process.pid, signalled.name)
   }
-  // The heap is no larger than the process, and grows by less than this factor at a time.
+  // No heap is larger than the process, and one seldom grows by this factor at a time.
   const isShort = process.memoryUsage.rss() * 3 > limit
   const isOverdue = signalled !== undefined && performance.now() > signalled.at + GRACE_MS
-  const isUnchecked = checked === (checked = Atomics.load(checks, 0))
   if (session === undefined && (isShort || isOverdue)) connect()
-  if ((isOverdue || (isShort && isUnchecked)) && Atomics.compareExchange(status, 0, IDLE, PROBING) === IDLE)
-    session.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${probe}")](${isOverdue})` })
+  if (isOverdue) ask(threads.get(undefined), "abandon")
+  if (isShort) for (const thread of threads.values()) ask(thread, "overflow")
   setTimeout(look, isShort ? 25 : 50)
 }
 

@@ -5,6 +5,7 @@ import { type Assignment, serve } from "../internal/run/parallel/worker.ts"
 import { bundled } from "./bundled.ts"
 import type { Host } from "./host.ts"
 import { evaluate } from "./load.ts"
+import { exposeHeap } from "./watchdog.ts"
 
 export interface WorkerData {
   readonly assignment: Assignment
@@ -16,6 +17,7 @@ export interface WorkerData {
 }
 
 export const work = async ({ assignment, code, name }: WorkerData, host: Host): Promise<void> => {
+  exposeHeap()
   const pipeline = code === undefined ? bundled.find((own) => own.name === name) : await evaluate(code, host)
   if (!Pipeline.isPipeline(pipeline)) throw new TypeError(`${name} did not load there`)
   serve(pipeline, assignment, workers.parentPort!)

@@ -43,12 +43,14 @@ export const heapLimit = (): number => (limit ??= oldSpaceLimit())
 /** Whether there is too little room for work that takes extra memory to save time. */
 export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MIB
 
+let checks = 0
+
 /** How often this thread has checked its heap, for a watchdog that checks it when the thread does not. */
-export const checks = new Int32Array(new SharedArrayBuffer(4))
+export const checkCount = (): number => checks
 
 /** Throws while there is still room to say why, where V8 would abort the process. */
 export const checkRoom = (complaint: string, remedy: string, full = FULL): void => {
-  checks[0]!++
+  checks++
   if (heapUsed() < suspectAt(heapLimit())) return
   collectGarbage()
   const used = heapUsed()
