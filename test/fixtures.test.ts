@@ -2,8 +2,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { setImmediate } from "node:timers/promises"
 import { afterEach, describe, expect, it } from "vitest"
-import { bundled } from "../src/cli/bundled.ts"
+import { bundledNames, loadBundled } from "../src/cli/bundled.ts"
 import { linemill, root } from "./support.ts"
+
+const bundled = await Promise.all(bundledNames.map(loadBundled))
 
 // Vitest fails a run whose worker goes a minute without turning the event loop.
 afterEach(() => setImmediate())

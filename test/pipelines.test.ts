@@ -4,7 +4,9 @@ import { Effect, Sink, Stream } from "effect"
 import * as fc from "effect/FastCheck"
 import { Pipeline, Source } from "linemill"
 import { expect } from "vitest"
-import { bundled } from "../src/cli/bundled.ts"
+import { bundledNames, loadBundled } from "../src/cli/bundled.ts"
+
+const bundled = await Promise.all(bundledNames.map(loadBundled))
 
 /** A model says each line of the input as it goes, and then what that line prints or why it is rejected. */
 class Script {

@@ -1,20 +1,18 @@
-import bureaucracy from "../../pipelines/bureaucracy.ts"
-import orderedSet from "../../pipelines/ordered-set.ts"
-import stationStats from "../upgrades/station-stats.ts"
-import visits from "../upgrades/visits.ts"
 import type { Pipeline } from "../index.ts"
-import luckyDraw from "../upgrades/lucky-draw.ts"
-import orderBookJsonl from "../upgrades/order-book-jsonl.ts"
-import orderBook from "../upgrades/order-book.ts"
-import sushi from "../upgrades/sushi.ts"
 
-export const bundled: ReadonlyArray<Pipeline.Any> = [
-  bureaucracy,
-  luckyDraw,
-  orderBook,
-  orderBookJsonl,
-  orderedSet,
-  stationStats,
-  sushi,
-  visits
-]
+/** Each is built only when it is wanted. */
+const modules: Readonly<Record<string, () => Promise<{ readonly default: Pipeline.Any }>>> = {
+  "bureaucracy": () => import("../../pipelines/bureaucracy.ts"),
+  "lucky-draw": () => import("../upgrades/lucky-draw.ts"),
+  "order-book": () => import("../upgrades/order-book.ts"),
+  "order-book-jsonl": () => import("../upgrades/order-book-jsonl.ts"),
+  "ordered-set": () => import("../../pipelines/ordered-set.ts"),
+  "station-stats": () => import("../upgrades/station-stats.ts"),
+  "sushi": () => import("../upgrades/sushi.ts"),
+  "visits": () => import("../upgrades/visits.ts")
+}
+
+export const bundledNames: ReadonlyArray<string> = Object.keys(modules)
+
+/** `name` is one of `bundledNames`. */
+export const loadBundled = async (name: string): Promise<Pipeline.Any> => (await modules[name]!()).default

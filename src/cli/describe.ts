@@ -1,9 +1,10 @@
 /** `linemill list` and `linemill describe`. */
 import { Format, type Pipeline } from "../index.ts"
 import { keyedOf, nodeOf } from "../internal/machine/tree.ts"
-import { bundled } from "./bundled.ts"
+import { bundledNames, loadBundled } from "./bundled.ts"
 
-export const list = (): string => {
+export const list = async (): Promise<string> => {
+  const bundled = await Promise.all(bundledNames.map(loadBundled))
   const width = Math.max(...bundled.map(({ name }) => name.length))
   return bundled.map(({ description, name }) => `${name.padEnd(width)}  ${description}\n`).join("")
 }

@@ -2,7 +2,7 @@ import * as fs from "node:fs"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { Job, Pipeline } from "../index.ts"
-import { bundled } from "./bundled.ts"
+import { bundledNames, loadBundled } from "./bundled.ts"
 import type { Compiled } from "./compile.ts"
 import { evaluate as evaluateWith } from "./evaluate.ts"
 import { DoesNotLoad } from "./exit.ts"
@@ -50,9 +50,8 @@ export const isPath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name
 /** A bundled pipeline by its name, or a user's by its path. */
 export const load = (name: string, host: Host): Effect.Effect<Loaded, Job.Refused | NeedsModules> => {
   if (isPath(name)) return fromFile(name, host)
-  const pipeline = bundled.find((own) => own.name === name)
-  if (pipeline) return Effect.succeed({ pipeline })
-  const names = bundled.map((own) => own.name).join(", ")
+  if (bundledNames.includes(name)) return Effect.promise(async () => ({ pipeline: await loadBundled(name) }))
+  const names = bundledNames.join(", ")
   return new Job.Refused({
     message: `there is no pipeline "${name}": give one of ${names}, or a path such as ./${name}.ts`
   })

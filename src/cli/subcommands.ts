@@ -97,7 +97,7 @@ export const addSubcommands = (
     }
   ).usage("[options] <pipeline> <input...> -o <folder> [-- spark-submit options]")
 
-  add("list", "list the bundled pipelines", [], [], () => printing(list()))
+  add("list", "list the bundled pipelines", [], [], () => Effect.flatMap(Effect.promise(list), printing))
 
   add("describe", "print a pipeline's grammar", [pipeline], [], (name: string) =>
     loading(name, (loaded) => printing(describe(loaded.pipeline)))

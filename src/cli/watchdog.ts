@@ -5,7 +5,6 @@
 import * as fs from "node:fs"
 import * as Path from "node:path"
 import * as workers from "node:worker_threads"
-import { StateTooLarge } from "../internal/diagnostic/errors.ts"
 import { checkCount, checkRoom, heapLimit, isHeapTight } from "../internal/execute/heap.ts"
 import { removeLeftovers } from "../internal/io/leftovers.ts"
 import { ending } from "./exit.ts"
@@ -19,19 +18,28 @@ const TIGHTNESS_POLL_MS = 200
 
 let checked = 0
 
-/** Why this thread cannot go on, if its heap is full and the engine, whose report names the line, is not checking. */
-const overflow = (): string | undefined => {
+/** Calls `end` if this thread's heap is full and the engine, whose report names the line, is not checking. */
+const ifFull = (end: (error: unknown) => unknown) => (): unknown => {
   try {
     if (checked === checkCount()) checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
     checked = checkCount()
-    return undefined
+    return false
   } catch (error) {
-    return error instanceof StateTooLarge ? error.message : undefined
+    return end(error)
   }
 }
 
-/** Lets the watchdog look at the heap of a thread of `--jobs`. */
-export const exposeHeap = (): void => void Reflect.set(globalThis, Symbol.for(PROBES), { overflow })
+/** Lets the watchdog ask a thread of `--jobs` whether its heap is full. */
+export const exposeHeap = (): void => void Reflect.set(globalThis, Symbol.for(PROBES), { overflow: ifFull(() => true) })
+
+const jobs: Array<workers.Worker> = []
+
+/** When any such thread is full, this one fails as Node fails a thread that runs out of memory more slowly. */
+export const watched = (worker: workers.Worker): workers.Worker => (jobs.push(worker), worker)
+
+const failJobs = (): void => {
+  for (const job of jobs) job.emit("error", Object.assign(new Error(), { code: "ERR_WORKER_OUT_OF_MEMORY" }))
+}
 
 export interface Watchdog {
   /** The thread costs some memory, so it starts only for a user's own code, or once the heap is half full. */
@@ -44,9 +52,9 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
   let thread: workers.Worker | undefined
   let started: Promise<void> | undefined
 
-  const giveUp = (message: string): void => {
+  const giveUp = (error: unknown): void => {
     removeLeftovers()
-    const { code, text } = ending(new StateTooLarge(message), format)
+    const { code, text } = ending(error, format)
     try {
       fs.writeSync(2, text)
       // Node would go on to say that it waits for a debugger.
@@ -68,7 +76,7 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
   const start = (): Promise<void> =>
     (started ??= new Promise((resolve) => {
       clearInterval(poll)
-      Reflect.set(globalThis, Symbol.for(PROBES), { abandon, giveUp, overflow })
+      Reflect.set(globalThis, Symbol.for(PROBES), { abandon, overflow: ifFull(giveUp) })
       const worker = new workers.Worker(Path.join(host.root, "dist/watchdog.cjs"), {
         workerData: { probes: PROBES, abandoned, limit: heapLimit() },
         env: {},
@@ -78,7 +86,8 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
       thread = worker
       signals.whenListening((names) => worker.postMessage(names))
       // A Node without an inspector runs unwatched.
-      worker.on("error", () => resolve()).once("message", () => (worker.unref(), resolve()))
+      worker.on("error", () => resolve())
+      worker.on("message", (message) => (message === "full" ? failJobs() : (worker.unref(), resolve())))
     }))
 
   const poll = setInterval(() => isHeapTight() && void start(), TIGHTNESS_POLL_MS).unref()

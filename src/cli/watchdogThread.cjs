@@ -5,10 +5,6 @@ const { abandoned, limit, probes } = workerData
 /** How long a handler has to return after a signal. */
 const GRACE_MS = 700
 
-const calling = (probe, ...args) => ({
-  expression: `globalThis[Symbol.for("${probes}")]?.${probe}(...${JSON.stringify(args)})`
-})
-
 /** The threads, by the inspector's name for them; the main one has none. */
 const threads = new Map()
 let session
@@ -20,24 +16,23 @@ const watch = (id, post) => {
   threads.set(id, { post, isBusy: false })
 }
 
+let isFull = false
+
 const answered = (id, answer) => {
   if (threads.has(id)) threads.get(id).isBusy = false
-  const overflow = answer?.result?.value
-  if (typeof overflow === "string") session.post("Runtime.evaluate", calling("giveUp", overflow))
+  isFull ||= answer?.result?.value === true
 }
 
 const connect = () => {
   session = new (require("node:inspector").Session)()
   session.connectToMainThread()
-  watch(undefined, (method, params) => session.post(method, params, (_, answer) => answered(undefined, answer)))
+  watch(undefined, (method, params) => session.post(method, params, () => answered(undefined)))
   session.on("NodeWorker.attachedToWorker", ({ params: { sessionId, workerInfo } }) => {
     if (workerInfo.url.endsWith("watchdog.cjs")) return
     const send = (message) => session.post("NodeWorker.sendMessageToWorker", { sessionId, message })
     watch(sessionId, (method, params) => send(JSON.stringify({ id: 1, method, params })))
   })
-  session.on("NodeWorker.receivedMessageFromWorker", ({ params: { message, sessionId } }) =>
-    answered(sessionId, JSON.parse(message).result)
-  )
+  session.on("NodeWorker.receivedMessageFromWorker", ({ params }) => answered(params.sessionId, JSON.parse(params.message).result))
   session.on("NodeWorker.detachedFromWorker", ({ params }) => threads.delete(params.sessionId))
   session.post("NodeWorker.enable", { waitForDebuggerOnStart: false })
 }
@@ -45,7 +40,7 @@ const connect = () => {
 const ask = (thread, probe) => {
   if (thread.isBusy) return
   thread.isBusy = true
-  thread.post("Runtime.evaluate", calling(probe))
+  thread.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${probes}")]?.${probe}()` })
 }
 
 let signalled
@@ -74,8 +69,10 @@ const look = () => {
   const isOverdue = signalled !== undefined && performance.now() > signalled.at + GRACE_MS
   if (session === undefined && (isShort || isOverdue)) connect()
   if (isOverdue) ask(threads.get(undefined), "abandon")
-  if (isShort) for (const thread of threads.values()) ask(thread, "overflow")
-  setTimeout(look, isShort ? 25 : 50)
+  // A probe would swallow the order to stop a thread, so none may be under way.
+  if (isFull && [...threads.values()].every(({ isBusy }) => !isBusy)) parentPort.postMessage("full")
+  if (isShort && !isFull && signalled === undefined) for (const thread of threads.values()) ask(thread, "overflow")
+  setTimeout(look, isFull ? 5 : isShort ? 25 : 50)
 }
 
 look()

@@ -2,7 +2,7 @@
 import * as workers from "node:worker_threads"
 import { Pipeline } from "../index.ts"
 import { type Assignment, serve } from "../internal/run/parallel/worker.ts"
-import { bundled } from "./bundled.ts"
+import { loadBundled } from "./bundled.ts"
 import type { Host } from "./host.ts"
 import { evaluate } from "./load.ts"
 import { exposeHeap } from "./watchdog.ts"
@@ -18,7 +18,7 @@ export interface WorkerData {
 
 export const work = async ({ assignment, code, name }: WorkerData, host: Host): Promise<void> => {
   exposeHeap()
-  const pipeline = code === undefined ? bundled.find((own) => own.name === name) : await evaluate(code, host)
+  const pipeline = code === undefined ? await loadBundled(name) : await evaluate(code, host)
   if (!Pipeline.isPipeline(pipeline)) throw new TypeError(`${name} did not load there`)
   serve(pipeline, assignment, workers.parentPort!)
 }

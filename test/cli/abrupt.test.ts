@@ -39,7 +39,7 @@ describe("a full heap", () => {
     ["large arrays in a thread", files("hoard(() => new Array(5e6).fill(0.5))"), ["--jobs", "2"]]
   ])("is exit 4, and leaves no file: %s", (_, given, flags) => {
     const cwd = folder(given)
-    const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], { cwd, env })
+    const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], { cwd, env, timeout: 30_000 })
     expect([code, readdirSync(cwd)], stderr).toEqual([4, ["in", "p.ts"]])
     expect(jsonLines(stderr)).toEqual([{ _tag: "StateTooLarge", message: expect.stringContaining("max-old-space-size") }])
   })

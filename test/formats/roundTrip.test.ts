@@ -4,8 +4,10 @@ import * as fc from "effect/FastCheck"
 import { Field, Format } from "linemill"
 import * as Testing from "linemill/testing"
 import { afterEach, describe, expect, it } from "vitest"
-import { bundled } from "../../src/cli/bundled.ts"
+import { bundledNames, loadBundled } from "../../src/cli/bundled.ts"
 import { reader } from "./read.ts"
+
+const bundled = await Promise.all(bundledNames.map(loadBundled))
 
 // Vitest fails a run whose worker goes a minute without turning the event loop.
 afterEach(() => setImmediate())
