@@ -9,7 +9,6 @@ import { threads } from "../internal/run/parallel/threads.ts"
 import type { Host } from "./host.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
-import { watched } from "./watchdog.ts"
 import type { WorkerData } from "./worker.ts"
 
 /** Twice the default. With every core busy, the collector's helper threads no longer come free. */
@@ -34,11 +33,11 @@ export const threadsFor = (
     return new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
   const engine = threads(pipeline, jobs, (assignment) => {
     const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
-    return watched(new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
+    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
       workerData,
       resourceLimits,
       argv: process.argv.slice(2)
-    }))
+    })
   })
   return Effect.as(requireKeyed(pipeline, "--jobs"), engine)
 }

@@ -16,31 +16,6 @@ import type { ErrorFormat } from "./terminal.ts"
 const PROBES = "linemill/probes"
 const TIGHTNESS_POLL_MS = 200
 
-let checked = 0
-
-/** Calls `end` if this thread's heap is full and the engine, whose report names the line, is not checking. */
-const ifFull = (end: (error: unknown) => unknown) => (): unknown => {
-  try {
-    if (checked === checkCount()) checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
-    checked = checkCount()
-    return false
-  } catch (error) {
-    return end(error)
-  }
-}
-
-/** Lets the watchdog ask a thread of `--jobs` whether its heap is full. */
-export const exposeHeap = (): void => void Reflect.set(globalThis, Symbol.for(PROBES), { overflow: ifFull(() => true) })
-
-const jobs: Array<workers.Worker> = []
-
-/** When any such thread is full, this one fails as Node fails a thread that runs out of memory more slowly. */
-export const watched = (worker: workers.Worker): workers.Worker => (jobs.push(worker), worker)
-
-const failJobs = (): void => {
-  for (const job of jobs) job.emit("error", Object.assign(new Error(), { code: "ERR_WORKER_OUT_OF_MEMORY" }))
-}
-
 export interface Watchdog {
   /** The thread costs some memory, so it starts only for a user's own code, or once the heap is half full. */
   readonly start: () => Promise<void>
@@ -50,6 +25,7 @@ export interface Watchdog {
 export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Watchdog => {
   const abandoned = new Int32Array(new SharedArrayBuffer(4))
   let thread: workers.Worker | undefined
+  let checked = 0
   let started: Promise<void> | undefined
 
   const giveUp = (error: unknown): void => {
@@ -61,6 +37,16 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
       fs.closeSync(2)
     } finally {
       process.exit(code)
+    }
+  }
+
+  /** Where the engine is checking too, it goes first, as its report names the line. */
+  const checkHeap = (): void => {
+    try {
+      if (checked === checkCount()) checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
+      checked = checkCount()
+    } catch (error) {
+      giveUp(error)
     }
   }
 
@@ -76,7 +62,7 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
   const start = (): Promise<void> =>
     (started ??= new Promise((resolve) => {
       clearInterval(poll)
-      Reflect.set(globalThis, Symbol.for(PROBES), { abandon, overflow: ifFull(giveUp) })
+      Reflect.set(globalThis, Symbol.for(PROBES), { abandon, checkHeap })
       const worker = new workers.Worker(Path.join(host.root, "dist/watchdog.cjs"), {
         workerData: { probes: PROBES, abandoned, limit: heapLimit() },
         env: {},
@@ -87,7 +73,7 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
       signals.whenListening((names) => worker.postMessage(names))
       // A Node without an inspector runs unwatched.
       worker.on("error", () => resolve())
-      worker.on("message", (message) => (message === "full" ? failJobs() : (worker.unref(), resolve())))
+      worker.once("message", () => (worker.unref(), resolve()))
     }))
 
   const poll = setInterval(() => isHeapTight() && void start(), TIGHTNESS_POLL_MS).unref()

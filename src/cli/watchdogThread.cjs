@@ -1,46 +1,25 @@
-// The other half of watchdog.ts. It leaves the other threads alone until memory runs short or a signal goes unheard.
+// The other half of watchdog.ts. It leaves the main thread alone until memory runs short or a signal goes unheard.
 const { parentPort, workerData } = require("node:worker_threads")
 
 const { abandoned, limit, probes } = workerData
 /** How long a handler has to return after a signal. */
 const GRACE_MS = 700
 
-/** The threads, by the inspector's name for them; the main one has none. */
-const threads = new Map()
 let session
-
-const watch = (id, post) => {
-  // With a debugger on, V8 stretches a full heap where it would abort, so one large allocation cannot outrun the probe.
-  post("Debugger.enable")
-  post("Debugger.setSkipAllPauses", { skip: true })
-  threads.set(id, { post, isBusy: false })
-}
-
-let isFull = false
-
-const answered = (id, answer) => {
-  if (threads.has(id)) threads.get(id).isBusy = false
-  isFull ||= answer?.result?.value === true
-}
-
 const connect = () => {
   session = new (require("node:inspector").Session)()
   session.connectToMainThread()
-  watch(undefined, (method, params) => session.post(method, params, () => answered(undefined)))
-  session.on("NodeWorker.attachedToWorker", ({ params: { sessionId, workerInfo } }) => {
-    if (workerInfo.url.endsWith("watchdog.cjs")) return
-    const send = (message) => session.post("NodeWorker.sendMessageToWorker", { sessionId, message })
-    watch(sessionId, (method, params) => send(JSON.stringify({ id: 1, method, params })))
-  })
-  session.on("NodeWorker.receivedMessageFromWorker", ({ params }) => answered(params.sessionId, JSON.parse(params.message).result))
-  session.on("NodeWorker.detachedFromWorker", ({ params }) => threads.delete(params.sessionId))
-  session.post("NodeWorker.enable", { waitForDebuggerOnStart: false })
+  // With a debugger on, V8 stretches a full heap where it would abort, so one large allocation cannot outrun the probe.
+  session.post("Debugger.enable")
+  session.post("Debugger.setSkipAllPauses", { skip: true })
 }
 
-const ask = (thread, probe) => {
-  if (thread.isBusy) return
-  thread.isBusy = true
-  thread.post("Runtime.evaluate", { expression: `globalThis[Symbol.for("${probes}")]?.${probe}()` })
+let isAsking = false
+const ask = (probe) => {
+  if (isAsking) return
+  isAsking = true
+  const expression = `globalThis[Symbol.for("${probes}")].${probe}()`
+  session.post("Runtime.evaluate", { expression }, () => (isAsking = false))
 }
 
 let signalled
@@ -68,11 +47,8 @@ const look = () => {
   const isShort = process.memoryUsage.rss() * 3 > limit
   const isOverdue = signalled !== undefined && performance.now() > signalled.at + GRACE_MS
   if (session === undefined && (isShort || isOverdue)) connect()
-  if (isOverdue) ask(threads.get(undefined), "abandon")
-  // A probe would swallow the order to stop a thread, so none may be under way.
-  if (isFull && [...threads.values()].every(({ isBusy }) => !isBusy)) parentPort.postMessage("full")
-  if (isShort && !isFull && signalled === undefined) for (const thread of threads.values()) ask(thread, "overflow")
-  setTimeout(look, isFull ? 5 : isShort ? 25 : 50)
+  if (isOverdue || isShort) ask(isOverdue ? "abandon" : "checkHeap")
+  setTimeout(look, isShort ? 25 : 50)
 }
 
 look()

@@ -5,7 +5,6 @@ import { type Assignment, serve } from "../internal/run/parallel/worker.ts"
 import { loadBundled } from "./bundled.ts"
 import type { Host } from "./host.ts"
 import { evaluate } from "./load.ts"
-import { exposeHeap } from "./watchdog.ts"
 
 export interface WorkerData {
   readonly assignment: Assignment
@@ -17,7 +16,6 @@ export interface WorkerData {
 }
 
 export const work = async ({ assignment, code, name }: WorkerData, host: Host): Promise<void> => {
-  exposeHeap()
   const pipeline = code === undefined ? await loadBundled(name) : await evaluate(code, host)
   if (!Pipeline.isPipeline(pipeline)) throw new TypeError(`${name} did not load there`)
   serve(pipeline, assignment, workers.parentPort!)

@@ -35,8 +35,7 @@ describe("a full heap", () => {
   it.each([
     ["small objects in a handler", files("hoard((n) => ({ n }))"), []],
     ["large arrays in finish", files("Machine.next(n)", "hoard(() => new Array(5e6).fill(0.5))"), []],
-    ["a thread's finish", files("Machine.next(n)", "hoard((n) => ({ n }))"), ["--jobs", "2"]],
-    ["large arrays in a thread", files("hoard(() => new Array(5e6).fill(0.5))"), ["--jobs", "2"]]
+    ["a thread's finish", files("Machine.next(n)", "hoard((n) => ({ n }))"), ["--jobs", "2"]]
   ])("is exit 4, and leaves no file: %s", (_, given, flags) => {
     const cwd = folder(given)
     const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], { cwd, env, timeout: 30_000 })
