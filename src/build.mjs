@@ -54,7 +54,13 @@ const sourceOf = (name) => {
   return `./${modulesIn("src/upgrades").includes(upgraded) ? upgraded : name}.ts`
 }
 
-const entries = [...modulesIn("src"), ...modulesIn("pipelines"), "src/cli/entry", "src/cli/sparkScope", "src/internal/run/spark/task"]
+const entries = [
+  ...modulesIn("src"),
+  ...modulesIn("pipelines"),
+  "src/cli/entry",
+  "src/cli/sparkScope",
+  "src/internal/run/spark/task"
+]
 const library = await build({
   input: Object.fromEntries(entries.map((name) => [name, sourceOf(name)])),
   platform: "node",

@@ -115,11 +115,11 @@ test.each(readdirSync(join(root, "docs/examples")))("a page runs the script %s",
   expect(sessions.map(({ text }) => text).join("")).toContain(`docs/examples/${name}`)
 })
 
-test("every package that an example imports is a peer, which a user's project can import too", () => {
-  const { peerDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
+test("the tutorial says to install every package that an example imports", () => {
   const imports = pages.flatMap(({ markdown }) => [
-    ...markdown.matchAll(/^import .* from "(@[\w-]+\/[\w-]+|\w+)["/]/gm)
+    ...markdown.matchAll(/^import .* from "(@[\w-]+\/[\w-]+|effect)["/]/gm)
   ])
-  const packages = new Set(imports.map(([, name]) => name))
-  expect([...packages].filter((name) => !(name! in peerDependencies))).toEqual(["linemill"])
+  const tutorial = pages.find(({ path }) => path.endsWith("tutorial.md"))!.markdown
+  const installed = tutorial.match(/^npm install .*/gm)!.join(" ")
+  for (const name of new Set(imports.map(([, own]) => own))) expect(installed).toContain(` ${name}@`)
 })

@@ -13,7 +13,9 @@ test.each(Object.entries({ ...library, Testing }))("each function of %s has JSDo
   const declares = (text: string, own: string) =>
     new RegExp(String.raw`\*/\n(export (const|function\*?|class) |\s*|export \{ )(\w+ as )?${own}\b`).test(text)
   // What a module passes on is documented where it is declared.
-  const passedOn = Array.from(source.matchAll(/^export (?:\*|\{[^}]*\}) from "\.\/(.*)\.ts"/gm), ([, path]) => sourceOf(path!))
+  const passedOn = Array.from(source.matchAll(/^export (?:\*|\{[^}]*\}) from "\.\/(.*)\.ts"/gm), ([, path]) =>
+    sourceOf(path!)
+  )
   const bare = Object.entries(exports).filter(
     ([own, value]) => typeof value === "function" && ![source, ...passedOn].some((text) => declares(text, own))
   )

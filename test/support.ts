@@ -22,7 +22,12 @@ export const folder = (files: Record<string, string | Uint8Array> = {}) => {
 }
 
 const finished = (file: string, args: Array<string>, options: SpawnSyncOptions) => {
-  const { error, status, stderr, stdout } = spawnSync(file, args, { maxBuffer: 1 << 30, timeout: 100_000, killSignal: "SIGKILL", ...options })
+  const { error, status, stderr, stdout } = spawnSync(file, args, {
+    maxBuffer: 1 << 30,
+    timeout: 100_000,
+    killSignal: "SIGKILL",
+    ...options
+  })
   // The command may rightly stop before it has read all of its input.
   if (error && (error as NodeJS.ErrnoException).code !== "EPIPE") throw error
   return { code: status, stdout: String(stdout ?? ""), stderr: String(stderr ?? "") }

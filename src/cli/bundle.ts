@@ -7,7 +7,8 @@ import { conditions } from "./moduleScope.ts"
 /** In bundled code, the function from a file's path to its `ModuleScope`. */
 export const SCOPE_OF = "linemill$scopeOf"
 
-export const requireFrom = (file: string): string => `const require = (await import("node:module")).createRequire(${file});`
+export const requireFrom = (file: string): string =>
+  `const require = (await import("node:module")).createRequire(${file});`
 
 /** `import(` before anything but one plain string. */
 const computedImport = /\bimport(?=\s*\((?!\s*("[^"]*"|'[^']*'|`[^`$]*`)\s*[,)]))/g
@@ -30,7 +31,8 @@ const ownScopes = (esbuild: typeof Esbuild): Esbuild.Plugin => ({
     build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
       const source = fs.readFileSync(path, "utf8").replace(/^#!/, "//")
       const marked = source.replace(computedImport, MARK)
-      if (marked === source && !/import\s*\.\s*meta|__dirname|__filename|require\.resolve/.test(source)) return undefined
+      if (marked === source && !/import\s*\.\s*meta|__dirname|__filename|require\.resolve/.test(source))
+        return undefined
       const { code } = await esbuild.transform(marked, {
         define,
         banner: `var linemill$scope = ${SCOPE_OF}(${JSON.stringify(path)});`,
@@ -77,4 +79,3 @@ export const bundle = async (
     await esbuild.stop()
   }
 }
-

@@ -77,7 +77,9 @@ const commonJs: Esbuild.Plugin = {
         JSON.stringify(name)
       )
       // Within `try`, a name that does not resolve is left until it is required.
-      const known = names.map((name) => `${name}: () => { try { return require(${name}) } catch (error) { throw error } }`)
+      const known = names.map(
+        (name) => `${name}: () => { try { return require(${name}) } catch (error) { throw error } }`
+      )
       return { contents: `${SCOPE_OF}(${JSON.stringify(path)}).run(module, { ${known.join()} })` }
     })
   }

@@ -23,7 +23,9 @@ interface Subcommand {
 const nothing: Values = { words: [], files: false }
 
 const valueOf = ({ argChoices, flags, required }: Option): Values | undefined =>
-  required ? { words: argChoices ?? [], files: /file|folder|dir|path|pipeline|other/i.test(flags.split("<")[1]!) } : undefined
+  required
+    ? { words: argChoices ?? [], files: /file|folder|dir|path|pipeline|other/i.test(flags.split("<")[1]!) }
+    : undefined
 
 const operandOf = (operand: Argument): Values => {
   if (operand.argChoices) return { words: operand.argChoices, files: false }

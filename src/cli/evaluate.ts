@@ -9,7 +9,11 @@ import { traceable } from "./stack.ts"
 export const RUNNING_COPY = "linemill/running"
 
 /** Gives the default export. `compile` is for the TypeScript files that the code imports by a computed name. */
-export const evaluate = async (code: string, host: Host, compile: (path: string) => Promise<string>): Promise<unknown> => {
+export const evaluate = async (
+  code: string,
+  host: Host,
+  compile: (path: string) => Promise<string>
+): Promise<unknown> => {
   let scopeOf: ((file: string) => ModuleScope) | undefined
   const run = async <Module>(own: string): Promise<Module> => {
     if (/linemill\$scopeOf\(/.test(own)) scopeOf ??= (await import("./moduleScope.ts")).scopes(load)

@@ -18,7 +18,8 @@ export interface Loaded {
 /** The user's file imports effect, or a package that may, so the command starts again in its unbundled build. */
 export class NeedsModules extends Data.TaggedError("NeedsModules") {}
 
-const compile = async (path: string, host: Host): Promise<Compiled> => (await import("./compile.ts")).compile(path, host)
+const compile = async (path: string, host: Host): Promise<Compiled> =>
+  (await import("./compile.ts")).compile(path, host)
 
 /** Runs a compiled file, and gives its default export. */
 export const evaluate = (code: string, host: Host): Promise<unknown> =>

@@ -23,7 +23,8 @@ export const main = async (args: ReadonlyArray<string>, host: Host): Promise<num
   const errorFormat = flags.errorFormat ?? "human"
   const signals = new Signals(() => Effect.runFork(Fiber.interrupt(fiber)))
   const guard = watchdog(host, errorFormat, signals)
-  if ([flags.output, flags.rejects, flags.checkpoint].some((path) => path !== undefined && path !== "-")) signals.listen()
+  if ([flags.output, flags.rejects, flags.checkpoint].some((path) => path !== undefined && path !== "-"))
+    signals.listen()
   onLeftover(() => signals.listen())
 
   const fiber = Effect.runFork(Effect.provide(task, NodeFileSystem.layer))

@@ -24,6 +24,10 @@ export const bundleTask = async (entry: string, plan: Plan, host: Host): Promise
     import { task } from ${JSON.stringify(Path.join(host.root, "dist/src/internal/run/spark/task.js"))}
     import exported from ${JSON.stringify(entry)}
     await task(exported.default ?? exported, ${JSON.stringify(plan)})`
-  const options = { stdin: { contents, resolveDir: folder }, target: "node20", inject: [Path.join(host.root, "dist/src/cli/sparkScope.js")] }
+  const options = {
+    stdin: { contents, resolveDir: folder },
+    target: "node20",
+    inject: [Path.join(host.root, "dist/src/cli/sparkScope.js")]
+  }
   return (await bundle(folder, options, requireFrom("import.meta.url"), [oneCopy(host)], host)).code
 }

@@ -121,4 +121,16 @@ export const addSubcommands = (
         ({ test }) => loading(name, (loaded) => test(loaded.pipeline, folder, flags.update === true))
       )
   )
+
+  add(
+    "completion",
+    "print a script that completes this command in a shell",
+    [new Argument("<shell>").choices(["bash", "zsh", "fish"])],
+    [],
+    (shell: "bash" | "zsh" | "fish") =>
+      lazily(
+        () => import("./completion.ts"),
+        ({ completion }) => printing(completion(program, shell))
+      )
+  )
 }

@@ -43,7 +43,8 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
   /** Where the engine is checking too, it goes first, as its report names the line. */
   const checkHeap = (): void => {
     try {
-      if (checked === checkCount()) checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
+      if (checked === checkCount())
+        checkRoom("the state has outgrown memory within one step", "have the machine keep less", 1)
       checked = checkCount()
     } catch (error) {
       giveUp(error)

@@ -38,8 +38,14 @@ describe("a full heap", () => {
     ["a thread's finish", files("Machine.next(n)", "hoard((n) => ({ n }))"), ["--jobs", "2"]]
   ])("is exit 4, and leaves no file: %s", (_, given, flags) => {
     const cwd = folder(given)
-    const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], { cwd, env, timeout: 30_000 })
+    const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], {
+      cwd,
+      env,
+      timeout: 30_000
+    })
     expect([code, readdirSync(cwd)], stderr).toEqual([4, ["in", "p.ts"]])
-    expect(jsonLines(stderr)).toEqual([{ _tag: "StateTooLarge", message: expect.stringContaining("max-old-space-size") }])
+    expect(jsonLines(stderr)).toEqual([
+      { _tag: "StateTooLarge", message: expect.stringContaining("max-old-space-size") }
+    ])
   })
 })

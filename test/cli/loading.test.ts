@@ -75,18 +75,24 @@ it("imports TypeScript by a computed name", () => {
     "p.ts": `const name: string = "b"\nconst { shout } = await import(\`./rules/\${name}.ts\`)\n${pipeline("shout()")}`,
     "rules/b.ts": 'import "linemill"\nexport const shout = (): string => { throw new Error("B") }'
   })
-  expect(linemill(["run", "./p.ts"], { cwd, input: "a\n" }).stderr).toMatch(/at shout \(.*rules\/b\.ts:2:\d+\)\n.*p\.ts:5/)
+  expect(linemill(["run", "./p.ts"], { cwd, input: "a\n" }).stderr).toMatch(
+    /at shout \(.*rules\/b\.ts:2:\d+\)\n.*p\.ts:5/
+  )
 })
 
 it("shows a stack in a CommonJS file", () => {
-  const cwd = folder({ "p.ts": `import f from "./f.cjs"\n${pipeline("f()")}`, "f.cjs": "\nmodule.exports = () => null.x" })
+  const cwd = folder({
+    "p.ts": `import f from "./f.cjs"\n${pipeline("f()")}`,
+    "f.cjs": "\nmodule.exports = () => null.x"
+  })
   expect(linemill(["run", "./p.ts"], { cwd, input: "a\n" }).stderr).toMatch(/f\.cjs:2:\d+\)\n.*p\.ts:4/)
 })
 
 it("gives a file its project's Effect 4", () => {
   const cwd = folder({
     "p.ts": `import { major } from "effect"\n${pipeline("major")}`,
-    "node_modules/effect/package.json": '{ "name": "effect", "version": "4.0.0", "type": "module", "main": "index.js" }',
+    "node_modules/effect/package.json":
+      '{ "name": "effect", "version": "4.0.0", "type": "module", "main": "index.js" }',
     "node_modules/effect/index.js": "export const major = 4"
   })
   expect(linemill(["run", "./p.ts"], { cwd, input: "a\n" })).toEqual({ code: 0, stdout: "4\n", stderr: "" })
