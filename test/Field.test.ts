@@ -16,7 +16,7 @@ describe("int", () => {
     expect(texts.map((text) => value(Field.int(), text))).toEqual([7, -7, 0, Number.MAX_SAFE_INTEGER, 1])
   })
 
-  it.each(["12abc", "1.5", "1e3", "0x10", "-", "+-1", "1 2", "１", "NaN"])("refuses %s", (text) => {
+  it.each(["12abc", "1.5", "1e3", "0x10", "-", "+-1", "1 2", "NaN"])("refuses %s", (text) => {
     expect(refusal(Field.int(), text)).toBe(`x must be an integer, found "${text}"`)
   })
 

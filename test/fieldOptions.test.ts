@@ -4,6 +4,7 @@ import { describe, expect, expectTypeOf, it } from "vitest"
 import { anyDocument } from "../src/internal/format/arbitrary.ts"
 import { cell, refusal } from "./formats/cell.ts"
 import { fault, parse } from "./formats/read.ts"
+import { folder, shell } from "./support.ts"
 
 const hex = {
   expected: "a hex number",
@@ -154,4 +155,18 @@ describe.each(Object.entries(fields))("%s reads back what it prints", (_, field)
       expect(parse(format, Format.toText(format, actions))).toEqual(actions)
     }
   })
+})
+
+it("a resumed run inherits the file's decimal mark and year", () => {
+  const cwd = folder({
+    "p.ts": `import { Field, Format, Machine, Pipeline } from "linemill"
+      const input = Format.csv(Format.line("Row", { at: Field.timestamp("%b %e", { year: 2025 }), x: Field.float() }))
+      const machine = Machine.fromStep({ initial: 0, step: (s, a) => Machine.emit(s, new Date(a.at).getUTCFullYear()) })
+      export default Pipeline.make({ name: "p", input, machine })`,
+    in: "at;x\nDec 31;1,5\n"
+  })
+  const run = "linemill run ./p.ts in -o out --checkpoint saved --on-error skip"
+  const { stderr, stdout } = shell(`${run}; printf 'Jan 1;2.5\\nJan 2;3\\n' >> in; ${run}; cat out`, { cwd })
+  expect(stdout).toBe("2025\n2026\n")
+  expect(stderr).toContain("this file's earlier numbers have")
 })

@@ -19,6 +19,7 @@ export const mayGroup = (bytes: Uint8Array, start: number, at: number, end: numb
   end - at === 4 && at > start && at - start <= 3 && bytes[start] !== ZERO
 
 const LONGEST_AFFIX = 40
+const LONGEST_WIDE = 200
 const LONGEST_EXPONENT = 400
 const blanks = /[ \xa0\u2009\u202f]/g
 /** What may stand around the digits, `#`, and whether it makes them negative. */
@@ -76,7 +77,7 @@ export class Respeller {
     let first = start
     let last = end
     while (first < end && !isDigit(bytes[first]!)) first++
-    if (first === end) return false
+    if (first === end) return end - start <= LONGEST_WIDE && this.rewriteWide(textAt(bytes, start, end))
     while (!isDigit(bytes[last - 1]!)) last--
     let isNegative: boolean | undefined = first > start
     if (last < end || first > start + Number(bytes[start] === MINUS) || this.style.needsUnit) {
@@ -98,6 +99,13 @@ export class Respeller {
     while (exponent < last && (bytes[exponent]! | 0x20) !== 0x65) exponent++
     if (!this.digits(bytes, first, exponent, exponent === last)) return false
     return exponent === last || this.scale(bytes, exponent, last)
+  }
+
+  /** East Asian keyboards type full-width digits and signs. */
+  private rewriteWide(cell: string): boolean {
+    if (!/[０-９]/.test(cell)) return false
+    const bytes = Buffer.from(cell.replace(/[！-～]/g, (wide) => wide.normalize("NFKC")))
+    return this.rewrite(bytes, 0, bytes.length)
   }
 
   private digits(bytes: Buffer, start: number, end: number, mayBeGrouped: boolean): boolean {

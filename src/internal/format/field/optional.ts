@@ -38,3 +38,9 @@ export const optional = (shape: Shape, marker: string | ReadonlyArray<string> = 
 
 export const withDefault = (scalar: Scalar, value: unknown): Shape =>
   value === undefined ? scalar : optional(scalar, [], value)
+
+/** For a cell that its field refused, and that looks like one of the usual words for no value. */
+export const whyAbsent = (found: string): string | undefined =>
+  /^(?:#?n\/a|n\.?a\.?|null|none|nil|\\n|\?|--)$/i.test(found)
+    ? "which stands for no value only as a `marker` of Field.optional"
+    : undefined
