@@ -142,7 +142,7 @@ export const custom = <A>(options: CustomOptions<A>): Scalar<A> => {
   return converted({ spec, expected, from: undefined, literal: (json) => json, decode: parse, encode: print }, options)
 }
 
-const literal = (json: string): unknown => JSON.parse(json, /\d{16}|\de/i.test(json) ? exactNumber : undefined)
+const literal = (json: string): unknown => JSON.parse(json, /\d{16}/.test(json) ? exactNumber : undefined)
 
 const ofEffect = <A>(schema: Schema.Schema<A, any>): Pick<Conversion<A>, "decode" | "encode"> => {
   const orThrow =

@@ -108,8 +108,7 @@ export const numeral = <A>(plain: Plain<A>, options: NumberStyle): Scalar<A> => 
     }
   }
 
-  const reader = (given: Parameters<Scalar["reader"]>[0], memory = NO_MEMORY): Read<A> => {
-    const notation = current(given)
+  const reader = (notation: Notation, memory = NO_MEMORY): Read<A> => {
     if (notation === "strict" && !isStyled) return readPlain
     const otherwise = respelling(notation, memory)
     if (notation === "json") return plain.reader(isPoint, otherwise)
@@ -117,8 +116,7 @@ export const numeral = <A>(plain: Plain<A>, options: NumberStyle): Scalar<A> => 
     return plain.reader(markTest(notation, style, memory), otherwise)
   }
 
-  const why: Scalar["why"] = (found, given, memory = NO_MEMORY) => {
-    const notation = current(given)
+  const why: Scalar["why"] = (found, notation, memory = NO_MEMORY) => {
     const respeller = respellerFor(notation)
     const cell = found.replace("…", "")
     if (!readString(({ bytes }, start, end) => respeller.rewrite(bytes, start, end), cell)) {
@@ -153,9 +151,6 @@ export const numeral = <A>(plain: Plain<A>, options: NumberStyle): Scalar<A> => 
     writeJson: plain.writeJson ?? plain.write
   }
 }
-
-const current = (mark: Parameters<Scalar["reader"]>[0]): Notation =>
-  mark === "point" ? "strict" : mark === "point or comma" ? "lenient" : mark === "comma or point" ? "semicolon" : mark
 
 /** `NaN` and its like have no unit. */
 const wordOnly = <A>(read: Read<A>, text: Text, start: number, end: number): A | undefined =>

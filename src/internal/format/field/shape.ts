@@ -5,9 +5,6 @@ import { writeJson } from "../../text/json.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import type { Memory, Notation } from "./notation.ts"
 
-/** The decimal mark of a file: a point only, or one mark with the other accepted where it cannot group thousands. */
-export type DecimalMark = Notation | "point" | "point or comma" | "comma or point"
-
 /** A scalar as data: the name of its constructor, and its options. Bounds that are numbers are always filled in. */
 export interface Spec {
   readonly name:
@@ -38,14 +35,14 @@ export interface Scalar<A = any> {
   /** Completes "must be …". */
   readonly expected: string
   /** Why text that looks like what is expected was refused. Follows `found "…", `. */
-  readonly why?: (found: string, notation: DecimalMark, memory?: Memory) => string | undefined
+  readonly why?: (found: string, notation: Notation, memory?: Memory) => string | undefined
   /** Whether a value that is not free text has spaces in it. */
   readonly spaces?: "always" | "sometimes"
   /** Every value's text, where the description lists them. */
   readonly keywords?: ReadonlyArray<string>
   readonly mayBeEmpty?: boolean
   /** Without a memory, every cell is read as if it were its file's first. */
-  reader(notation: DecimalMark, memory?: Memory): Read<A>
+  reader(notation: Notation, memory?: Memory): Read<A>
   /**
    * Where the longest text that has the form of a strict value ends, from `start` and up to `limit`; or -1. The value
    * may yet be refused. Free text has no form.

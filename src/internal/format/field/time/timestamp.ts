@@ -196,7 +196,7 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
     ...(tokens.includes(" ") ? { spaces: "always" } : description.scan === scanIso && { spaces: "sometimes" }),
     readsLiterals: true,
     reader: (notation, memory = NO_MEMORY) =>
-      readerWith(scanner(), memory, notation === "strict" || notation === "point" ? undefined : readAny),
+      readerWith(scanner(), memory, notation === "strict" ? undefined : readAny),
     extent: ({ bytes }, start, limit) => {
       scanner()(bytes, start, limit, NO_MEMORY)
       return scanned.end
