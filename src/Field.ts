@@ -93,7 +93,9 @@ export const rest = (options: texts.TextOptions & Default<string> = {}): Field<s
  * const level = Field.choice("debug", "info", "error", { default: "info" })
  */
 export const choice: {
-  <const K extends Array<string>>(...given: [...keywords: K, options: Default<NoInfer<K[number]>> & object]): Field<K[number]>
+  <const K extends Array<string>>(
+    ...given: [...keywords: K, options: Default<NoInfer<K[number]>> & object]
+  ): Field<K[number]>
   <const K extends string>(...keywords: ReadonlyArray<K>): Field<K>
 } = (...given: ReadonlyArray<string | Default<string>>) => {
   const last = given.at(-1)

@@ -28,6 +28,7 @@ describe("absent values", () => {
   it("have several markers, of which the first is printed", () => {
     const score = Field.optional(Field.int(), { marker: ["NA", "-", "na"] })
     expect(["na", "-", "", "3"].map((text) => cell(score, text))).toEqual([undefined, undefined, undefined, 3])
+    expect(refusal(Field.int(), "N/A")).toContain("`marker`")
     expect(Field.print(score, undefined)).toBe("NA")
     expect(Field.print(Field.optional(Field.int(), { marker: ["", "NA"] }), undefined)).toBe("")
   })
@@ -40,6 +41,7 @@ describe("absent values", () => {
       size: Field.optional(Field.int(), { marker: "-", default: 7 }),
       note: Field.text({ default: "" })
     }
+    expectTypeOf(fields.level).toEqualTypeOf<Field.Field<"info" | "warn">>()
     const line = Format.line("Row", fields)
     const row = { _tag: "Row", n: 0, ok: false, level: "info", size: 7, note: "" } as const
     expectTypeOf(parse(Format.csv(line), "n,ok,level,size,note\n,,,-,")[0]!.size).toEqualTypeOf<number>()

@@ -116,9 +116,7 @@ export const boolean = (options: BooleanOptions = {}): Scalar<boolean> => {
     type: "boolean",
     reader: (notation) => {
       if (notation === "json") return json
-      return isDeclared || notation === "strict"
-        ? strict
-        : truthOf(COMMON_WORDS).reader(notation)
+      return isDeclared || notation === "strict" ? strict : truthOf(COMMON_WORDS).reader(notation)
     },
     writeJson: plain.write
   }

@@ -7,6 +7,7 @@ import type { Tagged } from "../../diagnostic/types.ts"
 import { choice, keywordsWording, tagReader } from "../field/choice.ts"
 import type { Notation } from "../field/notation.ts"
 import { int } from "../field/int.ts"
+import { whyAbsent } from "../field/optional.ts"
 import {
   expectation,
   type Fields,
@@ -83,7 +84,7 @@ export const cellFault = (
     const end = cells.stop(index)
     if (start === end) return cells.fail(problem(missingField(path, expected), start, end, hint))
     const [found, shown, notation = mark] = describe(bytes, start, end)
-    const why = item.kind === "scalar" ? item.why?.(found, notation, place) : undefined
+    const why = item.kind === "scalar" ? (whyAbsent(found) ?? item.why?.(found, notation, place)) : undefined
     return cells.fail(problem(invalidField(path, expected, found, why ? `${shown}, ${why}` : shown), start, end, hint))
   }
 }
