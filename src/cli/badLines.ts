@@ -49,6 +49,14 @@ export const byKind = (counts: Readonly<Record<string, number>>): string =>
     .map(([kind, count]) => `${count} ${kind}`)
     .join(", ")
 
+/** The output differs from what the machine gave, so the user must hear of it, however the run ends. */
+export const tellFormulas = ({ escapedFormulas: count }: Job.Summary, format: ErrorFormat): Effect.Effect<void> => {
+  if (count === 0) return Effect.void
+  if (format === "json") return tell(`${JSON.stringify({ _tag: "EscapedFormulas", count })}\n`)
+  const advice = "To print them as they are, give Format.csv the option escapeFormulas: false"
+  return tell(`put a ' before ${plural(count, "cell")} that a spreadsheet would run as a formula. ${advice}\n`)
+}
+
 /** Ends a run that did not fail: tells how many bad lines it had, and gives the exit code. */
 export const conclude = (
   verb: "skipped" | "found",

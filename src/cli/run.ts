@@ -9,7 +9,7 @@ import { isTerminal } from "../internal/io/standard.ts"
 import type { Engine } from "../internal/run/engine.ts"
 import { run as runJob } from "../internal/run/run.ts"
 import { escapeControls } from "../internal/text/escape.ts"
-import { conclude, reporter } from "./badLines.ts"
+import { conclude, reporter, tellFormulas } from "./badLines.ts"
 import { ending } from "./exit.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
@@ -81,6 +81,7 @@ export const run = (
       latest = exit.value
       code = yield* conclude(mode === "run" ? "skipped" : "found", latest, errorFormat)
     }
+    if (latest) yield* tellFormulas(latest, errorFormat)
     if (flags.stats && latest) yield* tell(stats(latest, errorFormat))
     return code
   })

@@ -98,7 +98,7 @@ describe("numbers", () => {
     expect(parse(orders, `${header}buy,a,${cells}`)).toEqual([buy])
   })
 
-  it.each(["1,2.5", "1,2.000", "1,1.23457E+11", "1e3,2", "1e-04,2", '"1,5",2', '"1,250.00",2'])(
+  it.each(["1,2.5", "1,2.000", "1,1.23457E+11", "1e3,2", "1e-04,2", '"1,250",2'])(
     "are not guessed from %s",
     (cells) => {
       expect(fault(orders, `${header}buy,a,${cells}`)._tag).toBe("InvalidField")

@@ -1,6 +1,11 @@
 import * as fc from "effect/FastCheck"
 import { Field, Format } from "linemill"
 import { describe, expect, it } from "vitest"
+import { identity } from "../../src/internal/machine/make.ts"
+import { Values } from "../../src/internal/execute/collector.ts"
+import { Driver } from "../../src/internal/execute/Driver.ts"
+import { rejectBytes } from "../../src/internal/read/rejects.ts"
+import { Start } from "../../src/internal/read/Start.ts"
 import { fault, parse, places, read, reader } from "./read.ts"
 
 const [int, text] = [Field.int(), Field.text()]
@@ -223,5 +228,43 @@ describe("what is printed", () => {
       ]
     ]
     fc.assert(readsBack, { seed: 1, numRuns: Number(process.env.RUNS ?? 300), examples: examples as never })
+  })
+})
+
+it.each([
+  [sales, "id,n\n1,2\nTotal,2\n", "`footer`"],
+  [sales, "id,n\n,kg\n1,2\n", "`header: 2`"],
+  [Format.delimited("|", sale), "1,2\n", 'has "," for a separator'],
+  [Format.delimited("|", sale), '"1"|"2"\n', "has quotes"]
+])("a row that an option would read names it (%#)", (format, input, advice) => {
+  expect(fault(format, input).hint).toContain(advice)
+})
+
+describe("a rejects file", () => {
+  const line = Format.line("Sale", { id: int, é: int })
+  const repaired = (rejects: Buffer) => Buffer.from(rejects.toString("latin1").replaceAll("x", "9"), "latin1")
+
+  it.each<[Format.CsvOptions<"id" | "é">, Array<string>, string]>([
+    [{}, ["Title\nid,é\n1,x\n5,5\n", "id,é\n2,x\n"], "id,é\n1,x\n2,x\n"],
+    [{}, ["id,é\n1,x\n", "é;id\nx;2\n"], "id,é\n1,x\né;id\nx;2\n"],
+    [{}, ["sep=:\nid:é\n1:x\n", "a,é,b,id\n,x,,2"], "sep=:\nid:é\n1:x\nsep=,\na,é,b,id\n,x,,2\n"],
+    [{}, ["id,é\n5,5,\n1,x,\n", "id,é\n2,x\n"], "id,é\n1,x,\nid,é\n2,x\n"],
+    [{ header: 2, skip: 1 }, ["Title\nid,é\n,kg\n1,x\n2,x\n"], "\nid,é\n,kg\n1,x\n2,x\n"],
+    [{ header: false }, ["5;5\n1;x\n", "2,x\n"], "sep=;\n1;x\nsep=,\n2,x\n"]
+  ])("under %j, of %j, can be repaired and run again", (options, files, expected) => {
+    const format = Format.csv(line, options)
+    for (const encoding of ["utf-8", "windows-1252", "utf-16le"] as const) {
+      const encode = (own: string) => Buffer.from(own, encoding === "windows-1252" ? "latin1" : encoding)
+      const driver = new Driver(format.document, identity, new Values(), { encoding, skip: true, keepRejects: true })
+      const chunks = files.flatMap((file) => [new Start("file"), encode(file)])
+      const batches = [...chunks.flatMap((chunk) => [...driver.feed(chunk)]), ...driver.close()]
+      const rejects = rejectBytes(
+        batches.flatMap(({ badLines }) => badLines),
+        { preamble: undefined }
+      )
+      expect(rejects).toEqual(encode(expected))
+      const again = read(format, repaired(rejects), { encoding })
+      expect([...values(again.actions), ...places(again)]).toEqual(["1|9", "2|9"])
+    }
   })
 })

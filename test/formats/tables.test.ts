@@ -23,6 +23,7 @@ describe("CSV options", () => {
     [{ escape: "\\" }, 'id,name\n1,"a\\"b\\\\"', 'a"b\\'],
     [{ escape: "\\", quote: false }, "id,name\n1,a\\,\\tb\\\nc\\ ", "a,\tb\nc "],
     [{ header: false }, "1,a", "a"],
+    [{ header: false }, '\n1;"a,\nb"', "a,\nb"],
     [{ header: false, skip: 2 }, '2,"b\n3,c\n1,a', "a"],
     [{ header: false, columns: { id: 3, name: 1 } }, "a,x,1,y", "a"],
     [{ header: 2 }, "Title\nid,name\n#,text\n1,a", "a"],

@@ -152,7 +152,7 @@ const reference = (marked: string) => {
     const row = readRow(text, at, separator, keys.length)
     const open = strayQuote(header, text, row)
     if (open >= 0) Object.assign(row, { next: nextLine(text, open), fault: { _tag: "UnclosedQuote", at: open } })
-    const under = header
+    const under: Header = header
     const action = asRecord(() => actionOf(under, row), Boolean)
     const isBlank = !row.fault && !row.cells.some(Boolean)
     const again: Header | undefined = action || isBlank ? undefined : headerAt(text, at)

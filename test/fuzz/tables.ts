@@ -5,7 +5,16 @@ import { Bad, lineByLine, someLines, type Target } from "./Target.ts"
 const { decimal, int, iso, optional, side, text, word } = kinds
 
 const model: Model = { a: { text, int, note: optional(text) }, b: { side, decimal, word }, c: { iso } }
-const widths: Record<string, number> = { type: 2, text: 9, int: 10, note: 4, side: 4, decimal: 8, word: 6, iso: 25 }
+const widths: Record<string, number> & { type: number } = {
+  type: 2,
+  text: 9,
+  int: 10,
+  note: 4,
+  side: 4,
+  decimal: 8,
+  word: 6,
+  iso: 25
+}
 
 export const fixedWidth: Array<Target> = [
   {

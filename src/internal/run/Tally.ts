@@ -33,6 +33,7 @@ export class Tally {
       ignored,
       actions: plain(this.actions),
       outputs,
+      escapedFormulas: this.escapedFormulas,
       badLines: plain(this.badLines),
       bytes,
       totalBytes,

@@ -13,6 +13,8 @@ export interface Summary {
   /** Actions by tag, rejected ones included. Empty unless `countActions` is set. */
   readonly actions: Readonly<Record<string, number>>
   readonly outputs: number
+  /** Cells of a CSV output that were given a leading `'`, so that a spreadsheet does not run them. */
+  readonly escapedFormulas: number
   /** Skipped lines by the tag of their diagnostic. */
   readonly badLines: Readonly<Record<string, number>>
   /** Bytes read, as they are stored, and their total where that is known. */

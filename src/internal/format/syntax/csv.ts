@@ -1,9 +1,9 @@
 /** CSV: title rows, a header, and the rows under it. What a file's first rows settle is kept in its `Place`. */
-import { problem } from "../../diagnostic/problem.ts"
+import { foundAt, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
-import { lineEnd, skipBlanks } from "../../text/bytes.ts"
+import { lineEnd, QUOTE, skipBlanks } from "../../text/bytes.ts"
 import type { Build } from "./builder.ts"
-import { type CsvDialect, csvDialect, type CsvOptions, dialectNotes } from "./csvDialect.ts"
+import { type CsvDialect, csvDialect, type CsvOptions, dialectNotes, separatorsOf } from "./csvDialect.ts"
 import { findHeader, namedSeparator, noHeader } from "./csvHeader.ts"
 import { csvPrinter, headerRows, row } from "./csvPrinter.ts"
 import { headerLines, type Repeats, repeats } from "./csvRepeats.ts"
@@ -18,7 +18,7 @@ interface Table extends Rows, Repeats {
   readonly header: CsvHeader
 }
 
-const withoutHeader = ({ byKind, lines, separator = ",", wanted }: CsvDialect): CsvHeader => {
+const withoutHeader = ({ byKind, lines, wanted }: CsvDialect, separator: string): CsvHeader => {
   const columns = wanted.map(({ index }) => index!)
   const last = byKind ? lines.map(({ fields }) => fields.length) : columns
   return { line: 0, separator, width: last.reduce((a, b) => Math.max(a, b)) + 1, columns }
@@ -70,12 +70,41 @@ const reader = (dialect: CsvDialect, context: Context): ReadRecord => {
     return cells.fail(problem({ _tag: "RecordAboveHeader", message, headerLine }, start, cells.end, hint))
   }
 
+  /** Without a header, the separator is the first of the usual ones with which the first row reads. */
   const readFirst: ReadRecord = (block, start) => {
-    const separator = namedSeparator(dialect, block.text.bytes, start)
-    const isNamed = separator !== undefined && block.text.bytes[start] !== (dialect.quote || "").charCodeAt(0)
-    place.header = { ...withoutHeader(dialect), ...(isNamed && { separator, named: true }) }
-    if (!isNamed) return read(block, start)
-    cells.end = lineEnd(block.text.bytes, start)
+    const { bytes } = block.text
+    cells.end = lineEnd(bytes, start)
+    if (skipBlanks(bytes, start, cells.end) === cells.end || takeSeparator(bytes, start)) return undefined
+    const headers = separatorsOf(dialect).map((separator) => withoutHeader(dialect, separator))
+    const header = headers.find((own) => {
+      cells.breaks = 0
+      return tableFor(own).isRecord(block, start) || cells.incomplete
+    })
+    if (cells.incomplete) return undefined
+    cells.breaks = 0
+    place.header = header ?? headers[0]!
+    return read(block, start)
+  }
+
+  const takeSeparator = (bytes: Buffer, start: number): boolean => {
+    const separator = bytes[start] === QUOTE ? undefined : namedSeparator(dialect, bytes, start)
+    if (separator === undefined) return false
+    place.header = withoutHeader(dialect, separator)
+    cells.end = lineEnd(bytes, start)
+    cells.problem = undefined
+    return true
+  }
+
+  /** A bad row may be another header, or something that an option would pass over. */
+  const examine = (table: Table, block: Block, start: number): undefined => {
+    const { bytes } = block.text
+    if (dialect.header === 0 ? takeSeparator(bytes, start) : table.take(block, start, false)) return undefined
+    const row = foundAt(bytes, start, cells.end)
+    const fault = cells.problem!
+    if (/^\W*(grand |sub)?total/i.test(row)) cells.fail({ ...fault, hint: "`footer` passes over a total row" })
+    else if (dialect.header === 1 && place.line === table.header.line + 1 && !/\d/.test(row) && !dialect.tag) {
+      cells.fail({ ...fault, hint: fault.hint ?? "if this row has units or more names, say `header: 2`" })
+    }
     return undefined
   }
 
@@ -86,11 +115,8 @@ const reader = (dialect: CsvDialect, context: Context): ReadRecord => {
     }
     const table = current?.header === header ? current : (current = tableFor(header))
     const action = table.read(block, start)
-    const mayBeHeader =
-      action === undefined
-        ? cells.problem !== undefined && dialect.header > 0
-        : table.mayRead && table.mayBe(block.text.bytes, start)
-    return mayBeHeader && table.take(block, start, action !== undefined) ? undefined : action
+    if (action === undefined) return cells.problem && examine(table, block, start)
+    return table.mayRead && table.mayBe(block.text.bytes, start) && table.take(block, start, true) ? undefined : action
   }
 
   const hasBegun = (): boolean => dialect.header === 0 || place.line > (place.header?.line ?? Infinity)

@@ -10,7 +10,7 @@ import type { Line } from "./Syntax.ts"
 export interface CsvOptions<Name extends string = string> extends Margins {
   /** The column that holds the keyword. Needed under a header where there are several kinds of line. */
   readonly tag?: string | undefined
-  /** Without one, the header shows whether it is a comma, semicolon, tab or `|`. A `sep=` line outranks both. */
+  /** Without one, the first row shows whether it is a comma, semicolon, tab or `|`. A `sep=` line outranks both. */
   readonly separator?: string | undefined
   /** Another quote than `"`, or `false` where quotes are plain text. */
   readonly quote?: string | false | undefined
@@ -40,6 +40,7 @@ export interface CsvDialect extends CsvOptions {
 
 const FLAGS = ["ragged", "multiline", "escapeFormulas"] as const
 const OPTIONS = ["tag", "separator", "quote", "escape", "header", "columns", ...FLAGS, ...MARGIN_OPTIONS] as const
+const USUAL_SEPARATORS = [",", ";", "\t", "|"]
 const MOST_HEADER_ROWS = 10
 
 /** How messages name a keyword that has no column name. */
@@ -47,6 +48,10 @@ export const KEYWORD = "the action"
 
 export const canSeparate = (separator: string, { escape, quote }: CsvDialect): boolean =>
   /^[^\r\n]+$/.test(separator) && ![quote, escape].some((special) => special && separator.includes(special))
+
+/** The separators that a file may have if it names none. */
+export const separatorsOf = (dialect: CsvDialect): Array<string> =>
+  dialect.separator === undefined ? USUAL_SEPARATORS.filter((own) => canSeparate(own, dialect)) : [dialect.separator]
 
 const checkSpelling = (dialect: CsvDialect): void => {
   const { escape, header, quote, separator } = dialect

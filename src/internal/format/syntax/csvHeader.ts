@@ -7,7 +7,7 @@ import { Text } from "../../text/Text.ts"
 import { Cells } from "./Cells.ts"
 import { cellText } from "./csvCells.ts"
 import { byKey, columnKey, columnWording, matches, MOST_COLUMNS, type Wanted } from "./csvColumns.ts"
-import { canSeparate, type CsvDialect, separation } from "./csvDialect.ts"
+import { canSeparate, type CsvDialect, separation, separatorsOf } from "./csvDialect.ts"
 import { commentTest } from "./margins.ts"
 import { scanSeparated } from "./scanSeparated.ts"
 import type { Block, Context, CsvHeader } from "./Syntax.ts"
@@ -15,7 +15,6 @@ import type { Block, Context, CsvHeader } from "./Syntax.ts"
 const ROWS_SEARCHED = 20
 /** Title rows are held until the header is found, so together they are limited like one long record. */
 const LEAST_HELD = 1 << 20
-const USUAL_SEPARATORS = [",", ";", "\t", "|"]
 const LONGEST_SEP_LINE = 32
 const BOM = Buffer.from("\ufeff")
 
@@ -95,10 +94,9 @@ export const candidates = (
   named: string | undefined,
   limit: number
 ): Array<Candidate> | "incomplete" => {
-  const given = named ?? dialect.separator
   const all: Array<Candidate> = []
-  for (const separator of given === undefined ? USUAL_SEPARATORS : [given]) {
-    const own = canSeparate(separator, dialect) ? candidate(dialect, block, start, separator, limit) : undefined
+  for (const separator of named === undefined ? separatorsOf(dialect) : [named]) {
+    const own = candidate(dialect, block, start, separator, limit)
     if (own === "incomplete") return own
     if (own !== undefined) all.push(own)
   }

@@ -152,8 +152,10 @@ export const headerLines = (dialect: CsvDialect, header: CsvHeader): Preamble =>
   const sure = dialect.wanted.filter((wanted) => wanted.names.length === 1).length
   const isFamiliar = dialect.header === 1 && sure > 1 && sure * 2 > width
   return {
-    first: "\n".repeat(dialect.skip ?? 0) + lines(named === true),
-    later: dialect.header === 0 ? "" : lines(named === true || !isFamiliar),
+    first:
+      "\n".repeat(dialect.skip ?? 0) +
+      lines(named === true || (dialect.header === 0 && separator !== (dialect.separator ?? ","))),
+    later: lines(named === true || !isFamiliar),
     key: JSON.stringify([separator, text, header.trailing === true])
   }
 }

@@ -151,10 +151,12 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
     const own = trailing ? width - 1 : width
     if (own > columns + Number(trailing === undefined)) return tooMany(text, width, columns)
     const action = build(text)
-    if (action === undefined)
-      return own < fewest && cells.problem?.detail._tag !== "MissingField" && dialect.tag === undefined
+    // Too few cells are the cause of whatever else is wrong, unless the first missing field has been named.
+    if (action === undefined) {
+      return dialect.tag === undefined && own < fewest && cells.problem?.detail._tag !== "MissingField"
         ? tooFew(own)
         : undefined
+    }
     const { least, most, needsLast } = kinds.get(action._tag)!
     if (count > most || (own > columns && !needsLast)) return tooMany(text, width, most)
     return own < least ? tooFew(own) : action

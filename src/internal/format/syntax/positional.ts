@@ -1,5 +1,5 @@
 /** Syntaxes in which fields follow each other: separated by blanks, or by a given separator. */
-import { extraField, problem } from "../../diagnostic/problem.ts"
+import { extraField, foundAt, type Problem, problem } from "../../diagnostic/problem.ts"
 import {
   canVanish,
   impossible,
@@ -9,12 +9,12 @@ import {
   unprintable,
   withoutOptional
 } from "../field/shape.ts"
-import { blankAt, isBreak, SPACE, startsWith } from "../../text/bytes.ts"
+import { blankAt, isBreak, QUOTE, SPACE, startsWith } from "../../text/bytes.ts"
 import type { ByteWriter, Write } from "../../text/ByteWriter.ts"
 import { seek, seekBlank, seekBreak, spread } from "../../text/seek.ts"
 import type { Text } from "../../text/Text.ts"
 import { compileLines } from "./builder.ts"
-import { MOST_VALUES } from "./Cells.ts"
+import { type Cells, MOST_VALUES } from "./Cells.ts"
 import { checkKinds, keywordsOf } from "./lines.ts"
 import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
 import { scanSeparated } from "./scanSeparated.ts"
@@ -130,6 +130,22 @@ export const spaced = (lines: ReadonlyArray<Line>): Syntax => ({
   printer: () => printer(lines, " ", blankAt)
 })
 
+const endsInOptional = ({ fields }: Line): boolean => {
+  const last = fields.at(-1)?.[1]
+  if (last === undefined || (withoutOptional(last) as Scalar).type === "rest") return false
+  return last.kind === "optional" || canVanish(last)
+}
+
+/** The fault of a delimited line, with a word on the file if that is really CSV. */
+const withCause = (cells: Cells, bytes: Buffer, start: number, width: number): Problem => {
+  const fault = cells.problem!
+  const other = width === 1 ? /[,;\t|]/.exec(foundAt(bytes, start, cells.end))?.[0] : undefined
+  if (other === undefined && bytes[fault.start] !== QUOTE) return fault
+  const cause = other === undefined ? "quotes" : `${JSON.stringify(other)} for a separator`
+  const advice = `This line has ${cause}: Format.csv with \`header: false\` reads that`
+  return { ...fault, hint: fault.hint === undefined ? advice : `${fault.hint}. ${advice}` }
+}
+
 export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax => {
   const bytes = Buffer.from(separator)
   return {
@@ -150,16 +166,14 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
         reader: (shape) => (shape as Scalar).reader("lenient", place),
         hint: (line) => `expected: ${usage(line, separator === "\t" ? "\\t" : separator)}`
       })
-      // After a field that may be empty, a surplus separator looks just like a value that a separator has split.
-      const openEnded = lines.filter(({ fields }) => {
-        const last = fields.at(-1)?.[1]
-        return last !== undefined && canVanish(last) && (withoutOptional(last) as Scalar).type !== "rest"
-      })
+      const openEnded = new Set(lines.filter(endsInOptional).map(({ tag }) => tag))
       return (block, start) => {
         const width = scanSeparated(cells, block, start, rules)
-        const action = cells.count === 0 ? undefined : build(block.text)
-        if (width <= rules.most || cells.count < rules.most || action === undefined) return action
-        if (!openEnded.some(({ tag }) => tag === action._tag)) return action
+        if (cells.count === 0) return undefined
+        const action = build(block.text)
+        if (action === undefined) return cells.fail(withCause(cells, block.text.bytes, start, width))
+        // After a value that could be absent, a surplus separator looks just like one that has split a value.
+        if (width <= rules.most || cells.count < rules.most || !openEnded.has(action._tag)) return action
         const detail = {
           ...extraField(""),
           message: `this line has ${width} cells, but ${action._tag} has ${rules.most}`

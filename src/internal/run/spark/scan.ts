@@ -64,7 +64,9 @@ export const scan = (
     const partition = partitionOf(key, count)
     const run = runs[partition]!
     const first = run.start?.place
-    if (first && (first.section !== place.section || segmentOf(first.line) !== segmentOf(place.line))) flush(partition)
+    const readsAlike =
+      first?.section === place.section && first.header === place.header && first.settled === place.settled
+    if (first && (!readsAlike || segmentOf(first.line) !== segmentOf(place.line))) flush(partition)
     run.start ??= { place: { ...place }, frame: { ...framer.frame, offset: 1, afterCR: false, discarding: false } }
     run.lines.push(place.line)
     run.bytes.raw(framer.original(position, cells.end + 1))
