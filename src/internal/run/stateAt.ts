@@ -28,7 +28,8 @@ const until = (feed: Feed, isBeyond: (source: RecordSource) => boolean): Feed =>
   let isOver = false
   const read = (accept: Accept): Pause => {
     const pause = source.read((action) => !(isOver = isBeyond(source)) && accept(action))
-    return (isOver ||= pause === "malformed" && isBeyond(source)) ? "dry" : pause
+    isOver ||= pause === "malformed" && isBeyond(source)
+    return isOver ? "dry" : pause
   }
   const own = (name: keyof RecordSource): unknown => {
     const member = source[name]
