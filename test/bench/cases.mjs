@@ -107,6 +107,11 @@ export const groups = {
     againstPeers({ pipeline: "ordered-set", lines: 500_000 }, row(by.orderedSetScript, lead(1))),
     stationStats(),
     stationStats("10000-stations"),
+    compare(
+      { pipeline: "station-stats", lines: 10 * M, shape: "fixed-width" },
+      row(by.fixedWidth),
+      row(by.sliceScript, lead(1))
+    ),
     againstPeers(orderBook, row(by.splitScript, lead(1)), row(by.csvParseScript, lead(2))),
     againstPeers(orderBookJsonl, row(by.jsonScript, lead(1, 2))),
     againstPeers({ pipeline: "visits", lines: 2 * M }, row(by.regexScript, lead(1, 2)))

@@ -62,6 +62,11 @@ export const composed = {
   command: ({ file }) => [...cli, "run", join(import.meta.dirname, "interfaces", "composed.mjs"), file]
 }
 
+export const fixedWidth = {
+  name: "linemill",
+  command: ({ file }) => [...cli, "run", join(import.meta.dirname, "interfaces", "fixed-width.mjs"), file]
+}
+
 export const piped = {
   name: "from a pipe",
   command: ({ pipeline, file }) => ["sh", "-c", 'cat "$0" | "$@"', file, ...cli, "run", pipeline]
@@ -86,6 +91,7 @@ export const readline = peer("readline", ({ pipeline, file }) => [node, peerFile
 export const effect = peer("plain Effect", ({ pipeline, file }) => [node, peerFile("effect.mjs"), pipeline, file])
 export const orderedSetScript = script("readline", ["ordered-set.mjs"])
 export const stationStatsScript = script("readline", ["station-stats.mjs"])
+export const sliceScript = script("readline + slice", ["station-stats.mjs", "fixed-width"])
 export const splitScript = script("readline", ["order-book.mjs", "split"])
 export const csvParseScript = script("csv-parse", ["order-book.mjs", "csv-parse"], { installed: resolves("csv-parse") })
 export const jsonScript = script("readline + JSON.parse", ["order-book.mjs", "json"])

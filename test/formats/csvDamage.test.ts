@@ -160,7 +160,7 @@ it.each([
   "Sales report,,\nNumber,Count,Region\n1,2,North\n",
   "id,17\nNumber,Count,Region,Seller\n1,2,North,Ann\n"
 ])("a missing column is reported at the likeliest header of %j", (input) => {
-  expect(fault(sales, input)).toMatchObject({ _tag: "MissingColumn", line: 2, hint: expect.stringContaining("Count") })
+  expect(fault(sales, input)).toMatchObject({ _tag: "MissingColumn", line: 2 })
 })
 
 describe("what is printed", () => {

@@ -35,6 +35,7 @@ const workloads = {
   "ordered-set": { usual: () => orderedSet(lines) },
   "station-stats": {
     usual: () => stationStats(lines),
+    "fixed-width": () => stationStats(lines, { fixedWidth: true }),
     "10000-stations": () => stationStats(lines, { stations: 10_000 })
   },
   "order-book": { usual: () => orderBook(lines) },

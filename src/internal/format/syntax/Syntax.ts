@@ -6,7 +6,7 @@ import type { Text } from "../../text/Text.ts"
 import type { Cells } from "./Cells.ts"
 import type { JsonOptions } from "./jsonl.ts"
 import type { Escapes } from "./logEscapes.ts"
-import type { CsvDialect } from "./csvDialect.ts"
+import type { CsvOptions } from "./tableOptions.ts"
 
 /** One kind of record, whatever syntax it is written in. */
 export interface Line {
@@ -103,7 +103,7 @@ export interface Syntax {
   /** What a rejects file needs before the records that were read under `header`. */
   readonly preamble?: (header: CsvHeader | undefined) => Preamble | undefined
   /** The options of a CSV format. */
-  readonly csv?: CsvDialect
+  readonly csv?: CsvOptions
   /** For a log that nothing has been put around: its templates, in the order that they are tried. */
   readonly templates?: ReadonlyArray<LogTemplate> | undefined
   /** The same syntax for events of several lines. Its reader finds the event's end in the cells when it is called. */

@@ -3,13 +3,14 @@ import { foundAt, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
 import { lineEnd, QUOTE, skipBlanks } from "../../text/bytes.ts"
 import type { Build } from "./builder.ts"
-import { type CsvDialect, csvDialect, type CsvOptions, dialectNotes, separatorsOf } from "./csvDialect.ts"
+import { type CsvDialect, csvDialect, dialectNotes, separatorsOf } from "./csvDialect.ts"
 import { findHeader, namedSeparator, noHeader } from "./csvHeader.ts"
 import { csvPrinter, headerRows, row } from "./csvPrinter.ts"
 import { headerLines, type Repeats, repeats } from "./csvRepeats.ts"
 import { compileRow, type Rows, rows } from "./csvRows.ts"
 import { topRows, withMargins } from "./margins.ts"
 import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Syntax.ts"
+import type { CsvOptions } from "./tableOptions.ts"
 
 /** Files that are read in turn rarely have more layouts than this. */
 const MOST_COMPILED = 64
@@ -66,8 +67,7 @@ const reader = (dialect: CsvDialect, context: Context): ReadRecord => {
     if (!tableFor(found.header).isRecord({ text, end: headerStart, final: true }, start)) return undefined
     const headerLine = found.header.line - breaks
     const message = `this row reads as a record, but the header is below it, on line ${headerLine}`
-    const hint = "if it is a title, pass over it with `skip`"
-    return cells.fail(problem({ _tag: "RecordAboveHeader", message, headerLine }, start, cells.end, hint))
+    return cells.fail(problem({ _tag: "RecordAboveHeader", message, headerLine }, start, cells.end))
   }
 
   /** Without a header, the separator is the first of the usual ones with which the first row reads. */
@@ -130,7 +130,7 @@ export const csv = (lines: ReadonlyArray<Line>, options: CsvOptions): Syntax => 
     name: "CSV",
     notes: dialectNotes(dialect),
     lines,
-    csv: dialect,
+    csv: options,
     ...(top && { header: dialect.header > 0 ? { ...top, absent: noHeader(dialect) } : top }),
     preamble: (header) => header && headerLines(dialect, header),
     spansLines: dialect.escape !== undefined || (dialect.quote !== false && dialect.multiline !== false),

@@ -3,12 +3,7 @@ import { listed } from "../../text/escape.ts"
 import { checkOptions } from "../../text/options.ts"
 import { impossible } from "../field/shape.ts"
 import { lowerCase } from "../field/text.ts"
-
-/** A name, one of several names, a position from 1, or the `nth` column from 1 that has a name. */
-export type Column = string | ReadonlyArray<string> | number | { readonly name: string; readonly nth: number }
-
-/** A field's column, or two whose cells it reads with a space between them. */
-export type Columns = Column | { readonly join: readonly [Column, Column] }
+import type { Column, Columns } from "./tableOptions.ts"
 
 /** One column that a field needs. It has either names or an index. */
 export interface Wanted {

@@ -1,32 +1,12 @@
 /** What a CSV format declares, checked and with its defaults filled in. */
 import { checkOptions } from "../../text/options.ts"
 import { impossible } from "../field/shape.ts"
-import { type Columns, columnWording, identity, type Wanted, wantedColumns } from "./csvColumns.ts"
+import { columnWording, identity, type Wanted, wantedColumns } from "./csvColumns.ts"
 import { cellNames, checkKinds } from "./lines.ts"
-import { checkMargins, MARGIN_OPTIONS, type Margins, marginNotes } from "./margins.ts"
+import { checkMargins, MARGIN_OPTIONS, marginNotes } from "./margins.ts"
 import type { Separation } from "./scanSeparated.ts"
 import type { Line } from "./Syntax.ts"
-
-export interface CsvOptions<Name extends string = string> extends Margins {
-  /** The column that holds the keyword. Needed under a header where there are several kinds of line. */
-  readonly tag?: string | undefined
-  /** Without one, the first row shows whether it is a comma, semicolon, tab or `|`. A `sep=` line outranks both. */
-  readonly separator?: string | undefined
-  /** Another quote than `"`, or `false` where quotes are plain text. */
-  readonly quote?: string | false | undefined
-  /** Backslash escapes, as database dumps have: `\t`, `\n`, `\\`, `\"`, and `\N` for an absent value. */
-  readonly escape?: "\\" | undefined
-  /** How many rows the header has, or `false` for none. The default is 1. */
-  readonly header?: number | boolean | undefined
-  /** The column of each field that is not under its own name. */
-  readonly columns?: { readonly [K in Name]?: Columns } | undefined
-  /** A row may have any number of cells: those that it lacks are empty, and any more are passed over. */
-  readonly ragged?: boolean | undefined
-  /** Whether quoted cells hold line breaks. If this is not said, they may, unless their lines read as rows. */
-  readonly multiline?: boolean | undefined
-  /** `false` prints text that a spreadsheet would run as it is, without a `'` before it. */
-  readonly escapeFormulas?: boolean | undefined
-}
+import type { CsvOptions } from "./tableOptions.ts"
 
 export interface CsvDialect extends CsvOptions {
   readonly lines: ReadonlyArray<Line>

@@ -6,7 +6,7 @@ import { clip, escapeControls, listed } from "../../text/escape.ts"
 import { Text } from "../../text/Text.ts"
 import { Cells } from "./Cells.ts"
 import { cellText } from "./csvCells.ts"
-import { byKey, columnKey, columnWording, matches, MOST_COLUMNS, type Wanted } from "./csvColumns.ts"
+import { byKey, columnKey, columnWording, layOut, matches, MOST_COLUMNS, type Wanted } from "./csvColumns.ts"
 import { canSeparate, type CsvDialect, separation, separatorsOf } from "./csvDialect.ts"
 import { commentTest } from "./margins.ts"
 import { scanSeparated } from "./scanSeparated.ts"
@@ -124,11 +124,10 @@ export const toHeader = (
     const text = textAt(bytes, afterMark(bytes, start), end)
     return { line, separator, width: keys.length, columns: found.map(([index]) => index!), text, named }
   }
-  const { field, names } = wanted[doubled]!
+  const { field } = wanted[doubled]!
   const again = found[doubled]!.at(-1)!
   const message = `the header has the column ${columnWording(wanted[doubled]!)} twice`
-  const hint = `say which is meant: \`columns: { ${field}: { name: ${JSON.stringify(names[0])}, nth: 1 } }\``
-  return problem({ _tag: "DuplicateColumn", message, field }, firstRow.start(again), firstRow.stop(again), hint)
+  return problem({ _tag: "DuplicateColumn", message, field }, firstRow.start(again), firstRow.stop(again))
 }
 
 const columnsWording = (wanted: ReadonlyArray<Wanted>): string =>
@@ -156,13 +155,15 @@ const likeliest = (searched: ReadonlyArray<ReadonlyArray<Candidate>>): Candidate
 }
 
 const notFound = (dialect: CsvDialect, bytes: Buffer, start: number, closest: Candidate | undefined): Problem => {
-  const { missing = dialect.wanted, rows: [row = []] = [], start: from = start } = closest ?? {}
+  const { missing = dialect.wanted, keys = [], start: from = start } = closest ?? {}
   const detail = missingColumns(`no header in the first ${ROWS_SEARCHED} rows: the closest row lacks`, missing)
-  const has = escapeControls(clip(JSON.stringify(dialect.header > 1 ? closest?.keys : row) ?? "[]", 200))
+  const { header, separator, wanted } = dialect
+  const separators = separator === undefined ? "commas, semicolons or tabs" : JSON.stringify(separator)
+  // The names that several rows make cannot be seen in the excerpt.
   const hint =
-    row.length > 1
-      ? `its columns are ${has}. Give a field another column with \`columns\`, or say \`header: false\``
-      : "name an unusual `separator`, pass over a long preamble with `skip`, or say `header: false`"
+    header > 1
+      ? `the closest rows name the columns ${escapeControls(clip(JSON.stringify(keys), 200))}`
+      : `expected: ${layOut(wanted).names.join(",")}, separated by ${separators}`
   return problem(detail, from, lineEnd(bytes, from), hint)
 }
 

@@ -121,14 +121,14 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
   const tooMany = ({ bytes }: Text, width: number, most: number): undefined => {
     let index = most
     while (index < cells.count && cells.start(index) === cells.stop(index)) index++
-    const hint = `${expected}; a cell with the separator in it needs quotes. If rows do differ, say \`ragged: true\``
+    const hint = `${expected}; a cell with the separator in it needs quotes`
     if (index < cells.count) {
       const [from, to] = [cells.start(index), cells.stop(index)]
       const inset = Number(bytes[from] === rules.quote)
       return cells.fail(problem(extraField(foundAt(bytes, from + inset, to - inset)), from, to, hint))
     }
     const detail = { ...extraField(""), message: `this row has ${width} cells, but ${expected}` }
-    return cells.fail(problem(detail, Math.max(0, cells.end - 1), cells.end, hint))
+    return cells.fail(problem(detail, cells.end - 1, cells.end, `${hint}. If rows do differ, say \`ragged: true\``))
   }
 
   const tooFew = (width: number): undefined => {

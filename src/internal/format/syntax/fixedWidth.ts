@@ -15,7 +15,6 @@ import {
   checkMargins,
   commentTest,
   MARGIN_OPTIONS,
-  type Margins,
   marginNotes,
   startsFooter,
   topRows,
@@ -23,18 +22,7 @@ import {
 } from "./margins.ts"
 import { bareWriter, cellWriter, compilePrinter, type Piece } from "./printer.ts"
 import type { Context, Line, ReadRecord, Syntax } from "./Syntax.ts"
-
-/** A width, for a column that follows the field before it; or its first and last characters, counted from 1. */
-export type Span = number | readonly [first: number, last: number]
-
-export interface FixedWidthOptions<Name extends string = string> extends Margins {
-  /** Where each field lies, and the tag. */
-  readonly columns: { readonly [K in Name]: Span }
-  /** The name in `columns` for the keyword. Needed where there are several kinds of line. */
-  readonly tag?: string | undefined
-  /** Text outside the columns is passed over, and a line may end anywhere. */
-  readonly ragged?: boolean | undefined
-}
+import type { FixedWidthOptions, Margins } from "./tableOptions.ts"
 
 const WIDEST = 1 << 20
 

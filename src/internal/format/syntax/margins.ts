@@ -4,18 +4,7 @@ import { lineEnd, startsWith, textAt } from "../../text/bytes.ts"
 import { plural } from "../../text/escape.ts"
 import { impossible } from "../field/shape.ts"
 import type { Context, ReadRecord, Syntax } from "./Syntax.ts"
-
-export interface Margins {
-  /** How many lines at the top of each file to pass over, whatever they hold. */
-  readonly skip?: number | undefined
-  /** A line that starts with this, such as `"#"`, is passed over. */
-  readonly comment?: string | undefined
-  /**
-   * Matches the first line after the rows, such as `/^Total,/`. It and the notes below it are passed over, but a
-   * record below it is a bad line.
-   */
-  readonly footer?: RegExp | undefined
-}
+import type { Margins } from "./tableOptions.ts"
 
 export const MARGIN_OPTIONS = ["skip", "comment", "footer"] as const
 

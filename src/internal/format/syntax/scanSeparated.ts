@@ -68,7 +68,7 @@ const closingQuote = (cells: Cells, { bytes, view }: Text, open: number, limit: 
 /** Ends the record on the line where the quote opened, so that the lines after it are read for themselves. */
 export const unclosed = (cells: Cells, bytes: Uint8Array, open: number, breaksBefore: number, hint?: string): 0 => {
   const doubled = String.fromCharCode(bytes[open]!).repeat(2)
-  const advice = `a quote inside a quoted cell is written twice: ${doubled}. If quotes are plain text, say \`quote: false\``
+  const advice = `a quote inside a quoted cell is written twice: ${doubled}`
   cells.breaks = breaksBefore
   cells.end = lineEnd(bytes, open)
   cells.problem = problem(unclosedQuote, open, open + 1, hint ?? advice)
