@@ -44,6 +44,18 @@ const lazyBuiltins = {
   }
 }
 
+/** Keeps out of the command's bundle what is large and seldom needed. */
+const lighter = {
+  name: "lighter",
+  resolveId: (specifier, importer = "") => {
+    const isError = specifier === "../Error.js" && /@effect[\\/]platform[\\/]/.test(importer)
+    if (isError || specifier === "@effect/platform/Error") return resolve("src/cli/platformError.ts")
+    if (!specifier.endsWith("/multi-byte.encodings.json")) return null
+    copyFileSync(resolve(dirname(importer), specifier), "dist/encodings.json")
+    return { id: "../dist/encodings.json", external: true }
+  }
+}
+
 rmSync("dist", { recursive: true, force: true })
 const typescript = require.resolve("typescript/package.json")
 node(join(dirname(typescript), require(typescript).bin.tsc), "-p", "tsconfig.build.json", "--noCheck")
@@ -76,7 +88,8 @@ const command = await build({
   platform: "node",
   external: unbundled,
   resolve: { mainFields: ["module", "main"] },
-  plugins: [lazyBuiltins],
+  plugins: [lazyBuiltins, lighter],
+  makeAbsoluteExternalsRelative: false,
   output: {
     dir: "dist/command",
     entryFileNames: "[name]-[hash].js",
