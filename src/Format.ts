@@ -276,6 +276,8 @@ export const once = <A>(format: Format<A>): Format<A> => ({
  * A line of counts for later sections and lists, which yields no action.
  *
  * @example
+ * const item = Format.line("Item", { value: Field.int() })
+ * const query = Format.line("Query", { rank: Field.int() })
  * Format.sequence(Format.header("n", "q"), Format.counted(item, { by: "n" }), Format.counted(query, { by: "q" }))
  */
 export const header = (...names: ReadonlyArray<string>): Format<never> => ({ document: [documents.header(names)] })

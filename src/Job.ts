@@ -6,12 +6,16 @@ import type { Diagnostic } from "./internal/diagnostic/types.ts"
 import { run as runJob } from "./internal/run/run.ts"
 import type { Options, Summary } from "./internal/run/types.ts"
 import type { Pipeline } from "./internal/execute/pipeline.ts"
-import { Refused } from "./internal/diagnostic/Refused.ts"
+import type { Refused } from "./internal/diagnostic/Refused.ts"
 
-export { type Options, Refused, type Summary }
+export { Refused } from "./internal/diagnostic/Refused.ts"
+export type { Options, Summary }
 
 /**
  * @example
+ * import sushi from "linemill/pipelines/sushi"
+ * import visits from "linemill/pipelines/visits"
+ *
  * Job.run(sushi, { input: ["monday.txt", "tuesday.txt.gz"], output: "seats.txt" })
  * Job.run(visits, { input: ["access.log"], output: "visits.jsonl", checkpoint: "visits.saved", follow: true })
  */

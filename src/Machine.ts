@@ -68,7 +68,7 @@ type Combine<S> = (earlier: S, later: S) => S
  * A machine with a handler for each tag of the format's actions. `finish` gives the last outputs, and may be a generator.
  *
  * @example
- * Machine.make(input, {
+ * Machine.make(Format.line("Add", { amount: Field.int() }), {
  *   initial: 0,
  *   on: { Add: (sum, { amount }) => Machine.next(sum + amount) },
  *   finish: (sum) => [sum]

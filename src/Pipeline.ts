@@ -33,6 +33,7 @@ export const make = <S, A, O, R, P = unknown>(
   return { ...definition, _tag: "Pipeline" }
 }
 
+/** Whether a value is what `make` gives. */
 export const isPipeline = (value: unknown): value is AnyPipeline =>
   typeof value === "object" && value !== null && "_tag" in value && value._tag === "Pipeline"
 
@@ -40,6 +41,9 @@ export const isPipeline = (value: unknown): value is AnyPipeline =>
  * From bytes to outputs.
  *
  * @example
+ * import { Stream } from "effect"
+ * import sushi from "linemill/pipelines/sushi"
+ *
  * Source.file("day.txt").pipe(Pipeline.transform(sushi), Stream.run(Sink.stdout()))
  */
 export const transform =
@@ -63,6 +67,8 @@ export const render =
  * Runs without Effect: to an array of the outputs or, given `output`, to a file in constant memory.
  *
  * @example
+ * import sushi from "linemill/pipelines/sushi"
+ *
  * const seats = await Pipeline.run(sushi, { path: "day.txt" })
  */
 export function run<S, A, O, R>(

@@ -36,6 +36,7 @@ export const file = (
 
 export const stdin: Stream.Stream<Uint8Array, PlatformError> = inputs.files(["-"])
 
+/** A string, as UTF-8. */
 export const text = (content: string): Stream.Stream<Uint8Array> => inputs.fromText(content)
 
 /** Makes any stream of bytes an input of its own, with a name for its diagnostics. */

@@ -32,7 +32,10 @@ export interface When<S, A, O, R> {
  * its state in place throws.
  *
  * @example
- * given(machine, { _tag: "Sit", seat: 3, wishes: ["toro"] }).when({ _tag: "Plate", topping: "toro" }).thenEmits(3)
+ * import sushi from "linemill/pipelines/sushi"
+ * import { given } from "linemill/testing"
+ *
+ * given(sushi.machine, { _tag: "Sit", seat: 3, wishes: ["toro"] }).when({ _tag: "Plate", topping: "toro" }).thenEmits(3)
  */
 export const given = <S, A, O, R>(
   machine: Machine.Machine<S, A, O, R>,

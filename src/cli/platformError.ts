@@ -12,9 +12,11 @@ interface Fields {
   readonly description?: string
 }
 
-const described = (head: string, description: string | undefined): string => (description ? `${head}: ${description}` : head)
+const described = (head: string, description: string | undefined): string =>
+  description ? `${head}: ${description}` : head
 
-export const isPlatformError = (value: unknown): boolean => typeof value === "object" && value !== null && TypeId in value
+export const isPlatformError = (value: unknown): boolean =>
+  typeof value === "object" && value !== null && TypeId in value
 
 export class BadArgument extends Data.TaggedError("BadArgument")<Fields> {
   readonly [TypeId] = TypeId

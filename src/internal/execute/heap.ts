@@ -51,7 +51,8 @@ export const checkCount = (): number => checks
 /** Throws while there is still room to say why, where V8 would abort the process. */
 export const checkRoom = (complaint: string, remedy: string, full = FULL): void => {
   checks++
-  if (heapUsed() < suspectAt(heapLimit())) return
+  // Finding the limit loads modules that a small run does without.
+  if (heapUsed() < 12 * MIB || heapUsed() < suspectAt(heapLimit())) return
   collectGarbage()
   const used = heapUsed()
   if (used < suspectAt(heapLimit()) * full) return

@@ -11,7 +11,6 @@ import { delivery, overlapped } from "./delivery.ts"
 import { executorFor, feedFor, isPaths, setupOf } from "./parts.ts"
 import { runner } from "./runner.ts"
 import type { Engine } from "./engine.ts"
-import { runInPlace } from "./inPlace.ts"
 import { findFiles } from "./preflight.ts"
 import { Tally } from "./Tally.ts"
 import type { AnyOptions, Summary } from "./types.ts"
@@ -75,6 +74,9 @@ export const run = (
     const tally = new Tally()
     const options = yield* withFiles(given, tally)
     if (options.checkpoint === undefined && !options.follow) yield* runThrough(pipeline, options, tally, engine)
-    else yield* runInPlace(pipeline, options, options.input as ReadonlyArray<string>, tally)
+    else {
+      const { runInPlace } = yield* Effect.promise(() => import("./inPlace.ts"))
+      yield* runInPlace(pipeline, options, options.input as ReadonlyArray<string>, tally)
+    }
     return tally.summary
   }).pipe(Effect.scoped)
