@@ -17,7 +17,7 @@ const written = <V>(count: number, value: (key: number) => V) =>
 
 /** Long runs without a question of order bring in the hash table, so each habit has its own odds, in ten thousand. */
 const habits = [
-  { keys: 60, order: 20, back: 20 },
+  { keys: 60, order: 20, back: 5 },
   { keys: 300, order: 3000, back: 30 },
   { keys: 300, order: 3, back: 5 },
   { keys: 200, order: 500, back: 2000 },

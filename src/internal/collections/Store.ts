@@ -11,38 +11,31 @@ import { Log, LOG_WRITES, type Outcome, Sealed } from "./Log.ts"
 import { lookup, scan } from "./query.ts"
 import { treeOf } from "./sort.ts"
 import { Table } from "./Table.ts"
-import { absent, edit, type Node, sizeOf } from "./tree.ts"
-
-/** So many writes after a snapshot copy their path. Where snapshots are frequent, a log would only add to that. */
-const COPYING_WRITES = 4
-
-/** A small table gains too little. */
-const LEAST_WAIT = 100
+import { absent, type Node, sizeOf } from "./tree.ts"
 
 const sealedTable = (layout: Layout, table: Table): Sealed =>
   new Sealed(treeOf.bind(undefined, layout, table.share(), table.size))
 
 export class Store implements Outcome {
   size: number
-  /** Holds the latest write, unless that one copied its path. */
+  /** Holds the latest write. */
   log: Log | undefined = undefined
-  root: Node | undefined
+  /** Whether a snapshot has been taken, after which it takes no more writes. */
+  isFinal = false
   private readonly layout: Layout
+  private root: Node | undefined
   private ownsRoot = false
   private table: Table | undefined = undefined
   /** Lookups and writes to go before a table takes over. */
   private wait: number
-  private copying = COPYING_WRITES
   private earlierLog: Log | undefined = undefined
   /** Writes to go before the chain of logs is cut. */
   private uncut = 0
 
-  /** `forked` says that `root` came of undoing writes, and so perhaps of sorting a table. */
-  constructor(layout: Layout, root: Node, forked: boolean) {
+  constructor(layout: Layout, root: Node) {
     this.layout = layout
     this.root = root
-    this.size = sizeOf(layout, root)
-    this.wait = LEAST_WAIT + (forked ? this.size * 4 : this.size >> 2)
+    this.wait = this.size = sizeOf(layout, root)
   }
 
   find(key: unknown): unknown {
@@ -53,7 +46,6 @@ export class Store implements Outcome {
   /** Gives `key` the `value`, which may be `absent`. Returns whether that changed anything. */
   put(key: unknown, value: unknown): boolean {
     if (this.wait > 0 && --this.wait === 0) this.fillTable()
-    if (this.wait > 0 && this.copying > 0) return this.putByCopy(key, value)
     const log = this.log === undefined || this.log.length === LOG_WRITES ? this.nextLog() : this.log
     const before = log.length
     if (this.wait === 0) {
@@ -71,27 +63,15 @@ export class Store implements Outcome {
 
   /** The entries in order, until the next write. */
   tree(): Node {
-    this.wait = LEAST_WAIT + this.size * 4
+    this.wait = this.size * 4
     return (this.root ??= treeOf(this.layout, this.table!.share(), this.size))
   }
 
   snapshot(): Node {
     const root = this.tree()
-    this.ownsRoot = false
     this.log?.leadTo(new Sealed(root))
-    this.log = this.earlierLog = undefined
-    this.copying = COPYING_WRITES
+    this.isFinal = true
     return root
-  }
-
-  private putByCopy(key: unknown, value: unknown): boolean {
-    const root = edit(this.layout, this.root!, key, value, undefined)
-    if (root === this.root) return false
-    this.root = root
-    this.table = undefined
-    this.size = sizeOf(this.layout, root)
-    this.copying--
-    return true
   }
 
   private fillTable(): void {
@@ -116,7 +96,6 @@ export class Store implements Outcome {
     const next = new Log(layout, this)
     log?.leadTo(next)
     this.earlierLog = log
-    this.copying = 0
     return (this.log = next)
   }
 }

@@ -29,26 +29,31 @@ export class Table {
   private index: Int32Array
   private end = 0
   private free = -1
+  /** Where the last lookup ended. A write often follows for the same key, and need not hash it again. */
+  private recent = 0
 
   constructor(expected: number) {
     this.index = new Int32Array(2 ** (33 - Math.clz32(expected * 1.5)))
   }
 
   get(key: unknown): unknown {
-    const entry = this.index[this.slotOf(key, hashOf(key)) + 1]! - 1
+    const entry = this.index[(this.recent = this.slotOf(key, hashOf(key))) + 1]! - 1
     return entry < 0 ? absent : this.pages[entry >> PAGE_BITS]![(entry & (PAGE - 1)) + 1]
   }
 
   /** Gives `key` the `value`, which may be `absent`. */
   put(key: unknown, value: unknown, log: Recorder): void {
-    const hash = hashOf(key)
-    const slot = this.slotOf(key, hash)
-    const entry = this.index[slot + 1]! - 1
-    if (entry < 0) {
-      if (value === absent) return
-      this.insert(slot, hash, (key = adopt(key)), value)
-      return log.record(key, absent)
+    let slot = this.recent
+    if (this.index[slot + 1] === 0 || !this.holds(slot, key)) {
+      const hash = hashOf(key)
+      slot = this.slotOf(key, hash)
+      if (this.index[slot + 1] === 0) {
+        if (value === absent) return
+        this.insert(slot, hash, (key = adopt(key)), value)
+        return log.record(key, absent)
+      }
     }
+    const entry = this.index[slot + 1]! - 1
     const page = this.writable(entry)
     const at = entry & (PAGE - 1)
     if (Object.is(page[at + 1], value)) return
@@ -86,11 +91,14 @@ export class Table {
   private slotOf(key: unknown, hash: number): number {
     const { index } = this
     const mask = index.length - 2
-    for (let slot = hash & mask; ; slot = (slot + 2) & mask) {
-      const entry = index[slot + 1]! - 1
-      if (entry < 0) return slot
-      if (index[slot] === hash && sameKey(key, this.pages[entry >> PAGE_BITS]![entry & (PAGE - 1)])) return slot
-    }
+    let slot = hash & mask
+    while (index[slot + 1] !== 0 && !(index[slot] === hash && this.holds(slot, key))) slot = (slot + 2) & mask
+    return slot
+  }
+
+  private holds(slot: number, key: unknown): boolean {
+    const entry = this.index[slot + 1]! - 1
+    return sameKey(key, this.pages[entry >> PAGE_BITS]![entry & (PAGE - 1)])
   }
 
   private writable(entry: number): Array<unknown> {

@@ -46,5 +46,9 @@ function sameItems(a: ReadonlyArray<unknown>, b: ReadonlyArray<unknown>): boolea
   return true
 }
 
-export const sameKey = (a: unknown, b: unknown): boolean =>
-  typeof a === "object" ? sameItems(a as ReadonlyArray<unknown>, b as ReadonlyArray<unknown>) : a === b
+/** Each kind has an `===` of its own, for V8 to specialise. */
+export function sameKey(a: unknown, b: unknown): boolean {
+  if (typeof a === "string") return a === b
+  if (typeof a === "number") return a === b
+  return typeof a === "bigint" ? a === b : sameItems(a as ReadonlyArray<unknown>, b as ReadonlyArray<unknown>)
+}

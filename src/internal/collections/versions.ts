@@ -2,7 +2,8 @@
  * The two forms of a collection's version.
  *
  *     Copying   a tree of its own, whose path each write copies: small collections, and keys that may fail to compare
- *     Logged    the newest version holds a Store and changes it in place; an older one holds a place in its Log
+ *     Logged    starts out the same way. Once it is busy, its newest version holds a Store and changes that in place,
+ *               and an older one holds a place in the store's Log
  *
  * An older version that is used again gets a tree of its own by undoing the writes since, once, and goes on from there.
  */
@@ -59,7 +60,9 @@ abstract class Version extends Base {
 
 /** A version whose tree is `root`. */
 export const versionOf = (layout: Layout, root: Tree.Node): Base =>
-  Tree.isLeaf(root) || !layout.uniform ? new Copying(layout, root) : new Logged(layout, root.size, root, 0, undefined)
+  Tree.isLeaf(root) || !layout.uniform
+    ? new Copying(layout, root)
+    : new Logged(layout, root.size, root, 0, undefined, 0)
 
 class Copying extends Version {
   declare readonly layout: Layout
@@ -96,7 +99,18 @@ class Copying extends Version {
 /** Well below a full leaf, so that a collection does not go back and forth. */
 const SMALL = Tree.maxWidth / 2
 
-// What changes is in private fields, which `Object.freeze` leaves alone.
+/** Lookups and writes in a row that earn a store. Where versions are often shared, a log would only add to the copying. */
+const USES_FOR_STORE = 100
+
+/**
+ * Up to this size, a store touches more memory than a path's copy does. It pays only while it stays in the processor's
+ * cache, so a write that comes after so many to other collections starts the count afresh.
+ */
+const MIDDLING = 1024
+const CACHED_WRITES = 64
+let clock = 0
+
+// What changes is in private fields, which `Object.freeze` leaves alone. A `#method` would slow the constructor.
 class Logged extends Version {
   declare readonly layout: Layout
   declare readonly size: number
@@ -105,23 +119,35 @@ class Logged extends Version {
   declare readonly writes: number
   #store: Store | undefined
   #root: Tree.Node | undefined
+  #uses: number
+  readonly #madeAt = (clock = (clock + 1) & 0xfffffff)
 
-  constructor(layout: Layout, size: number, origin: Tree.Node | Log, writes: number, store: Store | undefined) {
+  constructor(
+    layout: Layout,
+    size: number,
+    origin: Tree.Node | Log,
+    writes: number,
+    store: Store | undefined,
+    uses: number
+  ) {
     super()
     this.layout = layout
     this.size = size
     this.origin = origin
     this.writes = writes
     this.#store = store
+    this.#uses = uses
   }
 
   tree(): Tree.Node {
-    return this.#store === undefined ? this.snapshot() : this.#store.tree()
+    return this.#store === undefined ? this.root() : this.#store.tree()
   }
 
   snapshot(): Tree.Node {
-    if (this.#store !== undefined) return (this.#root = this.#store.snapshot())
-    return (this.#root ??= this.writes === 0 ? (this.origin as Tree.Node) : (this.origin as Log).treeAt(this.writes))
+    if (this.#store !== undefined) this.#root = this.#store.snapshot()
+    this.#store = undefined
+    this.#uses = 0
+    return this.root()
   }
 
   count(): number {
@@ -129,27 +155,48 @@ class Logged extends Version {
   }
 
   find(key: unknown): unknown {
-    return this.#store === undefined ? this.#recall(key) : this.#store.find(key)
+    return this.#store === undefined ? this.findWithoutStore(key) : this.#store.find(key)
   }
 
   put(key: unknown, value: unknown, change: Tree.Change | undefined): Base {
-    // `change` may itself write to this version, so it runs first.
-    if (change !== undefined) value = Tree.changed(change, this.find(key))
-    const store = this.#store ?? this.#fork()
+    if (this.#store === undefined) return this.putByCopy(key, value, change)
+    if (change !== undefined) value = Tree.changed(change, this.#store.find(key))
+    // `change` may itself have written to this version, and so taken its store.
+    const store: Store | undefined = this.#store
+    if (store === undefined || store.isFinal) {
+      this.snapshot()
+      return this.putByCopy(key, value, undefined)
+    }
     if (!store.put(key, value)) return this
     this.#store = undefined
-    const { log, size } = store
-    if (size <= SMALL) return new Copying(this.layout, store.snapshot())
-    return new Logged(this.layout, size, log ?? store.root!, log === undefined ? 0 : log.length, store)
+    if (store.size <= SMALL) return new Copying(this.layout, store.snapshot())
+    return new Logged(this.layout, store.size, store.log!, store.log!.length, store, 0)
   }
 
-  /** A handler often looks at the version that it has just written to, and that should not take a tree. */
-  #recall(key: unknown): unknown {
+  /** The tree of a version that has no store. */
+  private root(): Tree.Node {
+    return this.writes === 0 ? (this.origin as Tree.Node) : (this.#root ??= (this.origin as Log).treeAt(this.writes))
+  }
+
+  private findWithoutStore(key: unknown): unknown {
+    // A handler often looks at the version that it has just written to, and that should not take a tree.
     const value = this.writes === 0 || this.#root !== undefined ? unknown : (this.origin as Log).find(this.writes, key)
-    return value === unknown ? this.#fork().find(key) : value
+    if (value !== unknown) return value
+    if (++this.#uses > USES_FOR_STORE) {
+      this.#store = new Store(this.layout, this.root())
+      this.#uses = 0
+    }
+    return Query.lookup(this.layout, this.root(), key, Tree.absent)
   }
 
-  #fork(): Store {
-    return (this.#store = new Store(this.layout, this.snapshot(), this.writes > 0))
+  private putByCopy(key: unknown, value: unknown, change: Tree.Change | undefined): Base {
+    const before = this.root()
+    const root = Tree.edit(this.layout, before, key, value, change)
+    if (root === before) return this
+    if (Tree.isLeaf(root)) return new Copying(this.layout, root)
+    const isCold = root.size <= MIDDLING && ((clock - this.#madeAt) & 0xfffffff) > CACHED_WRITES
+    const uses = isCold ? 0 : this.#uses + 1
+    const store = uses > USES_FOR_STORE ? new Store(this.layout, root) : undefined
+    return new Logged(this.layout, root.size, root, 0, store, store === undefined ? uses : 0)
   }
 }
