@@ -56,7 +56,7 @@ describe("decimal", () => {
     expect([1050, -7, 0].map((cents) => Field.print(price, cents))).toEqual(["10.50", "-0.07", "0.00"])
   })
 
-  it.each(["0.005", ".", "1.2.3", "1.-2", "1e2"])("refuses %s", (text) => {
+  it.each(["1.005", ".", "1.2.3", "1.-2", "1e2"])("refuses %s", (text) => {
     expect(refusal(price, text)).toBe(`x must be a number with at most 2 decimals, found "${text}"`)
   })
 

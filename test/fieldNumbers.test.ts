@@ -79,7 +79,6 @@ describe("with no options", () => {
   it("space-separated lines stay strict", () => {
     const line = Format.line("Row", { x: money })
     expect(places(read(line, "1,234.50\n(5.00)\n5.00-\n−5\n1,5\n1.500\n"))).toHaveLength(6)
-    expect(fault(line, "1,234.50").message).toContain("`groupMark`")
     expect(fault(Format.line("Row", { x: Field.boolean() }), "yes")._tag).toBe("InvalidField")
   })
 
@@ -115,6 +114,12 @@ describe("one file has one decimal mark", () => {
     const readFile = reader(format)
     expect(readFile("a;b\n1.5;x\n2,5;1\n").actions).toMatchObject([{ a: 2.5 }])
     expect(readFile("a;b\n3.5;1\n").actions).toMatchObject([{ a: 3.5 }])
+  })
+
+  it("delimited lines may mix marks, as long as no number could be thousands", () => {
+    const lines = Format.delimited(";", Format.line("Row", { a: Field.float() }))
+    expect(parse(lines, "1.5\n2,5\n0.125")).toHaveLength(3)
+    for (const text of ["2,5\n1.234", "1.234\n2,5"]) expect(fault(lines, text).line).toBe(2)
   })
 
   it("a column with its own mark takes no part", () => {

@@ -35,9 +35,9 @@ describe("with no pattern", () => {
     ["Mar 14 15:09:26", "`year`"],
     ["1773500966", '"epoch"'],
     ["46095", "spreadsheet"],
-    ["30.02.2026", "not on the calendar"],
-    ["Mon, 14 Mar 2026", "not on the calendar"],
-    ["2026-03-14 13:00 PM", "not on the calendar or the clock"],
+    ["30.02.2026", "must be a time"],
+    ["Mon, 14 Mar 2026", "must be a time"],
+    ["2026-03-14 13:00 PM", "must be a time"],
     ["2026-03-14 15:09 CST", "`zone`"]
   ])("%s is refused with its cause", (text, cause) => expect(refusal(Field.timestamp(), text)).toContain(cause))
 })

@@ -110,7 +110,7 @@ export const delimited = [";", ",", "\t", " ", "::", " | ", "→"].flatMap((sepa
         return { text: trim(cell), at }
       })
       return asRecord(
-        () => readCells(model, line, cells, ".,"),
+        () => readCells(model, line, cells, "mixed"),
         (result) => !(result instanceof Bad)
       )
     })

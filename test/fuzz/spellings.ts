@@ -1,9 +1,9 @@
 // Numbers and times as tables spell them, read the slow and obvious way.
 
-/** Strict; lenient where the point is the usual mark, or the comma; or a JSON value without quotes. */
-export type Marks = "." | ".," | ",." | "json"
+/** Strict; lenient where the point is the usual mark, or the comma; a JSON value without quotes; or delimited. */
+export type Marks = "." | ".," | ",." | "json" | "mixed"
 
-export const isLenient = (marks: Marks) => marks === ".," || marks === ",."
+export const isLenient = (marks: Marks) => marks !== "." && marks !== "json"
 
 /** The decimal mark of the file so far. */
 export const file: { mark?: string | undefined } = {}
@@ -55,13 +55,17 @@ export const spelled = <A>(read: (text: string) => A, places?: number, declared?
       const own = all.find(({ mark }) => (mark ?? declared) === declared)
       return own && exact(sign + own.digits + exponent)
     }
-    if (all.length === 2 && all[0]!.mark !== undefined) {
-      all = all.filter(({ hasPoint, mark }) => hasPoint && (exponent || (mark === marks[0] && (places ?? 3) >= 3)))
+    const hasTwo = all.length === 2 && all[0]!.mark !== undefined
+    if (hasTwo) {
+      all = all.filter(
+        ({ hasPoint, mark }) => hasPoint && (exponent || (mark === (marks === ",." ? "," : ".") && (places ?? 3) >= 3))
+      )
     }
     const [one] = all
-    if (one === undefined || (one.mark && file.mark && one.mark !== file.mark)) return undefined
+    const mark = marks === "mixed" && one?.mark === "." && (!hasTwo || exponent) ? undefined : one?.mark
+    if (one === undefined || (mark && file.mark && mark !== file.mark)) return undefined
     const value = exact(sign + one.digits + exponent)
-    if (value !== undefined) file.mark ??= one.mark
+    if (value !== undefined) file.mark ??= mark
     return value
   }
 }

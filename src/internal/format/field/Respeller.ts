@@ -60,6 +60,8 @@ export class Respeller {
   mark: Mark | undefined = undefined
   /** It was refused because this may be either a decimal mark or a thousands separator. */
   ambiguous: Mark | undefined = undefined
+  /** Its mark may have been either, and was believed because it is the usual one. */
+  isBelieved = false
   private readonly style: Declared
   private readonly notation: Notation
   private readonly places: number | undefined
@@ -74,6 +76,7 @@ export class Respeller {
 
   rewrite(bytes: Buffer, start: number, end: number): boolean {
     this.mark = this.ambiguous = undefined
+    this.isBelieved = false
     let first = start
     let last = end
     while (first < end && !isDigit(bytes[first]!)) first++
@@ -134,7 +137,11 @@ export class Respeller {
     if (this.mark !== mark) return end
     if (this.style.mark !== undefined || firstGap < at || !mayBeGrouped || !mayGroup(bytes, start, at, end)) return at
     // The notation's usual mark is believed, unless the field has no room for three decimals.
-    if (mark === (this.notation === "semicolon" ? "," : ".") && (this.places ?? 3) >= 3) return at
+    const { notation, places = 3 } = this
+    // A price of `10.505` has a decimal too many, and is refused for that.
+    const isTooFine = places > 0 && !bytes.subarray(at + 1 + places, end).every((digit) => digit === ZERO)
+    this.isBelieved = mark === (notation === "semicolon" ? "," : ".") && (places >= 3 || isTooFine)
+    if (this.isBelieved) return at
     this.ambiguous = mark
     return -1
   }

@@ -7,8 +7,9 @@
  * - `json`: a JSON value that is not in quotes.
  * - `lenient`: any spelling that can mean only one thing. For tables and JSON strings.
  * - `semicolon`: as `lenient`, in a table whose separator says that `1,234` has a decimal comma.
+ * - `delimited`: as `lenient`, but the two decimal marks may mix, as long as no `1.234` is among them.
  */
-export type Notation = "strict" | "json" | "lenient" | "semicolon"
+export type Notation = "strict" | "json" | "lenient" | "semicolon" | "delimited"
 
 export type Mark = "." | ","
 

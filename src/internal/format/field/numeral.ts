@@ -75,6 +75,12 @@ const dresser = ({ groupMark, unit = [] }: NumberStyle, mark: Mark): ((plain: st
 const markTest = (notation: Notation, { mark }: Declared, memory: Memory): IsMark => {
   const declared = mark?.charCodeAt(0)
   if (declared !== undefined) return (bytes, _, at) => bytes[at] === declared
+  if (notation === "delimited") {
+    return (bytes, start, at, end) =>
+      bytes[at] === POINT
+        ? !mayGroup(bytes, start, at, end) || memory.settled.decimalMark === "."
+        : bytes[at] === COMMA && memory.settled.decimalMark === "," && !mayGroup(bytes, start, at, end)
+  }
   const usual = notation === "semicolon" ? COMMA : POINT
   return (bytes, start, at, end) => {
     const byte = bytes[at]
@@ -91,17 +97,20 @@ export const numeral = <A>(plain: Plain<A>, options: NumberStyle): Scalar<A> => 
   const readPlain = plain.reader(isPoint, never)
   const respellerFor = (notation: Notation): Respeller =>
     new Respeller(plain.places, plain.type !== "number", notation === "json" ? IN_JSON : style, notation)
-  const settles = (notation: Notation): boolean => notation !== "json" && notation !== "strict" && !style.mark
+  /** The mark of the cell just rewritten, if its file must agree with it. */
+  const fileMark = (notation: Notation, { isBelieved, mark }: Respeller): Mark | undefined => {
+    if (notation === "json" || notation === "strict" || style.mark !== undefined) return undefined
+    return notation === "delimited" && mark === "." && !isBelieved ? undefined : mark
+  }
 
   const respelling = (notation: Notation, memory: Memory): Read<A> => {
     const respeller = respellerFor(notation)
-    const hasFileMark = settles(notation)
     return (text, start, end) => {
       if (!respeller.rewrite(text.bytes, start, end)) return undefined
       const value = readPlain(respeller.text, 0, respeller.length)
-      const { mark } = respeller
+      const mark = fileMark(notation, respeller)
       const { settled } = memory
-      if (value === undefined || mark === undefined || !hasFileMark || mark === settled.decimalMark) return value
+      if (value === undefined || mark === undefined || mark === settled.decimalMark) return value
       if (settled.decimalMark !== undefined) return undefined
       memory.settled = { ...settled, decimalMark: mark }
       return value
@@ -117,21 +126,18 @@ export const numeral = <A>(plain: Plain<A>, options: NumberStyle): Scalar<A> => 
   }
 
   const why: Scalar["why"] = (found, notation, memory = NO_MEMORY) => {
+    if (notation === "strict" && !isStyled) return plain.why(found.replace("…", ""))
     const respeller = respellerFor(notation)
     const cell = found.replace("…", "")
     if (!readString(({ bytes }, start, end) => respeller.rewrite(bytes, start, end), cell)) {
       return whyUnspelled(cell, respeller, style) ?? plain.why(found)
     }
-    const { length, mark, text } = respeller
+    const mark = fileMark(notation, respeller)
     const settled = memory.settled.decimalMark
-    if (settles(notation) && mark && settled && mark !== settled) {
+    if (mark && settled && mark !== settled) {
       return `whose decimal mark is "${mark}", but this file's earlier numbers have "${settled}": give a column that differs its own \`decimalMark\``
     }
-    const isSpelled =
-      notation === "strict" && !isStyled && /[,']/.test(cell) && readPlain(text, 0, length) !== undefined
-    return isSpelled
-      ? "which this syntax reads only with `decimalMark` or `groupMark`"
-      : plain.why(textAt(text.bytes, 0, length))
+    return plain.why(textAt(respeller.text.bytes, 0, respeller.length))
   }
 
   const { places: _, ...common } = plain

@@ -1,4 +1,5 @@
 import { checkKeywords } from "./choice.ts"
+import type { Notation } from "./notation.ts"
 import { impossible, type Optional, printer, type Scalar, type Shape, Unprintable } from "./shape.ts"
 import { lowerCase, text } from "./text.ts"
 
@@ -40,7 +41,7 @@ export const withDefault = (scalar: Scalar, value: unknown): Shape =>
   value === undefined ? scalar : optional(scalar, [], value)
 
 /** For a cell that its field refused, and that looks like one of the usual words for no value. */
-export const whyAbsent = (found: string): string | undefined =>
-  /^(?:#?n\/a|n\.?a\.?|null|none|nil|\\n|\?|--)$/i.test(found)
+export const whyAbsent = (found: string, notation: Notation): string | undefined =>
+  notation !== "strict" && /^(?:#?n\/a|n\.?a\.?|null|none|nil|\\n|\?|--)$/i.test(found)
     ? "which stands for no value only as a `marker` of Field.optional"
     : undefined

@@ -84,7 +84,7 @@ export const cellFault = (
     const end = cells.stop(index)
     if (start === end) return cells.fail(problem(missingField(path, expected), start, end, hint))
     const [found, shown, notation = mark] = describe(bytes, start, end)
-    const why = item.kind === "scalar" ? (whyAbsent(found) ?? item.why?.(found, notation, place)) : undefined
+    const why = item.kind === "scalar" ? (whyAbsent(found, notation) ?? item.why?.(found, notation, place)) : undefined
     return cells.fail(problem(invalidField(path, expected, found, why ? `${shown}, ${why}` : shown), start, end, hint))
   }
 }

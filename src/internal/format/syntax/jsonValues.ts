@@ -33,10 +33,11 @@ const scalarReader = (scalar: Scalar, { place, scanner }: Shared): Read => {
   }
   if (isString(scalar) && !scalar.readsLiterals) return fromString
   const fromLiteral = scalar.reader("json", place)
+  const takesNested = scalar.spec.name === "schema"
   return (text, start, end) => {
     const first = text.bytes[start]
     if (first === QUOTE) return fromString(text, start, end)
-    return first === OPEN_BRACE || first === OPEN_BRACKET ? undefined : fromLiteral(text, start, end)
+    return !takesNested && (first === OPEN_BRACE || first === OPEN_BRACKET) ? undefined : fromLiteral(text, start, end)
   }
 }
 

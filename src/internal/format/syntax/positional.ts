@@ -162,8 +162,8 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
       const build = compileLines(lines, {
         cells,
         place,
-        mark: "lenient",
-        reader: (shape) => (shape as Scalar).reader("lenient", place),
+        mark: "delimited",
+        reader: (shape) => (shape as Scalar).reader("delimited", place),
         hint: (line) => `expected: ${usage(line, separator === "\t" ? "\\t" : separator)}`
       })
       const openEnded = new Set(lines.filter(endsInOptional).map(({ tag }) => tag))

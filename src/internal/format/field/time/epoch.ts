@@ -19,7 +19,7 @@ const seconds = (): Scalar<number> => {
   const count = decimal(3, RANGE)
   const reader: Scalar<number>["reader"] = (notation) => {
     const [withPoint, spelled] = [count.reader("strict"), count.reader(notation)]
-    const isTable = notation === "lenient" || notation === "semicolon"
+    const isTable = notation !== "strict" && notation !== "json"
     const withComma = isTable ? decimal(3, { ...RANGE, decimalMark: "," }).reader("strict") : withPoint
     return (text, start, end) => {
       const { bytes } = text

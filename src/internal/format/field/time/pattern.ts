@@ -66,7 +66,9 @@ const needs: ReadonlyArray<readonly [Part, Part]> = [
 export const parsePattern = (pattern: string): ReadonlyArray<Token> => {
   const refuse = (reason: string): never => impossible(`the time pattern "${pattern}" ${reason}`)
   if (typeof pattern !== "string" || !pattern.includes("%")) {
-    impossible(`there is no time style "${String(pattern)}": write a strftime pattern, such as "%d.%m.%Y %H:%M:%S"`)
+    impossible(
+      `there is no timestamp style "${String(pattern)}": write a strftime pattern, such as "%d.%m.%Y %H:%M:%S"`
+    )
   }
   if (/^\s|\s$|[\r\n]/.test(pattern)) refuse("has a line break, or a space at one end")
   const tokens = split(pattern)

@@ -77,7 +77,6 @@ const namedInstant = (zone: Zone, local: number, name: string): number =>
   instantsOf(zone, local).find((time) => zone.abbreviations(time).includes(name)) ?? NaN
 
 const whyNoInstant = (zone: Zone, local: number): string | undefined => {
-  if (Number.isNaN(local)) return "which is not on the calendar or the clock"
   if (scanned.offset === NAMED_OFFSET) {
     return zone === UTC
       ? `where "${scanned.name}" can stand for several zones: name the one with \`zone\``
@@ -135,6 +134,7 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
       }, found)
     const local = tried(scanner()) ?? (notation === "strict" ? undefined : tried(scanAny))
     if (local === undefined) return scanAny === scanAnyTime ? whyNeedsPattern(found) : undefined
+    if (Number.isNaN(local)) return description.example ? undefined : "which is not on the calendar or the clock"
     return local % step ? "which has a time of day" : whyNoInstant(zone, local)
   }
 
