@@ -30,8 +30,10 @@ const LAZY = "\0lazy:"
 const lazyBuiltins = {
   name: "lazy built-ins",
   resolveId: (specifier, importer) =>
-    /^node:(child_process|crypto|module|net|os|process|tty|v8|vm|worker_threads|zlib)$/.test(specifier) &&
-    !importer.startsWith(LAZY)
+    /^node:(assert|child_process|crypto|module|net|os|process|tty|v8|vm|worker_threads|zlib)$/.test(specifier) &&
+    !importer.startsWith(LAZY) &&
+    // Packages call this module itself, which the stand-in does not allow.
+    !(specifier === "node:assert" && importer.includes("node_modules"))
       ? LAZY + specifier
       : null,
   load: (id) => {

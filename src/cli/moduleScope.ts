@@ -47,7 +47,7 @@ export const scopes =
         return resolveImport(String(specifier), file)
       } catch (error) {
         // A path resolves whether or not a file is there.
-        if (error instanceof Error && "url" in error && error.url) return String(error.url)
+        if (error instanceof Error && "url" in error && typeof error.url === "string") return error.url
         throw error
       }
     }
