@@ -41,7 +41,8 @@ const ownScopes = (esbuild: typeof Esbuild): Esbuild.Plugin => ({
         sourcefile: path,
         sourcemap: "inline"
       })
-      return { contents: code.replaceAll(MARK, "import") }
+      // The words may have stood in comments alone.
+      return code.includes("linemill$scope.") ? { contents: code.replaceAll(MARK, "import") } : undefined
     })
   }
 })
