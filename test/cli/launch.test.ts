@@ -10,7 +10,8 @@ describe("compiled code", () => {
   const cached = () => {
     const home = folder()
     const env = { ...process.env, XDG_CACHE_HOME: home, NODE_DISABLE_COMPILE_CACHE: "" }
-    const run = () => expect(linemill(["run", "sushi"], { env, input: "1\n1 toro\n" })).toEqual({ code: 0, stdout: "-1\n", stderr: "" })
+    const run = () =>
+      expect(linemill(["run", "sushi"], { env, input: "1\n1 toro\n" })).toEqual({ code: 0, stdout: "-1\n", stderr: "" })
     run()
     const cache = join(home, "linemill")
     const files = readdirSync(cache).map((name) => join(cache, name))

@@ -65,7 +65,7 @@ describe("-o", () => {
     const cwd = folder()
     shell("mkfifo pipe", { cwd })
     const { child, exited } = start(["run", "sushi", "pipe", "-o", "out"], cwd)
-    await until(() => readdirSync(cwd).length === 2)
+    await until(() => readdirSync(cwd).length >= 2)
     child.kill("SIGTERM")
     expect([await exited, readdirSync(cwd)]).toEqual([143, ["pipe"]])
   })
