@@ -101,8 +101,10 @@ export function oneOf(...kinds: ReadonlyArray<Format<Tagged>>): Format<unknown> 
 }
 
 /** Fields with a separator between them, and no quoting. */
-export const delimited = <A>(separator: string, lines: Lines<A>): Format<A> =>
-  inSyntax(positional.delimited(separator, linesOf(lines, "Format.delimited")))
+export const delimited = <A>(separator: string, lines: Lines<A>, ...options: []): Format<A> =>
+  options.length > 0
+    ? impossible("Format.delimited has no options. Format.csv has, with `header: false` and a `separator`")
+    : inSyntax(positional.delimited(separator, linesOf(lines, "Format.delimited")))
 
 /** The names of some lines' fields, and of their tag. */
 type Names<A, Tag extends string> = NoInfer<Tag | (A extends unknown ? Exclude<keyof A, "_tag"> & string : never)>
@@ -116,7 +118,7 @@ type Names<A, Tag extends string> = NoInfer<Tag | (A extends unknown ? Exclude<k
  */
 export const csv = <A, const Tag extends string = never>(
   lines: Lines<A>,
-  options: CsvOptions<Names<A, Tag>> & { readonly tag?: Tag | undefined } = {}
+  options: CsvOptions<Names<A, Tag>> & { readonly tag?: Tag | (string & {}) | undefined } = {}
 ): Format<A> => inSyntax(csvSyntax(linesOf(lines, "Format.csv"), options))
 
 /**

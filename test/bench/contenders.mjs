@@ -64,7 +64,7 @@ export const composed = {
 
 export const fixedWidth = {
   name: "linemill",
-  command: ({ file }) => [...cli, "run", join(import.meta.dirname, "interfaces", "fixed-width.mjs"), file]
+  command: ({ file }) => [...cli, "run", join(import.meta.dirname, "interfaces", "fixed-width.ts"), file]
 }
 
 export const piped = {

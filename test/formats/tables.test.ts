@@ -145,6 +145,7 @@ it.each<[string, () => unknown]>([
   ["must be a RegExp", () => Format.csv(item, { footer: "Total" as never })],
   ["must give name a width", () => Format.fixedWidth(item, { columns: { id: 1 } as never })],
   ["id and name overlap", () => Format.fixedWidth(item, { columns: { id: 4, name: [4, 9] } })],
+  ["has no options", () => Reflect.apply(Format.delimited, undefined, ["|", item, { comment: "#" }])],
   ["cannot be counted", () => Format.counted(Format.csv(item, { header: false }))]
 ])("a table that cannot work says: %s", (message, build) => {
   expect(build).toThrow(message)

@@ -36,3 +36,11 @@ Format.csv(Format.counted(input))
 Format.toText(input, [{ _tag: "Add", item: "tea" }])
 // @ts-expect-error the value is not the field's
 Field.print(Field.int(), "1")
+
+const stock = Format.line("Stock", "stock", { id: Field.int() })
+Format.csv(stock, { tag: "op", columns: { op: "Operation", id: 2 } })
+Format.csv<Format.Action<typeof stock>>(stock, { tag: "op" })
+// @ts-expect-error no field has that name
+Format.csv(stock, { tag: "op", columns: { di: 2 } })
+// @ts-expect-error every field needs a column
+Format.fixedWidth(stock, { tag: "op", columns: { op: 5 } })
