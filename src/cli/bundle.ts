@@ -1,5 +1,6 @@
 /** Bundles a user's files with esbuild, for this process or for Spark's executors. */
 import * as fs from "node:fs"
+import * as Path from "node:path"
 import type * as Esbuild from "esbuild"
 import type { Host } from "./host.ts"
 import { conditions } from "./moduleScope.ts"
@@ -25,10 +26,12 @@ const define = {
 }
 
 /** Lets each file still find what lies beside it. */
-const ownScopes = (esbuild: typeof Esbuild): Esbuild.Plugin => ({
+const ownScopes = (esbuild: typeof Esbuild, host: Host): Esbuild.Plugin => ({
   name: "scopes",
   setup: (build) => {
     build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: "file" }, async ({ path }) => {
+      // Our own modules provide the scopes, so they can have none.
+      if (path.startsWith(Path.join(host.root, "dist", Path.sep))) return undefined
       const source = fs.readFileSync(path, "utf8").replace(/^#!/, "//")
       const marked = source.replace(computedImport, MARK)
       if (marked === source && !/import\s*\.\s*meta|__dirname|__filename|require\.resolve/.test(source))
@@ -73,7 +76,7 @@ export const bundle = async (
       sourcesContent: false,
       logLevel: "silent",
       banner: { js: banner },
-      plugins: [...plugins, ownScopes(esbuild)]
+      plugins: [...plugins, ownScopes(esbuild, host)]
     })
     return { code: outputFiles[0]!.text, inputs: Object.keys(metafile.inputs) }
   } finally {
