@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Times SortedMap beside Effect's SortedMap and sorted-btree's persistent API (`with` and `without`).
+// Times SortedMap beside Effect's SortedMap, sorted-btree's persistent API (`with` and `without`), and a mutable Map.
 // Usage: collections.mjs [--json] [--keys N] [--rounds N] [--shape NAME]...
 import { fork } from "node:child_process"
 import { once } from "node:events"
@@ -30,7 +30,7 @@ const libraries = {
   async effect(sample) {
     const M = await import("effect/SortedMap")
     const Order = await import("effect/Order")
-    const order = typeof sample === "number" ? Order.number : Order.string
+    const order = Order[typeof sample]
     return {
       empty: () => M.empty(order),
       load: (entries) => M.fromIterable(entries, order),
@@ -46,8 +46,7 @@ const libraries = {
   async "sorted-btree"(sample) {
     const { default: BTree, simpleComparator } = (await import("sorted-btree")).default
     // Each is faster than its default comparator.
-    const order =
-      typeof sample === "number" ? (a, b) => a - b : typeof sample === "string" ? simpleComparator : comparePairs
+    const order = typeof sample === "number" ? (a, b) => a - b : Array.isArray(sample) ? comparePairs : simpleComparator
     return {
       empty: () => new BTree(undefined, order),
       load: (entries) => new BTree(entries, order),
@@ -58,6 +57,18 @@ const libraries = {
       first: (map) => map.minKey(),
       ceiling: (map, key) => map.getPairOrNextHigher(key),
       entries: (map) => map.entries()
+    }
+  },
+
+  // It keeps no order and no versions. A script joins a tuple into a string.
+  async Map(sample) {
+    const keyOf = Array.isArray(sample) ? (key) => `${key[0]},${key[1]}` : (key) => key
+    return {
+      empty: () => new Map(),
+      get: (map, key) => map.get(keyOf(key)),
+      set: (map, key, value) => map.set(keyOf(key), value),
+      remove: (map, key) => (map.delete(keyOf(key)), map),
+      size: (map) => map.size
     }
   }
 }
@@ -90,6 +101,8 @@ const shapes = {
   "reversed strings": { key: word, arrange: descending },
   "shared prefix": { key: () => `https://example.com/assets/images/products/${word()}`, arrange: shuffled },
   "non-ASCII": { key: () => word(0x430), arrange: shuffled },
+  "long strings": { key: () => Array.from({ length: 10 }, () => word()).join("/"), arrange: shuffled },
+  bigints: { key: () => BigInt(integer()) * 4_000_000_007n, arrange: shuffled },
   // Effect's SortedMap tests keys with Equal, so it cannot find an array.
   tuples: { key: () => [below(10_000), below(1e9)], arrange: shuffled, without: "effect" }
 }
@@ -157,6 +170,7 @@ async function prepare(library, shape, count) {
       ]
     },
     others() {
+      if (first === undefined) return []
       const unseen = fresh(keys.map(() => key()))
       const indices = shuffled(keys.keys())
       const sorted = ascending(keys).map((key) => [key, 1])
@@ -166,15 +180,25 @@ async function prepare(library, shape, count) {
       const ceilings = reading(sought, (key) => ceiling(map, key)[1])
       const ranks = reading(sought, (key) => rank(map, key))
       const selections = reading(indices, (index) => at(map, index)[1])
-      return [
+      const between = writing(sought, (map, key) => (first(map), set(map, key, get(map, key) + 1)))
+      const inTurn = () => {
+        const branches = [map, map]
+        for (let i = 0; i < count; i++) branches[i & 1] = set(branches[i & 1], sought[i], 0)
+        return size(branches[0])
+      }
+      const rows = [
         time("insert into one old version", count, branch),
         time("first", count, firsts),
         ceiling && time("ceiling", count, ceilings),
         rank && time("rank", (count * (count - 1)) / 2, ranks),
         at && time("at", count, selections),
         time("iterate", count, iterate),
-        time("load sorted", count, () => size(load(sorted)))
-      ].filter(Boolean)
+        time("load sorted", count, () => size(load(sorted))),
+        time("two branches in turn", count, inTurn),
+        time("get, overwrite and first", count, between)
+      ]
+      map = empty()
+      return rows.filter(Boolean)
     }
   }
 }
@@ -219,8 +243,8 @@ async function compareOn(shape, options) {
 function markdown(rows) {
   const ratio = (value) => (value === null ? "-" : `${value.toFixed(1)}x`)
   return [
-    "| keys | operation | linemill, ns | against Effect | against sorted-btree |",
-    "| --- | --- | ---: | ---: | ---: |",
+    "| keys | operation | linemill, ns | against Effect | against sorted-btree | against a mutable Map |",
+    "| --- | --- | ---: | ---: | ---: | ---: |",
     ...rows.map(
       ({ shape, operation, nanoseconds, speedup }) =>
         `| ${shape} | ${operation} | ${Math.round(nanoseconds.linemill)} | ${Object.values(speedup).map(ratio).join(" | ")} |`

@@ -64,7 +64,9 @@ export class Store implements Outcome {
   /** The entries in order, until the next write. */
   tree(): Node {
     this.wait = this.size * 4
-    return (this.root ??= treeOf(this.layout, this.table!.share(), this.size))
+    if (this.root !== undefined) return this.root
+    this.ownsRoot = true
+    return (this.root = treeOf(this.layout, this.table!.share(), this.size))
   }
 
   snapshot(): Node {

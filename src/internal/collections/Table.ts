@@ -16,9 +16,15 @@ export type Pages = ReadonlyArray<ReadonlyArray<unknown>>
 const PAGE_BITS = 13
 const PAGE = 1 << PAGE_BITS
 
-export function forEach(pages: Pages, visit: (key: unknown, value: unknown) => void): void {
-  for (const page of pages)
-    for (let at = 0; at < page.length; at += 2) if (page[at] !== undefined) visit(page[at], page[at + 1])
+export const keyOf = (pages: Pages, entry: number): any => pages[entry >> PAGE_BITS]![entry & (PAGE - 1)]
+export const valueOf = (pages: Pages, entry: number): unknown => pages[entry >> PAGE_BITS]![(entry & (PAGE - 1)) + 1]
+
+/** The `size` entries that are in use. */
+export function entriesOf(pages: Pages, size: number): Int32Array {
+  const entries = new Int32Array(size)
+  for (let entry = 0, count = 0; count < size; entry += 2)
+    if (keyOf(pages, entry) !== undefined) entries[count++] = entry
+  return entries
 }
 
 export class Table {
@@ -38,7 +44,7 @@ export class Table {
 
   get(key: unknown): unknown {
     const entry = this.index[(this.recent = this.slotOf(key, hashOf(key))) + 1]! - 1
-    return entry < 0 ? absent : this.pages[entry >> PAGE_BITS]![(entry & (PAGE - 1)) + 1]
+    return entry < 0 ? absent : valueOf(this.pages, entry)
   }
 
   /** Gives `key` the `value`, which may be `absent`. */
@@ -83,7 +89,8 @@ export class Table {
   compacted(): Table {
     if (this.end <= this.size * 8) return this
     const table = new Table(this.size)
-    forEach(this.pages, (key, value) => table.add(key, value))
+    for (const entry of entriesOf(this.pages, this.size))
+      table.add(keyOf(this.pages, entry), valueOf(this.pages, entry))
     return table
   }
 
@@ -97,8 +104,7 @@ export class Table {
   }
 
   private holds(slot: number, key: unknown): boolean {
-    const entry = this.index[slot + 1]! - 1
-    return sameKey(key, this.pages[entry >> PAGE_BITS]![entry & (PAGE - 1)])
+    return sameKey(key, keyOf(this.pages, this.index[slot + 1]! - 1))
   }
 
   private writable(entry: number): Array<unknown> {

@@ -15,7 +15,9 @@ function parentsOf(layout: Layout, nodes: ReadonlyArray<Node>): Array<Node> {
     const separators = Row.emptyRow.slice()
     for (const child of children.slice(1))
       Row.append(layout, separators, layout.keyStride, select(layout, child, 0, Row.keyAt))
-    return branchOf(layout, Row.seal(layout, separators, layout.keyStride), children)
+    const branch = branchOf(layout, Row.seal(layout, separators, layout.keyStride), children)
+    branch.owned = (1 << children.length) - 1
+    return branch
   })
 }
 

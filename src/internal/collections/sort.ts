@@ -2,25 +2,25 @@
 import type { Layout } from "./layout.ts"
 import { Loader } from "./load.ts"
 import { compareNatural, leadOf } from "./natural.ts"
-import { forEach, type Pages } from "./Table.ts"
+import { entriesOf, keyOf, type Pages, valueOf } from "./Table.ts"
 import { divergence, encode } from "./text.ts"
 import type { Node } from "./tree.ts"
 
 /** For each key of a run, a number that never sorts against it, from what follows the keys' common prefix. */
-function codesOf(keys: ReadonlyArray<any>, run: Int32Array): Float64Array {
+function codesOf(pages: Pages, run: Int32Array): Float64Array {
   const codes = new Float64Array(run.length)
-  const first: unknown = keys[run[0]!]
+  const first: unknown = keyOf(pages, run[0]!)
   if (typeof first === "string") {
     let skip = first.length
-    for (let i = 1; i < run.length && skip > 0; i++) skip = divergence(first, keys[run[i]!], 0, skip)
-    for (let i = 0; i < run.length; i++) codes[i] = encode(keys[run[i]!], skip)
-  } else for (let i = 0; i < run.length; i++) codes[i] = leadOf(keys[run[i]!])
+    for (let i = 1; i < run.length && skip > 0; i++) skip = divergence(first, keyOf(pages, run[i]!), 0, skip)
+    for (let i = 0; i < run.length; i++) codes[i] = encode(keyOf(pages, run[i]!), skip)
+  } else for (let i = 0; i < run.length; i++) codes[i] = leadOf(keyOf(pages, run[i]!))
   return codes
 }
 
-/** Sorts a run of indices into `keys` by their codes, and then each run of ties, `depth` times at most. */
-function sortRun(keys: ReadonlyArray<unknown>, run: Int32Array, depth: number): void {
-  const codes = run.length > 8 && depth > 0 ? codesOf(keys, run) : undefined
+/** Sorts a run of entries by their codes, and then each run of ties, `depth` times at most. */
+function sortRun(pages: Pages, run: Int32Array, unit: number, depth: number): void {
+  const codes = run.length > 8 && depth > 0 ? codesOf(pages, run) : undefined
   let low = Infinity
   let high = -Infinity
   for (let i = 0; codes !== undefined && i < codes.length; i++) {
@@ -28,9 +28,8 @@ function sortRun(keys: ReadonlyArray<unknown>, run: Int32Array, depth: number): 
     high = Math.max(high, codes[i]!)
   }
   if (codes === undefined || !(high - low > 0 && high - low < Infinity))
-    return void run.sort((a, b) => compareNatural(keys[a], keys[b]))
-  // A double holds an index in its low bits, and as much of the code as fits above it.
-  const unit = 2 ** (32 - Math.clz32(keys.length))
+    return void run.sort((a, b) => compareNatural(keyOf(pages, a), keyOf(pages, b)))
+  // A double holds an entry, which is below `unit`, and as much of the code as fits above it.
   const steps = 2 ** 52 / unit
   for (let i = 0; i < run.length; i++)
     codes[i] = Math.floor(((codes[i]! - low) / (high - low)) * steps) * unit + run[i]!
@@ -38,22 +37,14 @@ function sortRun(keys: ReadonlyArray<unknown>, run: Int32Array, depth: number): 
   for (let start = 0, end = 0; start < run.length; start = end) {
     const base = Math.floor(codes[start]! / unit) * unit
     for (; end < run.length && codes[end]! < base + unit; end++) run[end] = codes[end]! - base
-    if (end - start > 1) sortRun(keys, run.subarray(start, end), depth - 1)
+    if (end - start > 1) sortRun(pages, run.subarray(start, end), unit, depth - 1)
   }
 }
 
 export function treeOf(layout: Layout, pages: Pages, size: number): Node {
-  const keys = new Array<unknown>(size)
-  const values = new Array<unknown>(size)
-  const order = new Int32Array(size)
-  let count = 0
-  forEach(pages, (key, value) => {
-    keys[count] = key
-    values[count] = value
-    order[count] = count++
-  })
-  sortRun(keys, order, 8)
+  const entries = entriesOf(pages, size)
+  sortRun(pages, entries, 2 ** (32 - Math.clz32(entries.at(-1)!)), 8)
   const loader = new Loader(layout)
-  for (let i = 0; i < size; i++) loader.append(keys[order[i]!], values[order[i]!])
+  for (let i = 0; i < size; i++) loader.append(keyOf(pages, entries[i]!), valueOf(pages, entries[i]!))
   return loader.finish()
 }
