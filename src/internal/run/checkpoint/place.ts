@@ -1,9 +1,12 @@
 /** The reader's place in the format, to and from a checkpoint. */
 import { countsGiven, type Document } from "../../format/document.ts"
-import type { Place } from "../../format/syntax/Syntax.ts"
+import type { CsvHeader, Place } from "../../format/syntax/Syntax.ts"
 import type { Header } from "./header.ts"
 
 type Stored = Header["input"]["place"]
+
+/** A header that lies ahead is found again, as its bytes may yet be edited. The `sep=` line before it is not. */
+const isKept = (header: CsvHeader, line: number): boolean => header.line < line || header.named === true
 
 export const storePlace = ({ counts, footer, header, line, records, section, settled }: Place): Stored => ({
   line,
@@ -11,7 +14,7 @@ export const storePlace = ({ counts, footer, header, line, records, section, set
   records,
   settled,
   counts: Object.entries(counts),
-  header: header ?? null,
+  header: header !== undefined && isKept(header, line) ? header : null,
   footer
 })
 
@@ -22,7 +25,8 @@ export const restorePlace = (stored: Stored, document: Document): Place | undefi
     countsGiven(document, index).every((name) => Object.hasOwn(counts, name))
   const { footer, header, section } = stored
   const sectionFits = section < document.length && document.every((_, index) => index >= section || isCounted(index))
-  const headerFits = header === null || header.columns.every((index) => index < header.width)
+  const headerFits =
+    header === null || (isKept(header, stored.line) && header.columns.every((index) => index < header.width))
   return sectionFits && headerFits
     ? { ...stored, counts, footer, header: header ?? undefined, settled: stored.settled ?? {} }
     : undefined

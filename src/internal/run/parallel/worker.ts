@@ -32,15 +32,21 @@ export const serve = (pipeline: AnyPipeline, { count, credit, index, setup }: As
   })
   const reply = (message: Reply): void => port.postMessage(message)
 
+  function* carryOut(order: Order): Generator<Parcel> {
+    if (order === null) return yield* share.finish()
+    if (typeof order !== "string") return yield* share.parcels(share.driver.feed(order))
+    // An input's last records must be reported while the position is still in that input.
+    if (share.input >= 0) yield* share.parcels(share.driver.close())
+    share.input++
+    yield* share.parcels(share.driver.feed(new Start(order)))
+  }
+
   port.on("message", (order: Order) => {
-    const opens = typeof order === "string"
-    const parcels = order === null ? share.finish() : share.parcels(share.driver.feed(opens ? new Start(order) : order))
-    for (const parcel of parcels) {
+    for (const parcel of carryOut(order)) {
       while (Atomics.load(credit, 0) === 0) Atomics.wait(credit, 0, 0)
       Atomics.sub(credit, 0, 1)
       reply(parcel)
     }
-    if (opens) share.input++
     if (!share.stopped) reply(null)
   })
 }
