@@ -115,6 +115,15 @@ describe("a version that is written to", () => {
     expect([[...map], [...inner], [...outer]]).toEqual([entries, entries.toSpliced(2, 1), entries.with(1, [1, -1])])
   })
 
+  it("leaves alone an older one that has been read", () => {
+    const older = written(1000, (key) => key)
+    SortedMap.first(older)
+    const newer = SortedMap.remove(older, 0)
+    SortedMap.first(older)
+    const newest = upTo(1000).reduce((map, key) => SortedMap.set(map, key, -1), newer)
+    expect([[...older], [...newer], SortedMap.size(newest)]).toEqual([entries, entries.slice(1), 1000])
+  })
+
   it("is unharmed by an Order that throws", () => {
     let calls = Infinity
     const order: Order.Order<number> = (a, b) => (calls-- > 0 ? Order.number(a, b) : JSON.parse(""))
