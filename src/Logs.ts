@@ -62,6 +62,65 @@ export const access = (): Format.Format<Request> => {
   return Format.log([template, `{host} ${template}`], request, { escapes: "full" })
 }
 
+export interface ApacheError {
+  readonly _tag: "Error"
+  readonly time: number
+  readonly module: string | undefined
+  readonly level: string
+  readonly pid: number | undefined
+  readonly thread: string | undefined
+  readonly client: string | undefined
+  readonly message: string
+}
+
+/** Apache's error log, of 2.4 or of 2.2. */
+export const apacheErrors = (
+  options: ZoneOption = {}
+): Format.Format<ApacheError> => {
+  const { zone = "UTC" } = checkOptions("Logs.apacheErrors", options, ["zone"])
+  const name = Field.word({ pattern: /[\w-]+/, expected: "a name" })
+  return Format.log(
+    "[{time}] [{?{module}:?}{level}] {?[pid {pid}{?:tid {thread}?}] ?}{?[client {client}] ?}{message}",
+    Format.line("Error", {
+      time: Field.timestamp("%a %b %d %H:%M:%S%.f %Y", { zone }),
+      module: Field.optional(name),
+      level: name,
+      pid: Field.optional(count()),
+      thread: Field.optional(name),
+      client: Field.optional(Field.word()),
+      message: message()
+    })
+  )
+}
+
+export interface NginxError {
+  readonly _tag: "Error"
+  readonly time: number
+  readonly level: string
+  readonly pid: number
+  readonly thread: number
+  readonly connection: number | undefined
+  readonly message: string
+}
+
+/** nginx's error log. */
+export const nginxErrors = (
+  options: ZoneOption = {}
+): Format.Format<NginxError> => {
+  const { zone = "UTC" } = checkOptions("Logs.nginxErrors", options, ["zone"])
+  return Format.log(
+    "{time} [{level}] {pid}#{thread}: {?*{connection} ?}{message}",
+    Format.line("Error", {
+      time: Field.timestamp("%Y/%m/%d %H:%M:%S", { zone }),
+      level: Field.word(),
+      pid: count(),
+      thread: count(),
+      connection: Field.optional(count()),
+      message: message()
+    })
+  )
+}
+
 export interface Syslog3164Options extends ZoneOption {
   /** The year of the first line, for times like `Mar 14 15:09:26`. Without it, times are ISO, as rsyslog writes them. */
   readonly year?: number | undefined

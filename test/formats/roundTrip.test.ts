@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises"
 import { Schema } from "effect"
 import * as fc from "effect/FastCheck"
-import { Field, Format } from "linemill"
+import { Field, Format, Logs } from "linemill"
 import * as Testing from "linemill/testing"
 import { afterEach, describe, expect, it } from "vitest"
 import { bundledNames, loadBundled } from "../../src/cli/bundled.ts"
@@ -56,6 +56,7 @@ const nested = [
 type Kinds = ReadonlyArray<readonly [string, Field.Field<unknown>]>
 const tag = { tag: "op" }
 const cells = [...anywhere, ...emptiable, ...apache]
+const few = cells.filter(([name]) => /\b(text|int|boolean|iso|choice)$/.test(name))
 
 /** Each syntax, the kinds that can stand anywhere in it, and those that can only come last. */
 const syntaxes: Array<[string, (lines: Format.Lines<any>) => Format.Format<any>, Kinds, Kinds]> = [
@@ -68,6 +69,13 @@ const syntaxes: Array<[string, (lines: Format.Lines<any>) => Format.Format<any>,
   ]),
   ["CSV", (lines) => Format.csv(lines, tag), cells, rest],
   ["JSON Lines", (lines) => Format.jsonl(lines, tag), [...cells, ...nested], rest],
+  ["JSON at paths", (lines) => Format.jsonl(lines, { ...tag, paths: { x: "a[1].x", op: "b.op" } }), few, rest],
+  ["JSON rows", (lines) => Format.jsonl(lines, { ...tag, arrays: true }), few, rest],
+  ["a JSON array", (lines) => Format.json(lines, tag), few, rest],
+  ["logfmt", (lines) => Format.logfmt(lines, tag), [...few, ...apache], rest],
+  ["a log with full escapes", (lines) => Format.log('[{x}] {op} "{y}"', lines, { ...tag, escapes: "full" }), few, rest],
+  ["a log with no escapes", (lines) => Format.log('({x}) {op} "{y}"', lines, { ...tag, escapes: "none" }), few, rest],
+  ["a log of events", (lines) => Format.multiline(Format.log("#{op} [{x}] {y}", lines, tag), { start: /^#/ }), [], rest],
   ["an enclosed log", (lines) => Format.log('[{x}] {op} {} "{y}"', lines, tag), cells, rest],
   [
     "a spaced log",
@@ -105,6 +113,12 @@ describe("print then parse, a whole document", () => {
       Format.sequence(Format.once(Format.line("Title", { name: Field.word(), m: Field.int({ min: 2 }) })), row)
     ],
     ["lines that could be blank", Format.csv(Format.line("Maybe", "unused", { x: Field.optional(Field.int()) }))],
+    ["an access log", Logs.access()],
+    ["Apache's error log", Logs.apacheErrors()],
+    ["nginx's error log", Logs.nginxErrors()],
+    ["BSD syslog", Logs.syslog3164()],
+    ["RFC 5424 syslog", Logs.syslog5424()],
+    ["raw lines", Format.ignore(Format.raw(), { matching: /a/ })],
     ["a Schema", Format.counted(Format.jsonlSchema(Event, "Event"))]
   ])("%s", (_, format) => roundTrips(format, 60))
 })

@@ -38,14 +38,13 @@ export class Bad {
   }
 }
 
+export const unmarked = (line: string) => line.replace(/^\ufeff+/, "")
+
 /** A reference from the reading of one line: an action, `Bad`, or `undefined` for a blank. */
 export const lineByLine = (readLine: (line: string) => unknown) => (text: string) => {
   const expected: Expected = { actions: [], faults: [] }
-  for (const [index, line] of text
-    .replace(/^\ufeff/, "")
-    .split(/\r\n|\r|\n/)
-    .entries()) {
-    const result = readLine(line)
+  for (const [index, line] of text.split(/\r\n|\r|\n/).entries()) {
+    const result = readLine(unmarked(line))
     if (result instanceof Bad) expected.faults.push({ line: index + 1, ...result.where })
     else if (result !== undefined) expected.actions.push(result)
   }

@@ -1,7 +1,9 @@
 // Bytes in any encoding, and the lines that they should be cut into.
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js"
 import { Field, Format } from "linemill"
 import type { Dice } from "./Dice.ts"
 import { trim } from "./kinds.ts"
+import { unmarked } from "./Target.ts"
 
 const toUtf16 = (text: string) => Buffer.from(text, "utf16le")
 
@@ -36,7 +38,8 @@ export const anyText = (dice: Dice) =>
     .upTo(40, () => dice.pick(["a", "bcd", " ", "\n", "\r", "\r\n", "é", "日", "😀", "\u0a0d", "\ufffd", "\ufeff"]))
     .join("")
 
-export const frame = (bytes: Buffer, encoding: string, limit: number) => {
+export const frame = (bytes: Buffer, label: string, limit: number) => {
+  const encoding = getBOMEncoding(bytes.subarray(0, limit + (label.startsWith("utf-16") ? 2 : 1))) ?? label
   const [lf, cr] = ["\n", "\r"].map(encoders[encoding]!) as [Buffer, Buffer]
   const isAt = (unit: Buffer, at: number) => unit.equals(bytes.subarray(at, at + unit.length))
   const actions = []
@@ -47,22 +50,21 @@ export const frame = (bytes: Buffer, encoding: string, limit: number) => {
     while (end < bytes.length && !isAt(lf, end) && !isAt(cr, end)) end += lf.length
     const content = bytes.subarray(start, end)
     const isTooLong = content.length - (content.length % lf.length) > limit
-    const text = isTooLong ? undefined : decoded(content, encoding, start === 0)
+    const text = isTooLong ? undefined : decoded(content, encoding)
     if (text === undefined) {
       faults.push({ line, _tag: isTooLong ? "LineTooLong" : "InvalidText" })
-      const hasBom = start === 0 && !isTooLong && encoding === "utf-8" && content.toString().startsWith("\ufeff")
-      rejects.push(content.subarray(hasBom ? 3 : 0), isAt(cr, end) ? cr : Buffer.alloc(0), lf)
+      const marks = !isTooLong && encoding === "utf-8" ? /^\ufeff*/.exec(content.toString())![0].length : 0
+      rejects.push(content.subarray(marks * 3), isAt(cr, end) ? cr : Buffer.alloc(0), lf)
     } else if (trim(text) !== "") actions.push({ _tag: "Line", text: trim(text) })
     start = end + lf.length * (isAt(cr, end) && isAt(lf, end + lf.length) ? 2 : 1)
   }
   return { actions, faults, rejects: Buffer.concat(rejects) }
 }
 
-const decoded = (line: Buffer, encoding: string, isFirst: boolean) => {
+const decoded = (line: Buffer, encoding: string) => {
   const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true })
   try {
-    const text = decoder.decode(line, { stream: true }) + decoder.decode()
-    return isFirst ? text.replace(/^\ufeff/, "") : text
+    return unmarked(decoder.decode(line))
   } catch {
     return undefined
   }

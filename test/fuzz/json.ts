@@ -2,7 +2,7 @@
 import { Either, Schema } from "effect"
 import { Field, Format } from "linemill"
 import type { Dice } from "./Dice.ts"
-import { fieldsOf, type Kind, kinds, linesOf, type Model, namedAction, plain, trim } from "./kinds.ts"
+import { fieldsOf, type Kind, kinds, linesOf, type Model, namedAction, trim } from "./kinds.ts"
 import { Bad, lineByLine, someLines, type Target } from "./Target.ts"
 
 const { bigint, decimal, flag, float, int, iso, optional, side, text, word } = kinds
@@ -49,9 +49,9 @@ const value = (json: any, kind: JsonKind): unknown => {
     if (action) delete action._tag
     return action
   }
-  if (typeof json !== "string" || json === "s" || /\p{Surrogate}/u.test(json)) return undefined
-  if (json.startsWith("s")) return kind.json === "literal" ? undefined : kind.read(json.slice(1), ".")
-  return kind.json && (kind.read(json.slice(1), ".") ?? kind.read(plain(json.slice(1)), "."))
+  if (typeof json !== "string" || /\p{Surrogate}/u.test(json)) return undefined
+  if (json.startsWith("s")) return kind.read(json.slice(1), ".,")
+  return kind.json && kind.read(json.slice(1), "json")
 }
 
 const nested = { read: () => undefined, samples: [] }
@@ -101,14 +101,17 @@ const eachObject = (read: (line: string) => unknown) =>
     return isObject(trim(line)) ? (read(trim(line)) ?? new Bad()) : new Bad({ _tag: "InvalidSyntax" })
   })
 
+const writeRecord = (dice: Dice) => {
+  const [keyword, fields] = dice.pick(Object.entries(model))
+  return writeObject(dice, [["type", `"${keyword}"`], ...writeFields(dice, fields)])
+}
+
+const deep = { int: optional(int), text, side: optional(side) }
+
 export const jsonl: Array<Target> = [
   {
     format: Format.jsonl(linesOf(model), { tag: "type" }),
-    write: (dice) =>
-      someLines(dice, () => {
-        const [keyword, fields] = dice.pick(Object.entries(model))
-        return writeObject(dice, [["type", `"${keyword}"`], ...writeFields(dice, fields)])
-      }),
+    write: (dice) => someLines(dice, () => writeRecord(dice)),
     reference: eachObject((line) => {
       const own = members(withSource(line), names)
       const keyword = own && value(own.get("type"), text)
@@ -116,8 +119,35 @@ export const jsonl: Array<Target> = [
         ? namedAction(model, keyword, (name, kind) => value(own!.get(name), kind))
         : undefined
     })
+  },
+  {
+    format: Format.jsonl(Format.line("x", fieldsOf(deep)), { paths: { int: "a[1]", text: "b.text", side: "b.side" } }),
+    write: (dice) =>
+      someLines(dice, () =>
+        writeObject(dice, [
+          ["a", writeValue(dice, array(int))],
+          ["b", writeValue(dice, struct({ text, side }))]
+        ])
+      ),
+    reference: eachObject((line) => {
+      const own = members(withSource(line), ["a", "b"])
+      const [a, b] = [own?.get("a") ?? [], own?.get("b") ?? {}]
+      if (!own || !Array.isArray(a) || typeof b !== "object" || Array.isArray(b)) return undefined
+      const inner = members(b, ["text", "side"])
+      return inner && namedAction({ x: deep }, "x", (name, kind) => value(name === "int" ? a[1] : inner.get(name), kind))
+    })
   }
 ]
+
+export const jsonArray = Format.json(linesOf(model), { tag: "type" })
+
+/** Some items, and the array of them in some layout. */
+export const writeArray = (dice: Dice) => {
+  const gap = () => dice.pick(["", "", "", " ", "\n", "\r\n  ", "\r"])
+  const items = dice.upTo(4, () => writeRecord(dice)).filter(isObject)
+  const spread = items.map((item) => item.replace(/"(?:[^"\\]|\\.)*"|[{,]/g, (token) => token + (dice.oneIn(6) ? gap() : "")))
+  return { items, text: `${gap()}[${gap()}${spread.map((item) => gap() + item + gap()).join()}]${gap()}` }
+}
 
 const Event = Schema.Union(
   Schema.TaggedStruct("A", { int: Schema.Int, text: Schema.optional(Schema.String) }),
@@ -134,6 +164,15 @@ const exactly = (line: string) =>
     (_, own) => (own?.exactly ? BigInt(own.exactly) : own)
   )
 
+const isWhole = (json: any) =>
+  typeof json !== "string" || (json[0] === "s" ? json.isWellFormed() : Math.abs(+json.slice(1)) !== Infinity)
+
+const survives = (json: any): boolean => {
+  if (typeof json !== "object" || json === null) return isWhole(json)
+  const names = Object.keys(json).map((key) => key.replace(/^\d+:/, ""))
+  return new Set(names).size === names.length && Object.values(json).every(survives)
+}
+
 export const schema: Array<Target> = [
   {
     format: Format.jsonlSchema(Event),
@@ -144,6 +183,10 @@ export const schema: Array<Target> = [
           ...writeFields(dice, dice.oneIn(2) ? { int, text } : { int, bigint, grid: array(float) })
         ])
       ),
-    reference: eachObject((line) => Either.getOrUndefined(decode(exactly(line))))
+    reference: eachObject((line) => {
+      const own = members(withSource(line), ["_tag", "int", "text", "bigint", "grid"])
+      const isSound = own && [...own].every(([name, json]) => (name === "grid" ? survives(json) : isWhole(json)))
+      return isSound ? Either.getOrUndefined(decode(exactly(line))) : undefined
+    })
   }
 ]

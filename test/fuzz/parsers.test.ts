@@ -8,8 +8,8 @@ import { reader, type Reading } from "../formats/read.ts"
 import { csv } from "./csv.ts"
 import { Dice } from "./Dice.ts"
 import { anyText, encoded, encoders, frame, wholeLines } from "./framing.ts"
-import { jsonl, schema } from "./json.ts"
-import { log } from "./log.ts"
+import { jsonArray, jsonl, schema, writeArray } from "./json.ts"
+import { events, log, logfmt } from "./log.ts"
 import { delimited, spaced } from "./positional.ts"
 import { file } from "./spellings.ts"
 import { dump, fixedWidth } from "./tables.ts"
@@ -64,7 +64,7 @@ const fuzz = (name: string, round: (dice: Dice, note: (input: object) => void) =
     expect(Math.min(seen.actions, seen.diagnostics)).toBeGreaterThan(seen.cases / 4)
   })
 
-const parsers: Record<string, ReadonlyArray<Target>> = { spaced, delimited, csv, dump, fixedWidth, jsonl, schema, log }
+const parsers: Record<string, ReadonlyArray<Target>> = { spaced, delimited, csv, dump, fixedWidth, jsonl, schema, log, logfmt, events }
 
 for (const [name, targets] of Object.entries(parsers)) {
   fuzz(name, (dice, note) => {
@@ -83,6 +83,28 @@ for (const [name, targets] of Object.entries(parsers)) {
     return reading
   })
 }
+
+fuzz("JSON array", (dice, note) => {
+  const { items, text } = writeArray(dice)
+  note({ text })
+  const reading = readTwice(dice, jsonArray, Buffer.from(text), "utf-8", 1 << 20)
+  file.mark = undefined
+  const expected = jsonl[0]!.reference(items.join("\n"))
+  deepStrictEqual([reading.actions, reading.diagnostics.length], [expected.actions, expected.faults.length])
+
+  // What is not JSON is never passed in silence, unless it is objects outside any array.
+  const damaged = dice.damaged(text, Array.from('[]{},"\\\n a')).join("")
+  note({ damaged })
+  if (readTwice(dice, jsonArray, Buffer.from(damaged), "utf-8", 1 << 20).diagnostics.length === 0) {
+    if (!/^\s*\{|[\]}]\s*[[{]/.test(damaged)) JSON.parse(damaged)
+  }
+
+  const [encoding, limit] = [dice.pick(encodings), dice.pick([25, 120, 1 << 20])]
+  const bytes = encoded(dice, text, encoding)
+  note({ encoding, limit, hex: bytes.toString("hex") })
+  readTwice(dice, jsonArray, bytes, encoding, limit)
+  return reading
+})
 
 fuzz("framer", (dice, note) => {
   const [encoding, limit] = [dice.pick(encodings), dice.pick([1, 2, 3, 4, 7, 12, 100])]

@@ -15,7 +15,7 @@ export const encodePreamble = ({ first, key, later }: Preamble, encoding: Encodi
 export const bareItem = (record: Buffer, encoding: Encoding, before: number, after: number): Buffer => {
   const { newline, unit } = encoding
   let [start, end] = [0, record.length - (record.length % unit)]
-  while (encoding.unitAt(record, start) === 0xfeff) start += unit
+  while (start < end && encoding.unitAt(record, start) === 0xfeff) start += unit
   while (end > start && encoding.isBreakAt(record, end - unit)) end -= unit
   return Buffer.concat([record.subarray(start + before * unit, end - after * unit), newline])
 }

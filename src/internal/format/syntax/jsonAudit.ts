@@ -1,7 +1,7 @@
 /** What `JSON.parse` would change without a word. As with fields, only the values that the Schema uses are checked. */
 import type * as AST from "effect/SchemaAST"
 import { foundAt, invalidField, invalidSyntax, type Problem, problem } from "../../diagnostic/problem.ts"
-import { isDigit, MINUS, OPEN_BRACE, OPEN_BRACKET, QUOTE, textAt } from "../../text/bytes.ts"
+import { OPEN_BRACE, OPEN_BRACKET, QUOTE, textAt } from "../../text/bytes.ts"
 import { clip, escapeControls } from "../../text/escape.ts"
 import type { Text } from "../../text/Text.ts"
 import { pathText, type Step } from "./jsonPaths.ts"
@@ -48,9 +48,8 @@ const hasFraction = (literal: string): boolean => {
 }
 
 const lackOf = (literal: string, asts: ReadonlyArray<AST.AST>): string | undefined => {
-  const first = literal.charCodeAt(0)
-  if (first === QUOTE) return JSON.parse(literal).isWellFormed() ? undefined : "text of whole characters"
-  if ((!isDigit(first) && first !== MINUS) || /^-?\d+(?:\.0+)?$/.test(literal)) return undefined
+  if (literal.charCodeAt(0) === QUOTE) return JSON.parse(literal).isWellFormed() ? undefined : "text of whole characters"
+  if (!/^[-\d]/.test(literal) || /^-?\d+(?:\.0+)?$/.test(literal)) return undefined
   if (!Number.isFinite(Number(literal))) return "a finite number"
   const isRounded = Number.isInteger(Number(literal)) && hasFraction(literal)
   return isRounded && asts.some(wantsInteger) ? "an integer" : undefined

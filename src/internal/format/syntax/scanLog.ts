@@ -26,7 +26,7 @@ export const reachOf = (scalar: Scalar, { closer, exits }: Placeholder): Slot["r
   const firsts = exits.flatMap(({ literal }) => (literal.length > 0 ? [literal[0]!] : []))
   if (extent === undefined || closer !== 0 || firsts.every((first) => first === SPACE && !hasSpaces)) return undefined
   const read = scalar.reader("strict")
-  const isTime = spec.name !== "duration" && type === "token" && spaces === "sometimes" && keywords.length === 0
+  const isTime = spec.name !== "duration" && spec.name === "timestamp" && spaces === "sometimes"
   const gaps = isTime ? firsts.filter((first) => first === SPACE || first === COMMA) : []
   return (text, start) => {
     const end = Math.max(start, extent(text, start, seekBreak(text.view, start)))

@@ -98,10 +98,11 @@ export class LogSearch {
 
   private otherEnds(text: Text, index: number, start: number): Array<number> {
     const { cells, escapes, slots } = this.scanner
-    const { closer, exits, isEnclosed } = slots[index]!
+    const { closer, exits, isEnclosed, reach } = slots[index]!
     if (isEnclosed) return [firstCloser(cells, text, start, closer, escapes)]
     const ends: Array<number> = []
-    for (let from = start; this.wanted[index] !== undefined && ends.length < MOST_ENDS;) {
+    // Part of a bad value may be a good one, as the date is in `2026-03-14 25:00`. It is not tried.
+    for (let from = reach?.(text, start) ?? start; this.wanted[index] !== undefined && ends.length < MOST_ENDS;) {
       const end = bareEnd(text, from, exits)
       this.effort -= end - from
       ends.unshift(end)
