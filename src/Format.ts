@@ -19,7 +19,8 @@ import { multiline as events, type MultilineOptions } from "./internal/format/sy
 import { fixedWidth as fixedWidthSyntax } from "./internal/format/syntax/fixedWidth.ts"
 import { ignore as ignoring, type IgnoreOptions } from "./internal/format/syntax/ignore.ts"
 import { jsonArray } from "./internal/format/syntax/jsonArray.ts"
-import { jsonl as jsonlSyntax, type JsonOptions } from "./internal/format/syntax/jsonl.ts"
+import { jsonl as jsonlSyntax } from "./internal/format/syntax/jsonl.ts"
+import type { JsonOptions } from "./internal/format/syntax/jsonOptions.ts"
 import { jsonSchema } from "./internal/format/syntax/jsonSchema.ts"
 import { checkLines } from "./internal/format/syntax/lines.ts"
 import { log as logSyntax } from "./internal/format/syntax/log.ts"
@@ -54,6 +55,8 @@ const inSyntax = <A>(syntax: Syntax): Format<A> => ({ document: documents.checkO
 
 const linesOf = ({ lines }: Lines<unknown>, use: string): ReadonlyArray<Line> =>
   lines ?? impossible(`${use} takes what Format.line or Format.oneOf gives`)
+
+const isLines = (format: Format<unknown>): format is Lines<unknown> => format?.document !== undefined && "lines" in format
 
 const fromLines = <A>(lines: ReadonlyArray<Line>): Lines<A> => {
   checkLines(lines)
@@ -97,7 +100,7 @@ export function oneOf(...kinds: ReadonlyArray<Format<Tagged>>): Format<unknown> 
   const refuse = (): never => impossible("Format.oneOf takes what Format.line gives, or else what Format.log gives")
   return kinds.some(templatesOf)
     ? inSyntax(logSyntax(kinds.flatMap((kind) => templatesOf(kind) ?? refuse())))
-    : fromLines(kinds.flatMap((kind) => (kind as Lines<Tagged>).lines ?? refuse()))
+    : fromLines(kinds.flatMap((kind) => (isLines(kind) ? kind.lines : refuse())))
 }
 
 /** Fields with a separator between them, and no quoting. */
@@ -157,8 +160,7 @@ export function json<A, const Tag extends string = never>(
 ): Format<A>
 export function json<A>(items: Format<A>): Format<A>
 export function json(items: Format<unknown>, options?: JsonOptions): Format<unknown> {
-  const { lines } = items as Lines<unknown>
-  if (lines) return inSyntax(jsonArray(jsonlSyntax(lines, options ?? {}, "Format.json")))
+  if (isLines(items)) return inSyntax(jsonArray(jsonlSyntax(items.lines, options ?? {}, "Format.json")))
   const syntax = documents.soleSyntax(items.document ?? [], "Format.json")
   if (options !== undefined || (syntax.json ?? syntax.described) === undefined) {
     impossible("Format.json takes lines and options, or else a format of JSON Lines alone")

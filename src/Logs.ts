@@ -1,7 +1,7 @@
 /** Ready-made formats for the logs of web servers, and for syslog. */
 import * as Field from "./Field.ts"
 import * as Format from "./Format.ts"
-import { addressList, structuredData } from "./internal/format/syntax/logFields.ts"
+import { addressList, askingForYear, structuredData } from "./internal/format/syntax/logFields.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
 const orDash = <A>(field: Field.Field<A>): Field.Field<A | undefined> => Field.optional(field, { marker: "-" })
@@ -145,9 +145,10 @@ export interface Syslog3164 {
  */
 export const syslog3164 = (options: Syslog3164Options = {}): Format.Format<Syslog3164> => {
   const { year, zone = "UTC" } = checkOptions("Logs.syslog3164", options, ["year", "zone"])
+  const time: Field.Field<number> = year === undefined ? { shape: askingForYear(Field.timestamp("iso", { zone }).shape) } : Field.timestamp("%b %e %H:%M:%S", { year, zone })
   const entry = Format.line("Entry", {
     priority: Field.optional(priority()),
-    time: year === undefined ? Field.timestamp("iso", { zone }) : Field.timestamp("%b %e %H:%M:%S", { year, zone }),
+    time,
     host: Field.word(),
     program: Field.optional(Field.text({ pattern: /[^[:]{1,64}/, expected: "a program's name" })),
     pid: Field.optional(count()),

@@ -20,7 +20,7 @@ it.each<[Format.Format<any>, string]>([
 
 it("ignores the whole of a CSV record that spans lines", () => {
   const notes = Format.ignore(Format.csv(Format.line("Note", { a: Field.text(), b: Field.text() })), { matching: /^x/ })
-  expect(parse(notes, 'a,b\nx,"one\ntwo,three"\ny,z')).toEqual([{ _tag: "Note", a: "y", b: "z" }])
+  expect(parse(notes, 'a,b\nx,"one\ntwo"\ny,z')).toEqual([{ _tag: "Note", a: "y", b: "z" }])
 })
 
 it("does not count an ignored line among a section's", () => {

@@ -1,6 +1,6 @@
 import { Field, Format, Logs } from "linemill"
 import { describe, expect, it } from "vitest"
-import { bundled } from "../../src/cli/bundled.ts"
+import visits from "../../pipelines/visits.ts"
 import { fault, parse, places, read } from "./read.ts"
 
 const time = Date.UTC(2026, 2, 14, 15, 9, 26)
@@ -17,7 +17,7 @@ const accesses: Array<[string, object]> = [
 
 describe.each([
   ["Logs.access", Logs.access()],
-  ["visits", bundled.find(({ name }) => name === "visits")!.input]
+  ["visits", visits.input]
 ] as Array<[string, Format.Format<object>]>)("%s", (name, format) => {
   it.each(accesses)("reads %s", (line, fields) => {
     expect(parse(format, line)).toMatchObject([{ client: "192.0.2.1", time, ...(name !== "visits" && fields) }])

@@ -38,8 +38,12 @@ export const diagnostic = (
   column: number,
   excerpt?: Excerpt,
   hint?: string
-): Diagnostic =>
-  Object.assign({ _tag: detail._tag, source, line, column, message: "", excerpt, hint }, detail) as Diagnostic
+): Diagnostic => {
+  // A format's own keywords and names may have controls in them too.
+  const report = { _tag: detail._tag, source, line, column, message: "", excerpt, hint: hint && escapeControls(hint) }
+  Object.assign(report, detail).message = escapeControls(detail.message)
+  return report as Diagnostic
+}
 
 /** Gives a problem its line and column, counting from a record that starts at `recordStart`, on `firstLine`. */
 export const locate = (

@@ -89,7 +89,7 @@ const gather = (batches: ReadonlyArray<Batches<Array<unknown>>>): Array<any> =>
   batches.flatMap((some) => [...some].flatMap((batch) => batch.output))
 
 export const textToValues = (text: string, document: Document): Either.Either<Array<any>, any> => {
-  const driver = new Driver(document, identity, new Values(), {})
+  const driver = new Driver(document, identity, new Values(), { encoding: "utf-8" })
   try {
     return Either.right(gather([driver.feed(Buffer.from(text)), driver.finish()]))
   } catch (error) {

@@ -27,7 +27,8 @@ export class Lines implements Collector<Uint8Array> {
   private waiting = ""
 
   /** The header row comes first, unless the output carries on from an earlier one. */
-  constructor(syntax: Syntax | undefined, withHeader = true, encoding = syntax?.encoding ?? "utf-8") {
+  constructor(syntax: Syntax | undefined, withHeader = true) {
+    const encoding = syntax?.encoding ?? "utf-8"
     this.write = syntax ? printerOf(syntax) : writePlain
     this.encode = encoding === "utf-8" ? undefined : reencoder(encoding)
     if (withHeader && encoding.startsWith("utf-16")) this.writer.text("\ufeff")

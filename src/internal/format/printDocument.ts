@@ -1,7 +1,8 @@
 import type { Tagged } from "../diagnostic/types.ts"
-import { Lines } from "../execute/collector.ts"
+import { printToString } from "../text/ByteWriter.ts"
 import { unprintable } from "./field/shape.ts"
 import { countsGiven, type Document, isEmptyLine, type Section } from "./document.ts"
+import { printerOf } from "./syntax/printerOf.ts"
 
 const holds = ({ syntax }: Section, action: Tagged | undefined): boolean =>
   action !== undefined && (syntax.described !== undefined || syntax.lines.some((line) => line.tag === action._tag))
@@ -40,10 +41,9 @@ export const printDocument = (document: Document, actions: ReadonlyArray<Tagged>
   return sections
     .map(({ counts, records, syntax }) => {
       for (const name of counts) records[0][name] ??= 0
-      const lines = new Lines(syntax, true, "utf-8")
-      for (const record of records) lines.push(record)
-      const text = lines.out.take().toString()
-      return syntax.items ? `[\n${text.replace(/\n(?!$)/g, ",\n")}]\n` : text
+      const lines = records.map((record) => printToString(printerOf(syntax), record))
+      if (syntax.items) return `[\n${lines.join(",\n")}\n]\n`
+      return [...(syntax.header ? [syntax.header.row] : []), ...lines].map((line) => `${line}\n`).join("")
     })
     .join("")
 }

@@ -89,7 +89,7 @@ export class Framer {
     }
     this.raw.bytes.set(chunk.subarray(start, end), this.length)
     this.length += end - start
-    if (mayBeMarked) this.use(this.encodingOf(this.raw.bytes.subarray(0, this.length)))
+    if (mayBeMarked) this.use(getBOMEncoding(this.raw.bytes.subarray(0, this.length)) ?? this.frame.encoding)
     const { encoding } = this
     let at = this.aligned
     while (at > searched && !encoding.isBreakAt(this.raw.bytes, at - encoding.unit)) at -= encoding.unit

@@ -1,6 +1,5 @@
 import { foundAt, invalidSyntax, type Problem, problem } from "../../diagnostic/problem.ts"
 import { lineEnd } from "../../text/bytes.ts"
-import type { Place } from "./Syntax.ts"
 
 /** How many values a line of JSON, or one with a list, may hold. Each takes many times its bytes in memory. */
 export const MOST_VALUES = 1 << 24
@@ -14,6 +13,13 @@ export const MOST_GROWN = 1 << 20
 /** `at` is where the first value too many starts. */
 export const tooManyValues = (bytes: Buffer, at: number, most: number): Problem =>
   problem(invalidSyntax(`no more than ${most} values in a line`, foundAt(bytes, at, lineEnd(bytes, at))), at, at)
+
+/** Where reading stands in a JSON array, whose items need not start a line. */
+export interface ArrayPlace {
+  /** How many characters of the line are behind. */
+  readonly column: number
+  readonly after: "opening" | "item" | "comma" | "closing"
+}
 
 /** Where a scanner leaves the cells of one record. Reused, so that a line allocates nothing but its action. */
 export class Cells {
@@ -31,7 +37,7 @@ export class Cells {
   /** The format says that this record does not matter. It is counted, and is no error. */
   ignored = false
   /** In a JSON array: the record without its punctuation, and what can be read after it. */
-  item: { readonly start: number; readonly end: number; readonly next: Place["array"] | "nothing" } | undefined =
+  item: { readonly start: number; readonly end: number; readonly next: ArrayPlace | undefined | "nothing" } | undefined =
     undefined
   problem: Problem | undefined = undefined
 

@@ -247,6 +247,7 @@ export class JsonScanner {
     if (at > from && bytes[at] === POINT) at = skipDigits(bytes, (from = at + 1))
     if (at > from && (bytes[at]! | 0x20) === 0x65) {
       at = skipDigits(bytes, (from = bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1))
+      if (at - from > 2 && at - start <= 15) this.onLongNumber?.(start, point, at)
     }
     if (at === from) return this.fail(text, at, "a digit")
     if (at - start > 15) this.onLongNumber?.(start, point, at)

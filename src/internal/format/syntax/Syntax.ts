@@ -3,8 +3,8 @@ import type { Memory } from "../field/notation.ts"
 import type { Fields } from "../field/shape.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
-import type { Cells } from "./Cells.ts"
-import type { JsonOptions } from "./jsonl.ts"
+import type { ArrayPlace, Cells } from "./Cells.ts"
+import type { JsonOptions } from "./jsonOptions.ts"
 import type { Escapes } from "./logEscapes.ts"
 import type { CsvOptions } from "./tableOptions.ts"
 
@@ -64,8 +64,7 @@ export interface Place extends Memory {
   header: CsvHeader | undefined
   /** The line on which a table's footer started. */
   footer?: number | undefined
-  /** In a JSON array, whose items need not start a line: the characters before the next on its line, and what it follows. */
-  array?: { readonly column: number; readonly after: "opening" | "item" | "comma" | "closing" } | undefined
+  array?: ArrayPlace | undefined
 }
 
 export interface Context {

@@ -55,7 +55,10 @@ const refusingMatches =
     if (pattern.test(line)) unprintable(value, `no match for ${pattern}, which the format ignores`)
   }
 
-const hasKeywords = ({ lines }: Syntax): boolean => lines[0]?.keyword !== undefined
+const hasKeywords = ({ csv, json, lines }: Syntax): boolean => {
+  const named = csv ?? json
+  return lines[0]?.keyword !== undefined && (named === undefined || named.tag !== undefined)
+}
 
 export const ignore = (syntax: Syntax, options: IgnoreOptions): Syntax => {
   if (syntax.items) return { ...syntax, ...jsonArray(ignore(syntax.items, options)) }
@@ -79,7 +82,7 @@ export const ignore = (syntax: Syntax, options: IgnoreOptions): Syntax => {
     reader: (context) => {
       const { cells } = context
       const read = otherKinds ? withoutOtherKinds(syntax.reader(context), cells, sign) : syntax.reader(context)
-      return matching ? withoutMatches(read, cells, matching, syntax.spansLines === true) : read
+      return matching ? withoutMatches(read, cells, matching, syntax.spansLines === true || syntax.csv !== undefined) : read
     },
     printer: () => (matching ? refusingMatches(syntax.printer(), matching) : syntax.printer())
   }

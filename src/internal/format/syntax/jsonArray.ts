@@ -21,9 +21,10 @@ import {
   TAB
 } from "../../text/bytes.ts"
 import { Text } from "../../text/Text.ts"
+import type { ArrayPlace } from "./Cells.ts"
 import type { Block, Context, Place, ReadRecord, Syntax } from "./Syntax.ts"
 
-type After = NonNullable<Place["array"]>["after"]
+type After = ArrayPlace["after"]
 
 const isStructure = byteSet('{}[]", \t\r\n')
 

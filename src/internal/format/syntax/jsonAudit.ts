@@ -4,7 +4,8 @@ import { foundAt, invalidField, invalidSyntax, type Problem, problem } from "../
 import { OPEN_BRACE, OPEN_BRACKET, QUOTE, textAt } from "../../text/bytes.ts"
 import { clip, escapeControls } from "../../text/escape.ts"
 import type { Text } from "../../text/Text.ts"
-import { pathText, type Step } from "./jsonPaths.ts"
+import type { Step } from "./jsonOptions.ts"
+import { pathText } from "./jsonPaths.ts"
 import { AGAIN, type JsonScanner } from "./JsonScanner.ts"
 
 /** How many values there are inside a parsed one; NaN if a number has overflowed, or a string is half a character. */

@@ -5,12 +5,8 @@ import { escapeControls } from "../../text/escape.ts"
 import type { Text } from "../../text/Text.ts"
 import { impossible } from "../field/shape.ts"
 import { Cells } from "./Cells.ts"
+import type { Path, Step } from "./jsonOptions.ts"
 import { AGAIN, type JsonScanner, members } from "./JsonScanner.ts"
-
-export type Step = string | number
-
-/** `"user.emails[0]"`, or its steps, for names that have dots or brackets in them. */
-export type Path = string | ReadonlyArray<Step>
 
 const LARGEST_INDEX = 9999
 

@@ -5,21 +5,13 @@ import { checkOptions } from "../../text/options.ts"
 import { impossible, type Shape } from "../field/shape.ts"
 import { compileLines } from "./builder.ts"
 import { MOST_VALUES } from "./Cells.ts"
-import { Branch, branchPieces, gatherer, parsePath, type Path, type Step } from "./jsonPaths.ts"
+import type { JsonOptions, Step } from "./jsonOptions.ts"
+import { Branch, branchPieces, gatherer, parsePath } from "./jsonPaths.ts"
 import { JsonScanner, members } from "./JsonScanner.ts"
 import { dialect, writer } from "./jsonValues.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import { compilePrinter } from "./printer.ts"
 import type { Context, Line, ReadRecord, Syntax } from "./Syntax.ts"
-
-export interface JsonOptions<Name extends string = string> {
-  /** The property that holds the keyword. Needed where there are several kinds of line. */
-  readonly tag?: string | undefined
-  /** Where a field, or the tag, is, if not under its own name: `{ email: "user.emails[0]" }`. */
-  readonly paths?: { readonly [N in Name]?: Path } | undefined
-  /** Each record is an array: the keyword, if there is a `tag`, and then the fields in their order. */
-  readonly arrays?: boolean | undefined
-}
 
 /** The path of a name in the kind of line with this tag. */
 type PathOf = (name: string, tag?: string) => ReadonlyArray<Step>

@@ -1,6 +1,6 @@
 /** Values of the ready-made logs that hold spaces, and yet have a form that shows where they end. */
 import { BACKSLASH, byteSet, CLOSE_BRACKET, COMMA, OPEN_BRACKET, QUOTE, SPACE, textAt } from "../../text/bytes.ts"
-import type { Scalar } from "../field/shape.ts"
+import type { Scalar, Shape } from "../field/shape.ts"
 import { text } from "../field/text.ts"
 
 const formed = (expected: string, extent: NonNullable<Scalar["extent"]>, samples: Array<string>): Scalar<string> => {
@@ -33,6 +33,12 @@ export const addressList = (): Scalar<string> => {
     }
   }
   return formed("a list of addresses", extent, ["192.0.2.1", "192.0.2.1, 2001:db8::1", "unknown,10.0.0.1:80"])
+}
+
+export const askingForYear = (iso: Shape): Scalar => {
+  const { why } = iso as Scalar
+  const advice = "which starts a time that has no year; give the format a `year`"
+  return { ...(iso as Scalar), why: (found, ...rest) => (/^[a-z]{3}$/i.test(found) ? advice : why?.(found, ...rest)) }
 }
 
 /** RFC 5424's elements in square brackets, one straight after another. */

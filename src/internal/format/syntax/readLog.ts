@@ -1,7 +1,7 @@
 /** Reads a line by the first template that fits it. */
 import { extraField, foundAt, type Problem, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
-import { BACKSLASH, includesByte, isBreak, isPlain, lineEnd, skipBlanks } from "../../text/bytes.ts"
+import { BACKSLASH, blankAt, includesByte, isBreak, isPlain, lineEnd, skipBlanks } from "../../text/bytes.ts"
 import { escapeControls } from "../../text/escape.ts"
 import { seekBreak } from "../../text/seek.ts"
 import type { Read, Text } from "../../text/Text.ts"
@@ -24,6 +24,17 @@ export const shapesIn = ({ lines }: LogTemplate, name: string): Array<Shape> =>
   lines.flatMap((line) => shapeIn(line, name) ?? [])
 
 const isText = (shape: Shape): boolean => ["text", "rest"].includes((withoutOptional(shape) as Scalar).type)
+
+/** To the end of its form, or of a word, which may be a marker. */
+const furthestOf = (shape: Shape): Wanted["furthest"] => {
+  const { extent, spec } = withoutOptional(shape) as Scalar
+  if (extent === undefined && spec.name !== "word") return undefined
+  return (text, start, end) => {
+    let at = start
+    while (at < end && blankAt(text.bytes, at) === 0) at++
+    return Math.max(at, extent?.(text, start, end) ?? at)
+  }
+}
 
 /** Whether the template ends in free text, which an event's further lines can join. */
 export const hasTail = (layout: Layout): boolean => {
@@ -112,7 +123,7 @@ export class Matcher {
   private wanted(line: Line): Array<Wanted | undefined> {
     return this.layout.placeholders.map(({ name }) => {
       const shape = name === this.layout.tagName ? choice([line.keyword!]) : shapeIn(line, name)
-      return shape && { read: cellReader(this.dialect, shape, name), isText: isText(shape) }
+      return shape && { read: cellReader(this.dialect, shape, name), isText: isText(shape), furthest: furthestOf(shape) }
     })
   }
 

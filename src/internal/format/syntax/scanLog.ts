@@ -21,12 +21,12 @@ export interface Slot extends Placeholder {
 const SHORTEST_PART = 5
 
 export const reachOf = (scalar: Scalar, { closer, exits }: Placeholder): Slot["reach"] => {
-  const { extent, keywords = [], spaces, spec, type } = scalar
+  const { extent, keywords = [], spaces, spec } = scalar
   const hasSpaces = spaces !== undefined || keywords.some((keyword) => keyword.includes(" "))
   const firsts = exits.flatMap(({ literal }) => (literal.length > 0 ? [literal[0]!] : []))
   if (extent === undefined || closer !== 0 || firsts.every((first) => first === SPACE && !hasSpaces)) return undefined
   const read = scalar.reader("strict")
-  const isTime = spec.name !== "duration" && spec.name === "timestamp" && spaces === "sometimes"
+  const isTime = spec.name === "timestamp" && spaces === "sometimes"
   const gaps = isTime ? firsts.filter((first) => first === SPACE || first === COMMA) : []
   return (text, start) => {
     const end = Math.max(start, extent(text, start, seekBreak(text.view, start)))

@@ -5,7 +5,7 @@
 import { isBreak, SPACE } from "../../text/bytes.ts"
 import { seekBreak } from "../../text/seek.ts"
 import type { Read, Text } from "../../text/Text.ts"
-import { afterExit, bareEnd, firstCloser, stepOver } from "./logEnds.ts"
+import { afterExit, bareEnd, exitAt, firstCloser, stepOver } from "./logEnds.ts"
 import { END, type Exit } from "./logTemplate.ts"
 import type { LogScanner, Slot } from "./scanLog.ts"
 
@@ -14,6 +14,8 @@ export interface Wanted {
   readonly read: Read
   /** Free text takes as little as it can. Any other value takes its usual end, or else as much as it can. */
   readonly isText: boolean
+  /** The furthest that it can go, where its type says: so that a try need not look at the rest of a long line. */
+  readonly furthest: ((text: Text, start: number, lineEnd: number) => number) | undefined
 }
 
 /** A search may look at this many bytes, and so many for each of the line's own. Then the line is a bad one. */
@@ -69,12 +71,20 @@ export class LogSearch {
     const wanted = this.wanted[index]
     const isText = !slot.isEnclosed && (wanted === undefined ? !isOneWord(slot) : wanted.isText)
     if (isText && start >= this.hopeless[index]!) return false
+    if (slot.closer === 0 && wanted?.furthest && !this.canEnd(text, slot, start, wanted.furthest)) return false
     const usual = this.scanner.usualEnd(text, start, slot)
     this.effort -= usual - start
     const fits = (end: number): boolean =>
       this.accept(text, index, start, end) && this.leave(text, index, end, slot.exits)
     if (isText) return (slot.closer !== 0 && fits(usual)) || this.grow(text, index, start)
     return fits(usual) || this.otherEnds(text, index, start).some((end) => end !== usual && fits(end))
+  }
+
+  private canEnd(text: Text, { exits }: Slot, start: number, furthest: NonNullable<Wanted["furthest"]>): boolean {
+    const limit = furthest(text, start, this.scanner.cells.end)
+    this.effort -= limit - start
+    for (let at = start; at <= limit; at = stepOver(text.bytes, at)) if (exitAt(text.bytes, at, exits)) return true
+    return false
   }
 
   /** Text is read last, once the rest fits: it is dear to read, and seldom wrong. */
