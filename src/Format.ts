@@ -56,7 +56,8 @@ const inSyntax = <A>(syntax: Syntax): Format<A> => ({ document: documents.checkO
 const linesOf = ({ lines }: Lines<unknown>, use: string): ReadonlyArray<Line> =>
   lines ?? impossible(`${use} takes what Format.line or Format.oneOf gives`)
 
-const isLines = (format: Format<unknown>): format is Lines<unknown> => format?.document !== undefined && "lines" in format
+const isLines = (format: Format<unknown>): format is Lines<unknown> =>
+  format?.document !== undefined && "lines" in format
 
 const fromLines = <A>(lines: ReadonlyArray<Line>): Lines<A> => {
   checkLines(lines)

@@ -74,9 +74,7 @@ export interface ApacheError {
 }
 
 /** Apache's error log, of 2.4 or of 2.2. */
-export const apacheErrors = (
-  options: ZoneOption = {}
-): Format.Format<ApacheError> => {
+export const apacheErrors = (options: ZoneOption = {}): Format.Format<ApacheError> => {
   const { zone = "UTC" } = checkOptions("Logs.apacheErrors", options, ["zone"])
   const name = Field.word({ pattern: /[\w-]+/, expected: "a name" })
   return Format.log(
@@ -104,9 +102,7 @@ export interface NginxError {
 }
 
 /** nginx's error log. */
-export const nginxErrors = (
-  options: ZoneOption = {}
-): Format.Format<NginxError> => {
+export const nginxErrors = (options: ZoneOption = {}): Format.Format<NginxError> => {
   const { zone = "UTC" } = checkOptions("Logs.nginxErrors", options, ["zone"])
   return Format.log(
     "{time} [{level}] {pid}#{thread}: {?*{connection} ?}{message}",
@@ -145,7 +141,10 @@ export interface Syslog3164 {
  */
 export const syslog3164 = (options: Syslog3164Options = {}): Format.Format<Syslog3164> => {
   const { year, zone = "UTC" } = checkOptions("Logs.syslog3164", options, ["year", "zone"])
-  const time: Field.Field<number> = year === undefined ? { shape: askingForYear(Field.timestamp("iso", { zone }).shape) } : Field.timestamp("%b %e %H:%M:%S", { year, zone })
+  const time: Field.Field<number> =
+    year === undefined
+      ? { shape: askingForYear(Field.timestamp("iso", { zone }).shape) }
+      : Field.timestamp("%b %e %H:%M:%S", { year, zone })
   const entry = Format.line("Entry", {
     priority: Field.optional(priority()),
     time,

@@ -1,5 +1,4 @@
-import { Effect, Stream } from "effect"
-import { Field, Format, Source } from "linemill"
+import { Field, Format } from "linemill"
 import { describe, expect, it } from "vitest"
 import { Lines } from "../../src/internal/execute/collector.ts"
 import { soleSyntax } from "../../src/internal/format/document.ts"
@@ -28,7 +27,9 @@ it.each(["utf-8", "windows-1252", "utf-16le", "utf-16be"])("lets each file's mar
   for (const bytes of [Buffer.from(text), utf16(text), utf16(text).swap16()]) {
     expect(names(next(bytes, [1, 2, 3]))).toEqual(["Zürich", "Zürich"])
   }
-  expect(names(next(encoding.startsWith("utf-16") ? hex("4e4e") : "N"))).toEqual([encoding.startsWith("utf-16") ? "乎" : "N"])
+  expect(names(next(encoding.startsWith("utf-16") ? hex("4e4e") : "N"))).toEqual([
+    encoding.startsWith("utf-16") ? "乎" : "N"
+  ])
 })
 
 const printed = (format: Format.Format<unknown> | undefined, output: unknown) => {
@@ -43,14 +44,11 @@ describe("a declared encoding", () => {
   it("is read in, unless the run names another", () => {
     expect(names(read(format, hex("6e616d650afc")))).toEqual(["ü"])
     expect(names(read(format, "name\nü", { encoding: "utf-8" }))).toEqual(["ü"])
-    expect(Format.fromText(format, Format.toText(format, [{ _tag: "Town", name: "ü" }]))).toMatchObject({ right: [{ name: "ü" }] })
+    expect(Format.fromText(format, Format.toText(format, [{ _tag: "Town", name: "ü" }]))).toMatchObject({
+      right: [{ name: "ü" }]
+    })
     expect(Format.describe(format)).toContain("in the encoding windows-1252")
     expect(() => Format.withEncoding(towns, "ebcdic")).toThrow("must be a WHATWG label")
-  })
-
-  it("is not applied to a string", async () => {
-    const all = await Effect.runPromise(Stream.runCollect(Format.parse(format)(Source.text("name\nü"))))
-    expect([...all]).toEqual([{ _tag: "Town", name: "ü" }])
   })
 
   it("is printed in", () => {

@@ -7,7 +7,9 @@ import { fault, parse, places, read } from "./read.ts"
 const int = Field.int()
 
 it("reads the spellings that can mean one thing", () => {
-  const format = Format.jsonl(Format.line("A", { n: Field.optional(Field.float()), yes: Field.optional(Field.boolean()) }))
+  const format = Format.jsonl(
+    Format.line("A", { n: Field.optional(Field.float()), yes: Field.optional(Field.boolean()) })
+  )
   expect(parse(format, '{"n":"1,234.50","yes":"no"}\n{"n":1.234,"yes":""}\n{"n":""}')).toMatchObject([
     { n: 1234.5, yes: false },
     { n: 1.234, yes: undefined },
@@ -36,9 +38,15 @@ describe("paths", () => {
 })
 
 it("reads rows that are arrays, each kind in its own order", () => {
-  const kinds = Format.oneOf(Format.line("A", "a", { x: int, y: Field.optional(int) }), Format.line("B", "b", { y: int }))
+  const kinds = Format.oneOf(
+    Format.line("A", "a", { x: int, y: Field.optional(int) }),
+    Format.line("B", "b", { y: int })
+  )
   const reading = read(Format.jsonl(kinds, { tag: "op", arrays: true }), '["a",1]\n["b",2]\n["b",2,3]\n["b"]\n{}')
-  expect(reading.actions).toEqual([{ _tag: "A", x: 1 }, { _tag: "B", y: 2 }])
+  expect(reading.actions).toEqual([
+    { _tag: "A", x: 1 },
+    { _tag: "B", y: 2 }
+  ])
   expect(places(reading)).toEqual(["ExtraField 3:8", "MissingField 4:1", "InvalidSyntax 5:1"])
 })
 

@@ -8,7 +8,10 @@ const request = '[14/Mar/2026:15:09:26 +0000] "GET / HTTP/1.1" 200'
 
 const accesses: Array<[string, object]> = [
   [`192.0.2.1 - - ${request} 5`, { user: undefined, request: "GET / HTTP/1.1", size: 5, agent: undefined }],
-  [`192.0.2.1 - a [b c ${request} 5 "-" "x \\"y\\" \\xc3\\xa9"`, { user: "a [b c", referer: undefined, agent: 'x "y" é' }],
+  [
+    `192.0.2.1 - a [b c ${request} 5 "-" "x \\"y\\" \\xc3\\xa9"`,
+    { user: "a [b c", referer: undefined, agent: 'x "y" é' }
+  ],
   [`192.0.2.1, 10.0.0.1, ::1 - ann ${request} - "r" "a"`, { proxies: "10.0.0.1, ::1", user: "ann", size: undefined }],
   [`192.0.2.1,10.0.0.1 - - ${request} 5 "r" "a" "-"`, { proxies: "10.0.0.1", forwardedFor: undefined }],
   [`192.0.2.1 - - ${request} 5 "r" "a" "::1, 10.0.0.1" 0.25`, { forwardedFor: "::1, 10.0.0.1", extra: "0.25" }],
@@ -42,13 +45,25 @@ it.each<[Format.Format<object>, string, object]>([
     { module: "core", level: "error", pid: 7, thread: "8", client: "192.0.2.1:99", message: "AH1: gone" }
   ],
   [Logs.nginxErrors({ zone: "Europe/Berlin" }), "2026/03/14 16:09:26 [warn] 7#8: *9 slow", { pid: 7, connection: 9 }],
-  [Logs.syslog3164({ year: 2026 }), "<34>Mar 14 15:09:26 h su: a[1]: b", { priority: 34, program: "su", pid: undefined }],
+  [
+    Logs.syslog3164({ year: 2026 }),
+    "<34>Mar 14 15:09:26 h su: a[1]: b",
+    { priority: 34, program: "su", pid: undefined }
+  ],
   [Logs.syslog3164({ year: 2026 }), "Mar 14 15:09:26 h Web Helper[7]:", { program: "Web Helper", pid: 7, message: "" }],
   [Logs.syslog3164({ year: 2026 }), "Mar 14 15:09:26 h box[7] ([8]): up", { program: "box", message: "([8]): up" }],
   [Logs.syslog3164({ year: 2026 }), "Mar 14 15:09:26 h -- MARK --", { program: undefined, message: "-- MARK --" }],
   [Logs.syslog3164(), "2026-03-14T16:09:26.000000+01:00 h sshd[7]: up", { host: "h", pid: 7, message: "up" }],
-  [Logs.syslog5424(), "<34>1 2026-03-14T15:09:26Z h su - ID4 - \ufeffup", { pid: undefined, data: undefined, message: "up" }],
-  [Logs.syslog5424(), '<3>1 2026-03-14T15:09:26Z - - - - [a b="\\] c"][d] [e]', { data: '[a b="\\] c"][d]', message: "[e]" }]
+  [
+    Logs.syslog5424(),
+    "<34>1 2026-03-14T15:09:26Z h su - ID4 - \ufeffup",
+    { pid: undefined, data: undefined, message: "up" }
+  ],
+  [
+    Logs.syslog5424(),
+    '<3>1 2026-03-14T15:09:26Z - - - - [a b="\\] c"][d] [e]',
+    { data: '[a b="\\] c"][d]', message: "[e]" }
+  ]
 ])("reads a ready-made log (%#)", (format, line, fields) => {
   expect(parse(format, line)).toMatchObject([{ time, ...fields }])
 })

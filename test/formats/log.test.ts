@@ -76,7 +76,8 @@ it.each([
 
 const int = Field.int()
 const word = Field.word()
-const values = (format: Format.Format<object>, lines: string) => parse(format, lines).map((own) => Object.values(own).slice(1))
+const values = (format: Format.Format<object>, lines: string) =>
+  parse(format, lines).map((own) => Object.values(own).slice(1))
 
 describe("backslashes", () => {
   const said = (escapes?: "none") => Format.log('[{a}] "{b}"', Format.line("Say", { a: text, b: text }), { escapes })
@@ -124,7 +125,10 @@ describe("a value's type finds its end", () => {
   })
 
   it("within a bounded effort", () => {
-    const format = Format.log("{a} {b} {c} {d} {n};", Format.line("Say", { a: text, b: text, c: word, d: text, n: int }))
+    const format = Format.log(
+      "{a} {b} {c} {d} {n};",
+      Format.line("Say", { a: text, b: text, c: word, d: text, n: int })
+    )
     expect(fault(format, `${"w ".repeat(200_000)}x;`)).toMatchObject({ field: "n" })
     expect(parse(format, `${"w ".repeat(300)}7;`)[0]!.n).toBe(7)
   })
@@ -160,7 +164,7 @@ describe("several templates", () => {
 
   it("are tried in order, and print back", () => {
     const lines = "in ann port 22\nin bob\nout Ann Lee after 5 min\n"
-    expect(parse(format, lines).map((own) => own._tag === "In" ? own.port : own.minutes)).toEqual([22, undefined, 5])
+    expect(parse(format, lines).map((own) => (own._tag === "In" ? own.port : own.minutes))).toEqual([22, undefined, 5])
     expect(Format.toText(format, parse(format, lines))).toBe(lines)
   })
 
@@ -180,7 +184,7 @@ describe("events of several lines", () => {
   const format = Format.multiline(single, { start: /^#/, maxLines: 4 })
 
   it("join the last field, without the blank lines that follow them", () => {
-    expect(values(format, "#1 boom\r\n\tat a\r\n\r\nCaused by b\r\n\r\n#2 ok")).toEqual([
+    expect(values(format, "#1 boom \r\n\tat a \r\n\r\nCaused by b\r\n\r\n#2 ok")).toEqual([
       [1, "boom\n\tat a\n\nCaused by b"],
       [2, "ok"]
     ])

@@ -75,7 +75,12 @@ const syntaxes: Array<[string, (lines: Format.Lines<any>) => Format.Format<any>,
   ["logfmt", (lines) => Format.logfmt(lines, tag), [...few, ...apache], rest],
   ["a log with full escapes", (lines) => Format.log('[{x}] {op} "{y}"', lines, { ...tag, escapes: "full" }), few, rest],
   ["a log with no escapes", (lines) => Format.log('({x}) {op} "{y}"', lines, { ...tag, escapes: "none" }), few, rest],
-  ["a log of events", (lines) => Format.multiline(Format.log("#{op} [{x}] {y}", lines, tag), { start: /^#/ }), [], rest],
+  [
+    "a log of events",
+    (lines) => Format.multiline(Format.log("#{op} [{x}] {y}", lines, tag), { start: /^#/ }),
+    [],
+    rest
+  ],
   ["an enclosed log", (lines) => Format.log('[{x}] {op} {} "{y}"', lines, tag), cells, rest],
   [
     "a spaced log",

@@ -134,7 +134,9 @@ export const jsonl: Array<Target> = [
       const [a, b] = [own?.get("a") ?? [], own?.get("b") ?? {}]
       if (!own || !Array.isArray(a) || typeof b !== "object" || Array.isArray(b)) return undefined
       const inner = members(b, ["text", "side"])
-      return inner && namedAction({ x: deep }, "x", (name, kind) => value(name === "int" ? a[1] : inner.get(name), kind))
+      return (
+        inner && namedAction({ x: deep }, "x", (name, kind) => value(name === "int" ? a[1] : inner.get(name), kind))
+      )
     })
   }
 ]
@@ -145,7 +147,9 @@ export const jsonArray = Format.json(linesOf(model), { tag: "type" })
 export const writeArray = (dice: Dice) => {
   const gap = () => dice.pick(["", "", "", " ", "\n", "\r\n  ", "\r"])
   const items = dice.upTo(4, () => writeRecord(dice)).filter(isObject)
-  const spread = items.map((item) => item.replace(/"(?:[^"\\]|\\.)*"|[{,]/g, (token) => token + (dice.oneIn(6) ? gap() : "")))
+  const spread = items.map((item) =>
+    item.replace(/"(?:[^"\\]|\\.)*"|[{,]/g, (token) => token + (dice.oneIn(6) ? gap() : ""))
+  )
   return { items, text: `${gap()}[${gap()}${spread.map((item) => gap() + item + gap()).join()}]${gap()}` }
 }
 

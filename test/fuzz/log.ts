@@ -23,7 +23,9 @@ const unescape = (cell: string) =>
   })
 
 const halve = (cell: string, closer: string) =>
-  (cell + closer).replace(/(\\+)(.)/gs, (all, run, next) => (next === closer ? run.slice(0, run.length >> 1) + next : all)).slice(0, -1)
+  (cell + closer)
+    .replace(/(\\+)(.)/gs, (all, run, next) => (next === closer ? run.slice(0, run.length >> 1) + next : all))
+    .slice(0, -1)
 
 /** Where the value after an opener may end: at the balancing closer, and at the first. */
 const closers = (left: string, closer: string, escapes: Escapes) => {
@@ -58,7 +60,8 @@ const target = (template: string, model: Model, escapes: Escapes): Target => {
   const inBlanks = new RegExp(`^${BLANK}{2}`)
 
   const read = (keyword: string, index: number, left: string, cells: Map<string, string>): unknown => {
-    if (index === slots.length) return namedAction(model, cells.get("type")!, (name, kind) => kind.read(cells.get(name)!, "."))
+    if (index === slots.length)
+      return namedAction(model, cells.get("type")!, (name, kind) => kind.read(cells.get(name)!, "."))
     const { after, closer, literal, name } = slots[index]!
     const kind = model[keyword]![name]
     let ends = closer
@@ -95,7 +98,9 @@ const target = (template: string, model: Model, escapes: Escapes): Target => {
         const [keyword, fields] = dice.pick(Object.entries(model))
         const cells = slots.map(({ closer, literal, name }) => {
           const cell = name === "type" ? keyword : dice.pick(fields[name]?.samples ?? ["-", "-", "x y", "a [b"])
-          const extra = dice.oneIn(4) ? dice.pick(["\\n", "\\xc3\\xA9", "\\x16\\xff", "\\u00e9", "\\\\", "[[]", "\\\\x41"]) : ""
+          const extra = dice.oneIn(4)
+            ? dice.pick(["\\n", "\\xc3\\xA9", "\\x16\\xff", "\\u00e9", "\\\\", "[[]", "\\\\x41"])
+            : ""
           return (closer ? (dice.oneIn(4) ? cell : cell.replaceAll(closer, `\\${closer}`)) + extra : cell) + literal
         })
         return opening + cells.join("")
@@ -110,7 +115,11 @@ export const log = [
   target('{word} {} [{apache}] "{type}" {int} "{text}"', access, "closing"),
   target("{iso} {type} - {text}", { info: { iso, text }, warn: { iso } }, "closing"),
   target("{type} {text} {int} [{word}] {}", { a: { text, int, word } }, "none"),
-  target("[{text}] <{type}>: a={int},b={decimal}::{}", { a: { text, int }, b: { decimal: optional(decimal) } }, "closing")
+  target(
+    "[{text}] <{type}>: a={int},b={decimal}::{}",
+    { a: { text, int }, b: { decimal: optional(decimal) } },
+    "closing"
+  )
 ]
 
 const pairs: Model = { a: { int, text, flag: optional(flag) }, bee: { iso, word: optional(word, "-") } }
@@ -123,7 +132,9 @@ export const logfmt: Array<Target> = [
       someLines(dice, () => {
         const [keyword, fields] = dice.pick(Object.entries(pairs))
         const all = Object.entries(fields).map(([name, { samples }]) => [name, dice.pick(samples)] as const)
-        const spelled = all.map(([name, own]) => `${name}=${/[\s"]/.test(own) || dice.oneIn(4) ? JSON.stringify(own) : own}`)
+        const spelled = all.map(
+          ([name, own]) => `${name}=${/[\s"]/.test(own) || dice.oneIn(4) ? JSON.stringify(own) : own}`
+        )
         const others = dice.upTo(2, () => dice.pick(["x=1", "flag", "int", 'y="int=3 \\""', "z=", "intx=a=b"]))
         return dice.shuffled([`type=${keyword}`, ...spelled, ...others]).join(dice.pick([" ", " ", " \t"]))
       }),
@@ -138,7 +149,9 @@ export const logfmt: Array<Target> = [
         if (cells.has(key)) return new Bad({ _tag: "InvalidSyntax" })
         cells.set(key, value)
       }
-      return namedAction(pairs, cells.get("type") ?? "", (name, kind) => kind.read(cells.get(name) ?? "", ".")) ?? new Bad()
+      return (
+        namedAction(pairs, cells.get("type") ?? "", (name, kind) => kind.read(cells.get(name) ?? "", ".")) ?? new Bad()
+      )
     })
   }
 ]

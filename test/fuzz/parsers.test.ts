@@ -64,7 +64,18 @@ const fuzz = (name: string, round: (dice: Dice, note: (input: object) => void) =
     expect(Math.min(seen.actions, seen.diagnostics)).toBeGreaterThan(seen.cases / 4)
   })
 
-const parsers: Record<string, ReadonlyArray<Target>> = { spaced, delimited, csv, dump, fixedWidth, jsonl, schema, log, logfmt, events }
+const parsers: Record<string, ReadonlyArray<Target>> = {
+  spaced,
+  delimited,
+  csv,
+  dump,
+  fixedWidth,
+  jsonl,
+  schema,
+  log,
+  logfmt,
+  events
+}
 
 for (const [name, targets] of Object.entries(parsers)) {
   fuzz(name, (dice, note) => {

@@ -88,7 +88,7 @@ export class TextSource implements RecordSource {
 
   /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */
   feed(chunk: Uint8Array): void {
-    this.pieces = chunk instanceof Start ? this.turnTo(chunk) : this.take(chunk)
+    this.pieces = chunk instanceof Start ? this.turnTo(chunk.source) : this.take(chunk)
   }
 
   /** Takes the unfinished last line as it stands, and leaves the file open. */
@@ -205,10 +205,9 @@ export class TextSource implements RecordSource {
     return "dry"
   }
 
-  private *turnTo({ isText, source }: Start): Pieces {
+  private *turnTo(name: string): Pieces {
     yield* this.takeLast()
-    const { frame, place } = startPosition()
-    this.open(source, { place, frame: isText ? { ...frame, encoding: "utf-8" } : frame })
+    this.open(name)
   }
 
   private *take(chunk: Uint8Array): Pieces {

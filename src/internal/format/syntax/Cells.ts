@@ -37,8 +37,9 @@ export class Cells {
   /** The format says that this record does not matter. It is counted, and is no error. */
   ignored = false
   /** In a JSON array: the record without its punctuation, and what can be read after it. */
-  item: { readonly start: number; readonly end: number; readonly next: ArrayPlace | undefined | "nothing" } | undefined =
-    undefined
+  item:
+    | { readonly start: number; readonly end: number; readonly next: ArrayPlace | undefined | "nothing" }
+    | undefined = undefined
   problem: Problem | undefined = undefined
 
   set(index: number, start: number, end: number): void {

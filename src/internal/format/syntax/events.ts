@@ -1,7 +1,7 @@
 /** Events of several lines. One is complete when the next starts, or the input ends. */
 import { foundAt, invalidSyntax, problem } from "../../diagnostic/problem.ts"
 import type { Detail } from "../../diagnostic/types.ts"
-import { afterBreak, CR, includesByte, LF, skipBlanks, skipMarks, textAt } from "../../text/bytes.ts"
+import { afterBreak, LF, skipBlanks, skipMarks, textAt, trimBlanks } from "../../text/bytes.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import { escapeControls } from "../../text/escape.ts"
 import { seekBreak } from "../../text/seek.ts"
@@ -18,16 +18,19 @@ export interface MultilineOptions {
   readonly maxLines?: number | undefined
 }
 
-/** Reads a cell of several lines with each of their ends as an LF. */
+/** Reads a cell of several lines with each of their ends as an LF, and with or without the blanks before those. */
 export const withLineFeeds =
-  (read: Read, cells: Cells): Read =>
+  (read: Read, cells: Cells, blanks: "kept" | "trimmed"): Read =>
   (text, start, end) => {
     const { bytes } = text
-    if (cells.breaks === 0 || !includesByte(bytes, start, end, CR)) return read(text, start, end)
+    if (cells.breaks === 0) return read(text, start, end)
     const plain = scratchFor(end - start)
     let length = 0
-    for (let at = start; at < end; at = afterBreak(bytes, at, end)) {
-      plain.bytes[length++] = bytes[at] === CR ? LF : bytes[at]!
+    for (let at = start; at < end;) {
+      const lineEnd = Math.min(end, seekBreak(text.view, at))
+      length += bytes.copy(plain.bytes, length, at, blanks === "kept" ? lineEnd : trimBlanks(bytes, at, lineEnd))
+      if (lineEnd < end) plain.bytes[length++] = LF
+      at = afterBreak(bytes, lineEnd, end)
     }
     return read(plain, 0, length)
   }

@@ -82,7 +82,9 @@ export const ignore = (syntax: Syntax, options: IgnoreOptions): Syntax => {
     reader: (context) => {
       const { cells } = context
       const read = otherKinds ? withoutOtherKinds(syntax.reader(context), cells, sign) : syntax.reader(context)
-      return matching ? withoutMatches(read, cells, matching, syntax.spansLines === true || syntax.csv !== undefined) : read
+      return matching
+        ? withoutMatches(read, cells, matching, syntax.spansLines === true || syntax.csv !== undefined)
+        : read
     },
     printer: () => (matching ? refusingMatches(syntax.printer(), matching) : syntax.printer())
   }

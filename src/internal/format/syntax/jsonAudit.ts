@@ -49,7 +49,8 @@ const hasFraction = (literal: string): boolean => {
 }
 
 const lackOf = (literal: string, asts: ReadonlyArray<AST.AST>): string | undefined => {
-  if (literal.charCodeAt(0) === QUOTE) return JSON.parse(literal).isWellFormed() ? undefined : "text of whole characters"
+  if (literal.charCodeAt(0) === QUOTE)
+    return JSON.parse(literal).isWellFormed() ? undefined : "text of whole characters"
   if (!/^[-\d]/.test(literal) || /^-?\d+(?:\.0+)?$/.test(literal)) return undefined
   if (!Number.isFinite(Number(literal))) return "a finite number"
   const isRounded = Number.isInteger(Number(literal)) && hasFraction(literal)

@@ -11,4 +11,3 @@ export interface JsonOptions<Name extends string = string> {
   /** Each record is an array: the keyword, if there is a `tag`, and then the fields in their order. */
   readonly arrays?: boolean | undefined
 }
-

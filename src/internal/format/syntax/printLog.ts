@@ -1,5 +1,5 @@
 /** A log line is printed and then scanned again, since no simpler test can tell whether it would read back. */
-import { LF, SLACK } from "../../text/bytes.ts"
+import { LF, SLACK, textAt } from "../../text/bytes.ts"
 import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
 import { listed } from "../../text/escape.ts"
 import { choice } from "../field/choice.ts"
@@ -10,6 +10,8 @@ import type { Part } from "./logTemplate.ts"
 import { cellWriter, compilePieces } from "./printer.ts"
 import { type Layout, Matcher, readLog, shapeIn } from "./readLog.ts"
 import type { Line, Place } from "./Syntax.ts"
+
+const trailingBlank = /[ \t\xa0\u3000]\n|\n[^\n]*[ \t\xa0\u3000]$/
 
 /** Writes one kind of line by one template, and notes where each value went. */
 const lineWriter = (layout: Layout, line: Line, written: Cells): Write => {
@@ -88,7 +90,8 @@ export const printLog = (layouts: ReadonlyArray<Layout>, isMultiline: boolean): 
       for (let index = 0; index < placeholders.length; index++) written.set(index, start, start)
       write(out, value)
       out.reserve(SLACK)[out.length] = LF
-      if (readsBack(out, start)) return
+      const hasLostBlanks = isMultiline && trailingBlank.test(textAt(out.bytes, start, out.length))
+      if (!hasLostBlanks && readsBack(out, start)) return
       scanner.scan(out, start)
       const name = placeholders[firstMoved(placeholders.length)]?.name
       if (name) unprintable(value[name], `${expected}, in ${name}`)

@@ -17,7 +17,7 @@ export const raw = (isMultiline = false): Syntax => {
     usage: () => "<text>",
     check: () => {},
     reader: ({ cells }) => {
-      const read = withLineFeeds(({ bytes }, start, end) => textAt(bytes, start, end), cells)
+      const read = withLineFeeds(({ bytes }, start, end) => textAt(bytes, start, end), cells, "kept")
       return (block, start) => {
         if (!isMultiline) cells.end = seekBreak(block.text.view, start)
         return { _tag: "Line", text: read(block.text, start, cells.end) } as Tagged

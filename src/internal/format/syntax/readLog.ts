@@ -73,7 +73,7 @@ export class Matcher {
       return index < 0 ? placeholders.length : index
     }
     const unquoting = (read: Read, name: string): Read => {
-      if (slot(name) === this.tail) return withLineFeeds(read, cells)
+      if (slot(name) === this.tail) return withLineFeeds(read, cells, "trimmed")
       const { closer = 0, isEnclosed = false } = placeholders[slot(name)] ?? {}
       if (!isEnclosed || escapes === "none") return read
       const undo = escapes === "full" ? readUnescaped : readHalved
@@ -123,7 +123,9 @@ export class Matcher {
   private wanted(line: Line): Array<Wanted | undefined> {
     return this.layout.placeholders.map(({ name }) => {
       const shape = name === this.layout.tagName ? choice([line.keyword!]) : shapeIn(line, name)
-      return shape && { read: cellReader(this.dialect, shape, name), isText: isText(shape), furthest: furthestOf(shape) }
+      return (
+        shape && { read: cellReader(this.dialect, shape, name), isText: isText(shape), furthest: furthestOf(shape) }
+      )
     })
   }
 
