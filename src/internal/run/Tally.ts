@@ -3,6 +3,10 @@ import type { RecordSource } from "../read/RecordSource.ts"
 import type { RejectsFile } from "../read/rejects.ts"
 import type { Summary } from "./types.ts"
 
+interface Totals extends Pick<Summary, "escapedFormulas" | "ignored" | "lines" | "outputs"> {
+  readonly badLines: ReadonlyArray<readonly [tag: string, count: number]>
+}
+
 /** The counts of a running job. */
 export class Tally {
   lines = 0
@@ -15,11 +19,18 @@ export class Tally {
   readonly rejects: RejectsFile = { preamble: undefined }
   readonly actions = new Map<string, { count: number }>()
   readonly badLines = new Map<string, { count: number }>()
+  private before = { lines: 0, ignored: 0 }
 
   note({ ignored, lines }: RecordSource, outputs: number): void {
-    this.lines = lines
-    this.ignored = ignored
+    this.lines = this.before.lines + lines
+    this.ignored = this.before.ignored + ignored
     this.outputs = outputs
+  }
+
+  /** Starts from the totals of earlier runs. */
+  resume({ badLines, ...counts }: Totals): void {
+    Object.assign(this, (this.before = counts))
+    for (const [tag, count] of badLines) add(this.badLines, tag, count)
   }
 
   addBadLines(diagnostics: ReadonlyArray<Diagnostic>): void {

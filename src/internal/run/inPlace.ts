@@ -1,167 +1,146 @@
 /** A job with a checkpoint, or one that follows its input: its outputs grow in place. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import type { Scope } from "effect/Scope"
-import { Digest } from "./checkpoint/Digest.ts"
-import { read, removeTemporary, type Saved } from "./checkpoint/file.ts"
-import { growing } from "../io/growing.ts"
-import type { Terms } from "./checkpoint/header.ts"
-import { lock } from "../io/lock.ts"
-import { Reading } from "./checkpoint/Reading.ts"
-import { checkWritten, mismatch } from "./checkpoint/resume.ts"
-import { checkSaveable, makeSaver, type Saver } from "./checkpoint/saver.ts"
-import { fromStored, upgradeFrom } from "./checkpoint/schema.ts"
-import { firstDifference, termsOf } from "./checkpoint/terms.ts"
-import { follow } from "./follow/follow.ts"
-import { type Ahead, watch } from "./follow/watch.ts"
-import { statIfPresent } from "../io/paths.ts"
-import { drain, type Opening } from "../io/Tape.ts"
+import { Refused } from "../diagnostic/Refused.ts"
 import type { AnyPipeline } from "../execute/pipeline.ts"
-import { delivery } from "./delivery.ts"
-import { Driver } from "../execute/Driver.ts"
-import { LentLines, nothing } from "../execute/collector.ts"
-import { outputSyntax } from "../execute/pipeline.ts"
-import { setupOf } from "./parts.ts"
-import { findPlace, followedAt, isFollowed, type Job, openInput, type Preparing } from "./findPlace.ts"
-import { type Session, startSession } from "./session.ts"
-import { type Inputs, Standing } from "./Standing.ts"
-import { add, type Tally } from "./Tally.ts"
+import { type Growing, growing } from "../io/growing.ts"
+import { complete } from "../io/outlet.ts"
+import { destination, statOrNothing } from "../io/paths.ts"
+import type { TextSource } from "../read/TextSource.ts"
+import { plural } from "../text/escape.ts"
+import { type Checkpoint, openCheckpoint, totalsOf } from "./checkpoint/Checkpoint.ts"
+import { Digest } from "./checkpoint/Digest.ts"
+import { removeTemporary } from "./checkpoint/file.ts"
+import { mismatch } from "./checkpoint/resume.ts"
+import { Sampler } from "./checkpoint/sample.ts"
+import { Schedule } from "./checkpoint/Schedule.ts"
+import { holderOf } from "./checkpoint/state.ts"
+import { storageOf, termsOf } from "./checkpoint/terms.ts"
+import { type Delivery, delivery } from "./delivery.ts"
+import type { Feed } from "./Feed.ts"
+import { inTurn, type Tracked, tracked } from "./follow/tracked.ts"
+import { executorFor, sourceFor } from "./parts.ts"
+import { runner } from "./runner.ts"
+import type { Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
 
-const driverFor = (pipeline: AnyPipeline, options: AnyOptions, tally: Tally, withHeader = true): Driver<Uint8Array> => {
-  const setup = setupOf(options)
-  const onAction = setup.countActions ? ({ _tag }: { _tag: string }) => add(tally.actions, _tag) : undefined
-  const collector = setup.prints ? new LentLines(outputSyntax(pipeline.output), withHeader) : nothing
-  return new Driver(pipeline.input.document, pipeline.machine, collector, { ...setup, onAction })
-}
+type Work<A = void> = Effect.Effect<A, unknown, FileSystem | Scope>
 
-/** Where a run sets out from. */
-interface Outset {
-  readonly inputs: Inputs
-  readonly ahead: Ahead
-  readonly output: Digest
-  readonly rejects: Digest
-  /** No checkpoint describes this place yet. */
-  readonly isNew: boolean
-}
+/** The longest that a followed run's output stays inside a compressed member. */
+const FLUSH_MS = 400
 
-const nothingAhead: Ahead = { later: [], census: undefined }
-
-const atTop = (job: Job, finished: Inputs["finished"]): Opening<Inputs> =>
-  Effect.map(openInput(job, finished.length), (tape) => ({
-    finished,
-    earlier: [],
-    newest: new Reading(tape),
-    newestAt: Date.now(),
-    previous: null
-  }))
-
-const begin = (job: Job): Opening<Outset> =>
-  Effect.map(atTop(job, []), (inputs) => ({
-    inputs,
-    ahead: nothingAhead,
-    output: new Digest(),
-    rejects: new Digest(),
-    isNew: true
-  }))
-
-const resume = (job: Job, checkpoint: string, terms: Terms, { header, state }: Saved): Preparing<Outset> =>
-  Effect.gen(function* () {
-    const { driver, options, pipeline, tally } = job
-    const upgrade = upgradeFrom(pipeline, header.terms.rules, checkpoint)
-    const difference = firstDifference(upgrade ? { ...header.terms, rules: terms.rules } : header.terms, terms)
-    if (difference !== undefined) return yield* mismatch(checkpoint, difference)
-
-    const output = yield* checkWritten(checkpoint, "output", options.output!, header.output)
-    const rejects =
-      options.rejects === undefined || header.rejects === null
-        ? new Digest()
-        : yield* checkWritten(checkpoint, "rejects file", options.rejects, header.rejects)
-    const { finished, previous, savedAt, newestAt = savedAt } = header
-    const { earlier, newest, ...ahead } = yield* findPlace(job, checkpoint, header)
-    const inputs = newest
-      ? { finished, earlier, newest, newestAt, previous }
-      : { ...(yield* atTop(job, finished)), earlier }
-
-    driver.executor.state = upgrade
-      ? yield* upgrade(yield* state)
-      : yield* Either.mapLeft(fromStored(pipeline, yield* state), (why) => mismatch(checkpoint, why))
-    tally.lines = header.totals.lines
-    tally.outputs = driver.executor.outputs = header.totals.outputs
-    for (const [tag, count] of header.totals.badLines) add(tally.badLines, tag, count)
-    return { inputs, ahead, output, rejects, isNew: newest === undefined }
-  })
-
-/** Takes the checkpoint, if there is to be one, and finds where to set out from. It changes no file. */
-const prepare = (given: Omit<Job, "driver">): Preparing<{ job: Job; outset: Outset; saver?: Saver }> =>
-  Effect.gen(function* () {
-    const { options, pipeline, tally } = given
-    const { checkpoint, checkpointEvery } = options
-    if (checkpoint === undefined) {
-      const job = { ...given, driver: driverFor(pipeline, options, tally) }
-      return { job, outset: yield* begin(job) }
-    }
-    yield* lock(checkpoint)
-    const saved = (yield* statIfPresent(checkpoint)) && (yield* read(checkpoint))
-    const driver = driverFor(pipeline, options, tally, saved === undefined || saved.header.output.bytes === 0)
-    const job = { ...given, driver }
-    const terms = yield* termsOf(pipeline, options, driver.source.framer)
-    if (saved === undefined) yield* checkSaveable(pipeline, driver)
-    const outset = yield* saved ? resume(job, checkpoint, terms, saved) : begin(job)
-    return { job, outset, saver: makeSaver(checkpoint, checkpointEvery, terms, pipeline, driver) }
-  })
-
-const readInputs = (job: Job, session: Session, first: Ahead): Effect.Effect<void, unknown, FileSystem | Scope> =>
-  Effect.gen(function* () {
-    const { at } = session
-    for (let index = at.finished.length, ahead = first; ; ahead = nothingAhead) {
-      const { earlier, newest } = at
-      const until = isFollowed(job, index) ? "stopped" : "caught up"
-      // An input that an earlier run followed is read through its generations too.
-      if (until === "stopped" || newest.tape.inode !== undefined)
-        yield* follow(yield* watch(followedAt(job, index), at, ahead), session, {
-          until,
-          onRead: (bytes) => (job.tally.bytes += bytes)
-        })
-      else
-        for (const own of [...earlier, newest])
-          yield* Effect.zipRight(
-            drain(own.tape, (chunk) => session.take(own, chunk)),
-            own.tape.close
-          )
-      if (++index === job.paths.length) return yield* session.finish
-      yield* session.step(at.turnToInput(yield* openInput(job, index)))
-    }
-  })
-
-export const runInPlace = (
-  pipeline: AnyPipeline,
-  options: AnyOptions,
+const trackAll = (
+  source: TextSource,
   paths: ReadonlyArray<string>,
-  tally: Tally
-): Effect.Effect<void, unknown, FileSystem | Scope> =>
+  options: AnyOptions,
+  checkpoint: Checkpoint | undefined,
+  { onRead, onUrgent }: { onRead: (count: number) => void; onUrgent: () => void }
+): Work<Array<Tracked>> =>
   Effect.gen(function* () {
-    const { job, outset, saver } = yield* prepare({ pipeline, options, paths, tally })
-    const { driver } = job
+    const saved = checkpoint?.header?.inputs ?? []
+    const begun = saved.findLastIndex(({ files, rotations }) => rotations || files[0]!.consumed.bytes > 0) + 1
+    const needed = Math.max(begun, saved.filter(({ isFinished }) => isFinished).length + 1)
+    if (paths.length < needed)
+      return yield* mismatch(checkpoint!.path, `it has read from ${plural(needed, "input")}, and this run has fewer`)
+    if (options.follow && source.reader.document[0]!.syntax.items)
+      return yield* new Refused({ message: "`follow` needs a format of lines, and this one is a JSON array" })
+    const written = [options.output ?? [], options.rejects ?? [], options.checkpoint ?? []].flat()
+    const others = new Set(yield* Effect.allSuccesses(written.map(destination)))
+    const { acceptGap = false, compression } = options
+    const shared = { acceptGap, checkpoint: checkpoint?.path, compression, onRead, onUrgent, others }
+    return yield* Effect.forEach(paths, (path, index) =>
+      tracked(source, path, saved[index], { ...shared, index, follow: !!options.follow && index === paths.length - 1 })
+    )
+  })
 
-    // Every refusal comes before this point, and every change to a file after it.
-    if (options.checkpoint !== undefined) yield* removeTemporary(options.checkpoint)
-    const output =
-      options.output === undefined
+/** The name of a followed file may be mistyped, so nothing is emptied before the file is there. */
+const awaitInput = (path: string, { output, rejects }: AnyOptions): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    if (![output ?? [], rejects ?? []].flat().some((own) => own !== "-" && statOrNothing(own)?.size)) return
+    while (statOrNothing(path) === undefined) yield* Effect.sleep(100)
+  })
+
+/** Lets a reader see what has been written, now and then. */
+const flushing = (outlets: ReadonlyArray<Growing>): Effect.Effect<void, any> => {
+  let flushedAt = -Infinity
+  return Effect.suspend(() => {
+    if (performance.now() - flushedAt < FLUSH_MS) return Effect.void
+    flushedAt = performance.now()
+    return Effect.uninterruptible(Effect.forEach(outlets, (outlet) => outlet.seal, { discard: true }))
+  })
+}
+
+export const runInPlace = (pipeline: AnyPipeline, options: AnyOptions, paths: ReadonlyArray<string>, tally: Tally): Work =>
+  Effect.gen(function* () {
+    const source = yield* sourceFor(pipeline, options)
+    const checkpoint =
+      options.checkpoint === undefined
         ? undefined
-        : yield* growing(options.output, outset.output, { compression: options.outputCompression })
-    const rejects =
-      options.rejects === undefined
-        ? undefined
-        : yield* growing(options.rejects, outset.rejects, { role: "rejects file" })
-    const { send } = delivery({ output, rejects }, options, tally)
-    const deliver = (batch: Parameters<typeof send>[0]) => Effect.map(send(batch), () => !tally.cutShort)
-    const parts = { driver, tally, output, rejects, deliver, saver, follows: options.follow === true }
-    const policy = { skips: options.onBadLines !== undefined, saves: saver !== undefined }
-    const session = startSession(parts, new Standing(driver, outset.inputs, tally.lines, policy))
+        : yield* openCheckpoint(options.checkpoint, pipeline, options, yield* termsOf(pipeline, options, source.framer))
+    const header = checkpoint?.header
+    const inputs = yield* trackAll(source, paths, options, checkpoint, {
+      onRead: (count) => (tally.bytes += count),
+      onUrgent: () => saver?.hurry()
+    })
+    const executor = executorFor(pipeline, options, tally, !header?.output.bytes)
+    const state = holderOf(pipeline.machine, executor)
+    if (checkpoint) yield* checkpoint.load(state)
+    const sampler = checkpoint && new Sampler(pipeline, options, header)
+    const first = inputs[0]!
+    if (header) {
+      tally.resume(header.totals)
+      tally.rejects.preamble = header.rejects[0]?.preamble
+      executor.outputs = tally.outputs
+      yield* sampler!.renew(first.head().consumed)
+    } else if (options.follow) yield* awaitInput(paths.at(-1)!, options)
+
+    // Every refusal to resume comes before this point, and every change to a file after it.
+    if (checkpoint) yield* removeTemporary(checkpoint.path)
+    const open = (path: string | undefined, digest = new Digest(), own: Parameters<typeof growing>[2]) =>
+      path === undefined ? Effect.succeed(undefined) : growing(path, digest, own)
+    const output = yield* open(options.output, checkpoint?.output, { compression: options.outputCompression })
+    const rejects = yield* open(options.rejects, checkpoint?.rejects, { role: "rejects file" })
+    const outlets = [output ?? [], rejects ?? []].flat()
+
+    const write = Effect.gen(function* () {
+      for (const outlet of outlets) yield* Effect.zipRight(outlet.seal, outlet.sync)
+      const { preamble } = tally.rejects
+      const progress = {
+        inputs: inputs.map((own) => own.position()),
+        sample: sampler!.sample,
+        output: output!.digest.prefix,
+        rejects: rejects ? [{ storage: storageOf(options.rejects!), written: rejects.digest.prefix, preamble }] : (header?.rejects ?? []),
+        totals: totalsOf(tally)
+      }
+      yield* checkpoint!.save(progress, state)
+    })
+    const saver: Schedule | undefined = checkpoint && new Schedule(options.checkpointEvery, write)
     // An old output is emptied only once it is certain that checkpoints can be written.
-    if (outset.isNew) yield* session.save
-    for (const outlet of [output, rejects]) if (outlet) yield* outlet.cutBack
-    yield* session.run(readInputs(job, session, outset.ahead))
+    if (saver && !header) yield* (saver.hurry(), saver.save)
+    for (const outlet of outlets) yield* outlet.cutBack
+
+    const flush = options.follow ? flushing(outlets) : Effect.void
+    const direct = delivery({ output, rejects }, options, tally)
+    const send: Delivery["send"] = (batch) => {
+      sampler?.print(batch.output)
+      if (saver) saver.isBehind = true
+      return Effect.zipRight(direct.send(batch), flush)
+    }
+    const all = inTurn(inputs)
+    const refill: Feed["refill"] = Effect.gen(function* () {
+      if (sampler && (yield* sampler.look(first.head(), state))) yield* (saver!.hurry(), saver!.upkeep as Feed["refill"])
+      // What was read before a gap may be nowhere else, so it is saved.
+      const found = yield* Effect.tapError(all.refill, () => (options.follow && saver ? Effect.ignore(saver.save) : Effect.void))
+      if (found === "quiet") yield* flush
+      return found
+    })
+    const last = saver && {
+      upkeep: saver.upkeep,
+      save: Effect.zipRight(Effect.suspend(() => (sampler!.sample ? Effect.void : sampler!.renew(first.head().consumed))), saver.save)
+    }
+    yield* runner({ feed: { source, refill }, executor, delivery: { ...direct, send }, tally, saver: last }).pipe(
+      Effect.onError(() => (saver ? Effect.void : Effect.ignore(flushing(outlets))))
+    )
+    if (!tally.cutShort) yield* complete(outlets)
   })

@@ -1,6 +1,17 @@
 import { isMap, isSet, size } from "../../collections/collection.ts"
 import { clip } from "../../text/escape.ts"
 
+/** A sorted map that is listed and never built. It can be gone through once. */
+export class Entries {
+  readonly size: number
+  readonly [Symbol.iterator]: () => Iterator<unknown>
+
+  constructor(size: number, entries: Iterable<readonly [unknown, unknown]>) {
+    this.size = size
+    this[Symbol.iterator] = () => entries[Symbol.iterator]()
+  }
+}
+
 /**
  * Goes through the children of one container: its items, or its keys and values in turn. A stack of these walks a
  * state of any depth, and can pause anywhere.
@@ -21,7 +32,7 @@ export class Cursor {
     const length = indexed?.length ?? (isSorted(container) ? size(container) : container.size)
     this.container = container
     this.keys = keys
-    this.hasPairs = keys !== undefined || isMap(container) || container instanceof Map
+    this.hasPairs = keys !== undefined || isMap(container) || container instanceof Map || container instanceof Entries
     this.count = this.hasPairs ? length * 2 : length
     this.items = indexed || length === 0 ? undefined : container[Symbol.iterator]()
   }

@@ -39,6 +39,10 @@ export class Digest {
     return Buffer.concat(this.ahead)
   }
 
+  dropHeld(): void {
+    this.ahead = []
+  }
+
   get prefix(): Prefix {
     return { bytes: this.bytes, sha256: this.hash.copy().digest("hex") }
   }

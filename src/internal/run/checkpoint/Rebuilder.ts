@@ -1,8 +1,23 @@
-/** From tokens to a state. It throws on any list that `flatten` could not have made, and no count sizes an allocation. */
+/** From tokens to a state. It throws on any list that `flatten` could not have made, and no large count sizes an allocation. */
 import { load, size } from "../../collections/collection.ts"
 import { Kind, littleEndian, typedArrays } from "./tokens.ts"
 
 const PIECE = 1 << 12
+/** A state must load in the heap that held it, so small arrays and objects get no more room than literals do. */
+const SMALL = 64
+/** So many recent strings are remembered, as one that many keys shared would otherwise come back once for each. */
+const SHARED_STRINGS = 1 << 14
+
+export type Put = (key: unknown, value: unknown) => void
+
+/** What takes the entries of some sorted maps, each by the way to it from the root. Those maps come back empty. */
+export type Sinks = ReadonlyArray<readonly [way: ReadonlyArray<unknown>, put: Put]>
+
+/** V8 sizes the objects of a constructor by the properties that its first ones get. */
+const constructors: Array<new () => object> = []
+
+const objectFor = (count: number): object =>
+  count > SMALL ? {} : new (constructors[count] ??= Object.assign(function () {}, { prototype: Object.prototype }) as any)()
 
 /** A list in pieces, so that it needs no copying to grow and can be let go of while it is read. */
 class Pieces {
@@ -35,6 +50,7 @@ interface Open {
   readonly kind: number
   readonly target: any
   readonly number: number
+  readonly count: number
   lacking: number
   key: unknown
 }
@@ -70,10 +86,17 @@ export class Rebuilder {
   private readonly objects = new Pieces()
   private readonly stack: Array<Open> = []
   private readonly roots: Array<unknown> = []
+  private readonly strings = new Map<string, string>()
+  private readonly sinks: Sinks
+
+  constructor(sinks: Sinks) {
+    this.sinks = sinks
+  }
 
   take(tokens: ReadonlyArray<unknown>): void {
     for (const token of tokens) {
-      if (typeof token !== "object" || token === null) this.place(token)
+      if (typeof token === "string") this.place(this.shared(token))
+      else if (typeof token !== "object" || token === null) this.place(token)
       else if (Array.isArray(token)) this.marker(token)
       else invalid()
     }
@@ -84,14 +107,30 @@ export class Rebuilder {
     return this.roots.length === 1 && this.stack.length === 0 ? this.roots[0] : invalid()
   }
 
+  private shared(text: string): string {
+    const known = this.strings.get(text)
+    if (known !== undefined) return known
+    if (this.strings.size === SHARED_STRINGS) this.strings.clear()
+    this.strings.set(text, text)
+    return text
+  }
+
+  /** What takes the entries of a map that starts here. */
+  private sink(): Put | undefined {
+    const { stack } = this
+    const isHere = (step: unknown, at: number): boolean =>
+      stack[at]!.kind === Kind.array ? stack[at]!.count - stack[at]!.lacking === step : stack[at]!.kind === Kind.object && stack[at]!.key === step
+    return this.sinks.find(([way]) => way.length === stack.length && way.every(isHere))?.[1]
+  }
+
   private marker([kind, first, second]: ReadonlyArray<any>): void {
     switch (kind) {
       case Kind.array:
-        return this.open(kind, [], natural(first))
+        return this.open(kind, natural(first) <= SMALL ? new Array(first) : [], first)
       case Kind.object:
-        return this.open(kind, {}, natural(first) * 2)
+        return this.open(kind, objectFor(natural(first)), natural(first) * 2)
       case Kind.sortedMap:
-        return this.open(kind, new Pieces(), natural(first) * 2)
+        return this.open(kind, this.sink() ?? new Pieces(), natural(first) * 2)
       case Kind.sortedSet:
         return this.open(kind, new Pieces(), natural(first))
       case Kind.map:
@@ -124,13 +163,14 @@ export class Rebuilder {
   }
 
   private open(kind: number, target: object, lacking: number): void {
-    const open = { kind, target, lacking, number: this.objects.length, key: undefined }
-    this.objects.push(target instanceof Pieces ? unfinished : target)
+    const open = { kind, target, count: lacking, lacking, number: this.objects.length, key: undefined }
+    this.objects.push(kind === Kind.sortedMap || kind === Kind.sortedSet ? unfinished : target)
     if (lacking > 0) this.stack.push(open)
     else this.place(this.close(open))
   }
 
-  private close({ kind, number, target }: Open): unknown {
+  private close({ kind, number, target }: Pick<Open, "kind" | "number" | "target">): unknown {
+    if (typeof target === "function") return this.close({ kind, number, target: new Pieces() })
     if (!(target instanceof Pieces)) return target
     const isSet = kind === Kind.sortedSet
     const collection = load(isSet, target.drain(!isSet), undefined)
@@ -146,10 +186,12 @@ export class Rebuilder {
     while (stack.length > 0) {
       const open = stack[stack.length - 1]!
       const { kind, target } = open
-      if (kind === Kind.array || target instanceof Pieces) target.push(value)
+      if (kind === Kind.array) target[open.count - open.lacking] = value
+      else if (target instanceof Pieces) target.push(value)
       else if (kind === Kind.set) target.add(value)
       else if (open.lacking % 2 === 0) open.key = value
       else if (kind === Kind.map) target.set(open.key, value)
+      else if (kind === Kind.sortedMap) target(open.key, value)
       else define(target, open.key, value)
       if (--open.lacking > 0) return
       value = this.close(stack.pop()!)

@@ -5,22 +5,23 @@ import type { PlatformError } from "@effect/platform/Error"
 import { type File, FileSystem } from "@effect/platform/FileSystem"
 import { Decoder, Encoder } from "@msgpack/msgpack"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import * as ParseResult from "effect/ParseResult"
-import type { Scope } from "effect/Scope"
-import { checkHeap } from "../../execute/heap.ts"
+import * as Scope from "effect/Scope"
+import { checkRoom } from "../../execute/heap.ts"
 import { naming } from "../../io/errors.ts"
 import { complete } from "../../io/outlet.ts"
 import { replacingPrivately } from "../../io/replacing.ts"
 import { destination } from "../../io/paths.ts"
-import { closable } from "../../io/Tape.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
+import { Format1, fromFormat1 } from "./format1.ts"
 import { Header } from "./header.ts"
-import { Rebuilder } from "./Rebuilder.ts"
+import { Rebuilder, type Sinks } from "./Rebuilder.ts"
 import { FRAME_TOKENS } from "./tokens.ts"
 
-const VERSION = 1
+const VERSION = 2
 const FIRST_LINE = /^linemill checkpoint (\d{1,9})\n/
 const LENGTH_BYTES = 4
 const CHECKSUM_BYTES = 32
@@ -73,7 +74,7 @@ export const write = (
   path: string,
   header: Header,
   state: Iterable<unknown>
-): Effect.Effect<void, PlatformError, FileSystem> =>
+): Effect.Effect<void, PlatformError> =>
   Effect.gen(function* () {
     const outlet = yield* replacingPrivately(path, temporaryName(yield* destination(path)))
     for (const block of blocks(header, state)) yield* outlet.write(block)
@@ -83,7 +84,7 @@ export const write = (
 /** A checkpoint whose checksum holds. The state is read only when it is wanted, and only once. */
 export interface Saved {
   readonly header: Header
-  readonly state: Effect.Effect<unknown, PlatformError | Refused>
+  readonly state: (sinks?: Sinks) => Effect.Effect<unknown, PlatformError | Refused>
 }
 
 const readAt = (file: File, path: string, at: number, count: number): Effect.Effect<Buffer, PlatformError> =>
@@ -93,13 +94,14 @@ const readAt = (file: File, path: string, at: number, count: number): Effect.Eff
     Effect.mapError(naming(path))
   )
 
-/** Checks the first line and the checksum, and gives the extent of the frames. */
-const check = (file: File, path: string): Effect.Effect<[start: number, end: number], PlatformError | Refused> =>
+/** Checks the first line and the checksum, and gives the version and the extent of the frames. */
+const check = (file: File, path: string): Effect.Effect<[version: number, start: number, end: number], PlatformError | Refused> =>
   Effect.gen(function* () {
     const firstLine = FIRST_LINE.exec((yield* readAt(file, path, 0, 32)).toString("latin1"))
     if (firstLine === null)
       return yield* new Refused({ message: `${path} is damaged or is not a checkpoint: name another, or delete it` })
-    if (Number(firstLine[1]) !== VERSION) {
+    const version = Number(firstLine[1])
+    if (version < 1 || version > VERSION) {
       const message = `the checkpoint ${path} has format ${firstLine[1]}, which needs another release of linemill`
       return yield* new Refused({ message })
     }
@@ -107,18 +109,19 @@ const check = (file: File, path: string): Effect.Effect<[start: number, end: num
     const checksum = createHash("sha256")
     for (let at = 0; at < end; at += BLOCK_BYTES)
       checksum.update(yield* readAt(file, path, at, Math.min(BLOCK_BYTES, end - at)))
-    if (checksum.digest().equals(yield* readAt(file, path, end, CHECKSUM_BYTES))) return [firstLine[0].length, end]
+    if (checksum.digest().equals(yield* readAt(file, path, end, CHECKSUM_BYTES))) return [version, firstLine[0].length, end]
     return yield* damaged(path, "its checksum does not match")
   })
 
 /** Holds the file open until the state has been read, so a run that replaces it meanwhile changes nothing here. */
-export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused, FileSystem | Scope> =>
+export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused, FileSystem | Scope.Scope> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
     if ((yield* fs.stat(path)).type !== "File")
       return yield* new Refused({ message: `the checkpoint ${path} must be a regular file` })
-    const [file, close] = yield* closable(fs.open(path))
-    const [start, end] = yield* check(file, path)
+    const scope = yield* Effect.flatMap(Effect.scope, (outer) => Scope.fork(outer, outer.strategy))
+    const file = yield* Scope.extend(fs.open(path), scope)
+    const [version, start, end] = yield* check(file, path)
     const parsing = <A>(parse: () => A): Effect.Effect<A, Refused> =>
       Effect.try({ try: parse, catch: () => damaged(path, "its contents do not fit the format") })
     const frameAt = (at: number): Effect.Effect<Buffer, PlatformError | Refused> =>
@@ -130,17 +133,20 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
 
     const first = yield* frameAt(start)
     const headerDecoder = new Decoder({ maxArrayLength: Math.min(first.length, LONGEST_LIST) })
-    const header = yield* parsing(() => ParseResult.decodeUnknownSync(Header)(headerDecoder.decode(first)))
-    const state = Effect.gen(function* () {
+    const header = yield* parsing(() => {
+      const stored = headerDecoder.decode(first)
+      return version === 1 ? fromFormat1(ParseResult.decodeUnknownSync(Format1)(stored)) : ParseResult.decodeUnknownSync(Header)(stored)
+    })
+    const state = (sinks: Sinks = []): ReturnType<Saved["state"]> => Effect.gen(function* () {
       const decoder = new Decoder({ maxArrayLength: FRAME_TOKENS, maxMapLength: 0 })
-      const rebuilder = new Rebuilder()
+      const rebuilder = new Rebuilder(sinks)
       for (let at = start + LENGTH_BYTES + first.length; at < end;) {
         const frame = yield* frameAt(at)
         yield* parsing(() => rebuilder.take(decoder.decode(frame) as Array<unknown>))
-        checkHeap(path, header.input.place.line)
+        checkRoom(`the state in ${path} does not fit in memory`, "start again with a machine that keeps less")
         at += LENGTH_BYTES + frame.length
       }
       return yield* parsing(() => rebuilder.finish())
-    })
-    return { header, state: Effect.ensuring(state, close) }
+    }).pipe(Effect.ensuring(Scope.close(scope, Exit.void)))
+    return { header, state }
   })

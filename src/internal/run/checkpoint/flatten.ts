@@ -1,6 +1,6 @@
 /** From a state to tokens. Whatever would not come back the same is refused. */
 import { hasCustomOrder, isMap, size } from "../../collections/collection.ts"
-import { Cursor, isSorted } from "./Cursor.ts"
+import { Cursor, Entries, isSorted } from "./Cursor.ts"
 import { FRAME_TOKENS, Kind, littleEndian, typedArrays } from "./tokens.ts"
 
 /** A frame ends early once its strings and typed arrays are this long. */
@@ -96,6 +96,7 @@ class Flattener {
       this.enter(value)
       return [isMap(value) ? Kind.sortedMap : Kind.sortedSet, size(value)]
     }
+    if (prototype === Entries.prototype) return [Kind.sortedMap, this.enter(value)]
     if (prototype === Map.prototype) return [Kind.map, this.enter(value)]
     if (prototype === Set.prototype) return [Kind.set, this.enter(value)]
     if (prototype === Date.prototype) return [Kind.date, value.getTime()]

@@ -1,13 +1,14 @@
-/** What a checkpoint holds besides the state. */
+/** What a checkpoint holds besides the state. docs/checkpoint-format.md describes each field. */
 import * as Schema from "effect/Schema"
 
-const natural = Schema.NonNegativeInt
+export const natural = Schema.NonNegativeInt
+const bytes = Schema.Uint8ArrayFromSelf
 
 /** The first bytes of a file. */
-const Prefix = Schema.Struct({ bytes: natural, sha256: Schema.String })
+export const Prefix = Schema.Struct({ bytes: natural, sha256: Schema.String })
 export type Prefix = typeof Prefix.Type
 
-const Place = Schema.Struct({
+export const Place = Schema.Struct({
   line: natural,
   section: natural,
   records: natural,
@@ -29,8 +30,12 @@ const Place = Schema.Struct({
       trailing: Schema.optional(Schema.Boolean)
     })
   ),
-  footer: Schema.optional(natural)
+  footer: Schema.optional(natural),
+  array: Schema.optional(Schema.Struct({ column: natural, after: Schema.Literal("opening", "item", "comma", "closing") }))
 })
+
+export const Storage = Schema.Literal("plain", "gzip", "zstd")
+export type Storage = typeof Storage.Type
 
 /** Everything that the results depend on, apart from the input. */
 const Terms = Schema.Struct({
@@ -38,55 +43,76 @@ const Terms = Schema.Struct({
   rules: Schema.String,
   encoding: Schema.String,
   maxLineBytes: natural,
-  onError: Schema.Literal("stop", "skip"),
-  output: Schema.Literal("plain", "gzip", "zstd"),
-  rejects: Schema.Literal("none", "plain", "gzip", "zstd")
+  output: Storage,
+  params: Schema.optional(Schema.String),
+  tables: Schema.optional(Schema.String)
 })
 export type Terms = typeof Terms.Type
 
+const Identity = Schema.NullOr(Schema.Struct({ inode: Schema.String, born: Schema.Number }))
+
 /** How far one file has been read. */
-const Input = Schema.Struct({
+const SavedFile = Schema.Struct({
   consumed: Prefix,
   afterCR: Schema.Boolean,
   discarding: Schema.Boolean,
+  encoding: Schema.optional(Schema.Literal("utf-8", "utf-16le", "utf-16be")),
   place: Place,
-  /** Of a followed file, to find it again after a rotation. */
-  inode: Schema.NullOr(Schema.String)
-})
-export type Input = typeof Input.Type
-
-/** Every generation starts alike up to its first record, so until then the content tells nothing. */
-export const isBlank = ({ place }: Input): boolean => place.line <= (place.header?.line ?? 0) + 1
-
-/** A generation of a followed file that has a successor, and may yet grow. */
-const Earlier = Schema.Struct({
-  ...Input.fields,
-  /** Bytes were seen beyond those consumed, such as half a line. */
+  /** What was consumed ends in a line that was read unfinished. */
+  isCut: Schema.Boolean,
+  /** The rest is for the generations of a followed file. */
   hasMore: Schema.Boolean,
-  /** The consumed bytes end in a record that was read unfinished, and any more of it will be on this line. */
-  openLine: Schema.optionalWith(Schema.NullOr(natural), { default: () => null }),
-  activeAt: natural
+  carried: bytes,
+  head: bytes,
+  identity: Identity,
+  since: Schema.Number,
+  activeAt: Schema.Number
 })
-export type Earlier = typeof Earlier.Type
+export type SavedFile = typeof SavedFile.Type
+
+const Rotations = Schema.Struct({
+  /** The file that was last read at the path. */
+  atPath: Identity,
+  /** All of the last generation before the newest that had records. */
+  previous: Schema.NullOr(Prefix),
+  /** The generations before the newest were last modified by this time, and those after it after that one. */
+  earlierUntil: Schema.Number,
+  laterAfter: Schema.Number
+})
+export type Rotations = typeof Rotations.Type
+
+/** How far one path has been read. */
+export const SavedInput = Schema.Struct({
+  input: Schema.optional(Schema.String),
+  /** One, or the generations of a followed file that are still read, oldest first. */
+  files: Schema.Array(SavedFile).pipe(Schema.minItems(1)),
+  isFinished: Schema.Boolean,
+  rotations: Schema.optional(Rotations)
+})
+export type SavedInput = typeof SavedInput.Type
+
+const SavedRejects = Schema.Struct({
+  input: Schema.optional(Schema.String),
+  storage: Storage,
+  written: Prefix,
+  /** The key of the last header in the file. */
+  preamble: Schema.optional(Schema.String)
+})
+export type SavedRejects = typeof SavedRejects.Type
+
+const Sample = Schema.Struct({ text: bytes, sha256: Schema.String })
+export type Sample = typeof Sample.Type
+
+export const Counts = Schema.Array(Schema.Tuple(Schema.String, natural))
 
 export const Header = Schema.Struct({
   terms: Terms,
-  /** The inputs that have been read to their end, and the one being read. */
-  finished: Schema.Array(Prefix),
-  input: Input,
-  earlier: Schema.optionalWith(Schema.Array(Earlier), { default: () => [] }),
-  /** Any generation after `input` was written after this time. */
-  newestAt: Schema.optional(natural),
-  /** The start of the last generation before `input` that had records. */
-  previous: Schema.optionalWith(Schema.NullOr(Prefix), { default: () => null }),
+  inputs: Schema.Array(SavedInput),
+  /** What a merge by time needs to carry on. */
+  merge: Schema.optional(Schema.Unknown),
+  sample: Schema.optional(Sample),
   output: Prefix,
-  rejects: Schema.NullOr(Prefix),
-  totals: Schema.Struct({
-    lines: natural,
-    outputs: natural,
-    badLines: Schema.Array(Schema.Tuple(Schema.String, natural))
-  }),
-  /** In milliseconds since the epoch. */
-  savedAt: natural
+  rejects: Schema.Array(SavedRejects),
+  totals: Schema.Struct({ lines: natural, ignored: natural, outputs: natural, escapedFormulas: natural, badLines: Counts })
 })
 export type Header = typeof Header.Type

@@ -1,19 +1,20 @@
 /** A run can carry on only under the terms that it began with. */
 import { createHash } from "node:crypto"
+import { readFileSync } from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
-import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Framer } from "../../read/Framer.ts"
 import { type Compression, compressionOf } from "../../io/compression.ts"
+import { attempt } from "../../io/errors.ts"
 import type { AnyOptions } from "../types.ts"
 import type { AnyPipeline } from "../../execute/pipeline.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
-import type { Terms } from "./header.ts"
+import type { Storage, Terms } from "./header.ts"
 
 const rulesOf = (
   { name, version }: AnyPipeline,
   sources: ReadonlyArray<string> = []
-): Effect.Effect<string, PlatformError | Refused, FileSystem> =>
+): Effect.Effect<string, PlatformError | Refused> =>
   Effect.gen(function* () {
     if (version !== undefined) return `version ${version}`
     if (sources.length === 0) {
@@ -22,40 +23,38 @@ const rulesOf = (
     }
     const hash = createHash("sha256")
     for (const path of sources) {
-      const content = yield* (yield* FileSystem).readFile(path)
+      const content = yield* attempt("read", path, () => readFileSync(path))
       hash.update(`${content.length}\n`).update(content)
     }
     return `source ${hash.digest("hex").slice(0, 16)}`
   })
 
-const storage = (path: string, given?: Compression): Terms["output"] => {
+export const storageOf = (path: string, given?: Compression): Storage => {
   const compression = compressionOf(path, given)
   return compression === "none" ? "plain" : compression
 }
 
 export const termsOf = (
   pipeline: AnyPipeline,
-  { onBadLines, output, outputCompression, rejects, sources }: AnyOptions,
-  { encoding, maxLineBytes }: Framer
-): Effect.Effect<Terms, PlatformError | Refused, FileSystem> =>
+  { output, outputCompression, sources }: AnyOptions,
+  { label, maxLineBytes }: Framer
+): Effect.Effect<Terms, PlatformError | Refused> =>
   Effect.map(rulesOf(pipeline, sources), (rules) => ({
     pipeline: pipeline.name,
     rules,
-    encoding: encoding.name,
+    encoding: label.name,
     maxLineBytes,
-    onError: onBadLines ? "skip" : "stop",
-    output: storage(output!, outputCompression),
-    rejects: rejects === undefined ? "none" : storage(rejects)
+    output: storageOf(output!, outputCompression)
   }))
 
-const wording: { readonly [Name in keyof Terms]: (value: Terms[Name]) => string } = {
+const wording: { readonly [Name in keyof Terms]-?: (value: Terms[Name]) => string } = {
   pipeline: (name) => `the pipeline ${name}`,
   rules: (rules) => `the rules of ${rules}`,
-  encoding: (name) => `--encoding ${name}`,
-  maxLineBytes: (limit) => `--max-line-bytes ${limit}`,
-  onError: (policy) => `--on-error ${policy}`,
+  encoding: (name) => `\`encoding\` ${name}`,
+  maxLineBytes: (limit) => `\`maxLineBytes\` ${limit}`,
   output: (kind) => `a ${kind} output`,
-  rejects: (kind) => (kind === "none" ? "no --rejects" : `${kind} --rejects`)
+  params: (values) => (values ? `the parameters ${values}` : "no parameters"),
+  tables: (hashes) => (hashes ? `the tables ${hashes}` : "no tables")
 }
 
 export const firstDifference = (saved: Terms, now: Terms): string | undefined => {

@@ -1,87 +1,98 @@
-/** The files beside a followed one that may be its earlier generations. */
+/** The files beside a followed one, and what their names say about their order. */
+import * as fs from "node:fs"
 import * as Path from "node:path"
-import type { PlatformError } from "@effect/platform/Error"
-import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import { destination } from "../../io/paths.ts"
-import { inodeOf, modifiedOf } from "./tail.ts"
+import { destination, statOrNothing } from "../../io/paths.ts"
+import { type Identity, identityOf, millis } from "./LogFile.ts"
 
-/** File times come from a coarser clock than ours. */
-export const CLOCK_SLACK_MS = 1000
-
-export interface Followed {
+export interface Entry extends Identity {
   readonly path: string
-  /** The job's other files, which are never taken for a generation of this one. */
-  readonly inputs: ReadonlyArray<string>
-  readonly written: ReadonlyArray<string>
-}
-
-export interface Sibling {
-  readonly path: string
-  readonly inode: string | undefined
-  readonly modified: number
   readonly size: number
-  /** Its name starts as the followed file's does. */
-  readonly isAkin: boolean
-  /** Present if its name is one that rotation gives, and higher where that name is a later generation's. */
+  readonly modified: number
+  readonly changed: number
+}
+
+export interface Sibling extends Entry {
+  /** Without the extension of its compression. */
+  readonly name: string
+  /** The same for all names of one series. */
+  readonly pattern: string
+  /** Higher for a later generation: minus its number, or its date as a fraction. Undefined if the name gives no order. */
   readonly rank: number | undefined
+  /** The name is the followed file's own, with digits after it. */
+  readonly isSuffixed: boolean
 }
 
-export const isGeneration = ({ rank, size }: Sibling): boolean => rank !== undefined && size > 0
-
-export const byRank = (a: Sibling, b: Sibling): number => a.rank! - b.rank!
-
-/** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log, each also with .gz. */
-const rankOf = (name: string, { base, ext, name: stem }: Path.ParsedPath): number | undefined => {
-  const plain = name.replace(/\.gz$/, "")
-  const isSuffixed = plain.startsWith(base)
-  const label = isSuffixed ? plain.slice(base.length) : plain.slice(stem.length, plain.length - ext.length)
-  if (!isSuffixed && plain !== stem + label + ext) return undefined
-  if (/^\.\d{1,3}$/.test(label)) return -Number(label.slice(1))
-  return /^[-._]\d{4}[-._\dT]*$/.test(label) ? Number(`0.${label.replace(/\D/g, "")}`) : undefined
+export interface Listing {
+  /** The file at the followed path. */
+  readonly current: Entry | undefined
+  /** Those with the name of a generation, oldest first. */
+  readonly named: ReadonlyArray<Sibling>
+  /** Every file in the folder. */
+  readonly all: () => ReadonlyArray<Sibling>
 }
 
-type Listing = Effect.Effect<Array<Sibling>, PlatformError, FileSystem>
+export const entryAt = (path: string): Entry | undefined => {
+  const info = statOrNothing(path)
+  if (info === undefined) return undefined
+  const [modified, changed] = [millis(info.mtimeNs), millis(info.ctimeNs)]
+  return { ...identityOf(info), path, size: Number(info.size), modified, changed }
+}
 
-const list = (path: string, others: ReadonlyArray<string>, which: "all" | "ranked"): Listing =>
-  Effect.gen(function* () {
-    const fs = yield* FileSystem
-    const target = yield* destination(path)
-    const parsed = Path.parse(target)
-    // Reports name the folder as the user did.
-    const shown = (yield* fs.realPath(Path.dirname(path))) === parsed.dir ? Path.dirname(path) : parsed.dir
-    const taken = new Set([target, ...(yield* Effect.allSuccesses(others.map(destination)))])
-    const names = new Set((yield* fs.readDirectory(parsed.dir)).filter((own) => !taken.has(Path.join(parsed.dir, own))))
-    const found: Array<Sibling> = []
-    for (const name of names) {
-      const rank = rankOf(name, parsed)
-      // While a file is being compressed, it is there twice.
-      if ((name.endsWith(".gz") && names.has(name.slice(0, -3))) || (which === "ranked" && rank === undefined)) continue
-      const info = Option.getOrUndefined(yield* Effect.option(fs.stat(Path.join(parsed.dir, name))))
-      if (info?.type !== "File") continue
-      found.push({
-        path: shown === "." ? name : `${shown}${Path.sep}${name}`,
-        inode: inodeOf(info),
-        modified: modifiedOf(info),
-        size: Number(info.size),
-        isAkin: name.startsWith(parsed.name),
-        rank
-      })
+const unpacked = (name: string): string => name.replace(/\.(gz|zst)$/, "")
+const patternOf = (name: string): string => name.replace(/\d+/g, "#")
+
+const dateIn = (label: string): number | undefined =>
+  /^\D*\d{4}\D?\d\d/.test(label) ? Number(`0.${label.replace(/\D/g, "")}`) : undefined
+
+const rankOf = (label: string): number | undefined =>
+  /^\.\d{1,3}$/.test(label) ? -Number(label.slice(1)) : /^[-._][-._\dT]+$/.test(label) ? dateIn(label) : undefined
+
+const orNothing = <A>(read: () => A): A | undefined => {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}
+
+/** `others` are the job's other files, as `destination` gives them, which are never taken for generations. */
+export const list = (path: string, others: ReadonlySet<string>): Effect.Effect<Listing> =>
+  Effect.map(Effect.orElseSucceed(destination(path), () => Path.resolve(path)), (target) => {
+    const { base, dir, ext, name: stem } = Path.parse(target)
+    const isLink = orNothing(() => fs.readlinkSync(path)) !== undefined
+    // Reports name the folder as the user did. One that is not there yet, or cannot be listed, shows no generations.
+    const folder = isLink ? dir : Path.dirname(path)
+    const names = new Set(orNothing(() => fs.readdirSync(dir)))
+    const current = entryAt(path)
+
+    /** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log; and a link's earlier targets. */
+    const naming = (name: string): Pick<Sibling, "rank" | "isSuffixed"> | undefined => {
+      if (name.startsWith(base) && /^[-._].*\d/.test(name.slice(base.length)))
+        return { rank: rankOf(name.slice(base.length)), isSuffixed: true }
+      if (isLink && patternOf(name) === patternOf(base)) {
+        const [rank, own] = [name, base].map((text) => dateIn(text.replace(/^.*?(?=\d{4})/, "")))
+        const isOfSeries = name.replace(/\d{4}.*/, "") === base.replace(/\d{4}.*/, "")
+        return rank === undefined ? { rank, isSuffixed: false } : isOfSeries && rank < own! ? { rank, isSuffixed: false } : undefined
+      }
+      const isInfixed = name.startsWith(stem) && name.endsWith(ext)
+      const rank = isInfixed ? rankOf(name.slice(stem.length, name.length - ext.length)) : undefined
+      return rank === undefined ? undefined : { rank, isSuffixed: false }
     }
-    return found
+
+    const siblings = (isAll: boolean): Array<Sibling> =>
+      [...names]
+        .flatMap((stored) => {
+          if (!isAll && !isLink && !stored.startsWith(stem)) return []
+          const name = unpacked(stored)
+          const named = naming(name)
+          // While a file is being compressed, it is there twice.
+          if ((!named && !isAll) || (name !== stored && names.has(name)) || others.has(Path.join(dir, stored))) return []
+          const entry = entryAt(Path.join(folder, stored))
+          if (entry === undefined || entry.inode === current?.inode || !statOrNothing(entry.path)?.isFile()) return []
+          return [{ ...entry, name, pattern: patternOf(name), rank: undefined, isSuffixed: false, ...named }]
+        })
+        .sort((a, b) => (a.rank ?? 1) - (b.rank ?? 1) || a.modified - b.modified)
+
+    return { current, named: siblings(false), all: () => siblings(true) }
   })
-
-/** Least lately written first. */
-export const siblings = ({ inputs, path, written }: Followed): Listing =>
-  Effect.map(list(path, [...inputs, ...written], "all"), (found) =>
-    found.sort((a, b) => a.modified - b.modified || (a.rank ?? 0) - (b.rank ?? 0))
-  )
-
-/** Those with the name of a generation, oldest name first. That may be the name that an earlier input had. */
-export const generations = ({ path, written }: Followed): Effect.Effect<Array<Sibling>, never, FileSystem> =>
-  list(path, written, "ranked").pipe(
-    Effect.map((found) => found.sort(byRank)),
-    // A file can be followed in a folder that cannot be listed, or is not there yet.
-    Effect.orElseSucceed(() => [])
-  )

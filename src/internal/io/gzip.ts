@@ -1,1 +1,0 @@
-export { isCompressed as isGzip } from "./compression.ts"

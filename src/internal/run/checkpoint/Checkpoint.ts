@@ -1,0 +1,91 @@
+/** A run's checkpoint: what it carries on from, and what it saves. */
+import type { PlatformError } from "@effect/platform/Error"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type { Scope } from "effect/Scope"
+import type { Refused } from "../../diagnostic/Refused.ts"
+import type { AnyPipeline } from "../../execute/pipeline.ts"
+import { lock } from "../../io/lock.ts"
+import { statOrNothing } from "../../io/paths.ts"
+import type { Tally } from "../Tally.ts"
+import type { AnyOptions } from "../types.ts"
+import { Digest } from "./Digest.ts"
+import { read, type Saved, write } from "./file.ts"
+import type { Header, Terms } from "./header.ts"
+import { checkWritten, mismatch } from "./resume.ts"
+import { replay } from "./sample.ts"
+import { fromStored, upgradeFrom, upgradeKey, withFrames } from "./schema.ts"
+import type { StateHolder } from "./state.ts"
+import { firstDifference, storageOf } from "./terms.ts"
+
+type Work<A> = Effect.Effect<A, PlatformError | Refused, FileSystem | Scope>
+
+export interface Checkpoint {
+  readonly path: string
+  /** What it holds, if it exists. The sample is left out where the state is to be upgraded. */
+  readonly header: Header | undefined
+  /** The hashes of what the output and the rejects file are to keep. */
+  readonly output: Digest
+  readonly rejects: Digest
+  /** Sets the saved state, or else checks that the first one can be saved. */
+  readonly load: (state: StateHolder) => Work<void>
+  readonly save: (progress: Omit<Header, "terms">, state: StateHolder) => Effect.Effect<void, PlatformError | Refused>
+}
+
+const checkRejects = (path: string, header: Header, { onBadLines, rejects }: AnyOptions): Work<Digest> =>
+  Effect.gen(function* () {
+    const saved = header.rejects[0]
+    // A run that stops at bad lines has no rejects to lose.
+    if (saved === undefined || onBadLines === undefined) return new Digest()
+    const storage = rejects === undefined ? "no" : storageOf(rejects)
+    if (storage === saved.storage) return yield* checkWritten(path, "rejects file", rejects!, saved.written)
+    return yield* mismatch(path, `it was made with ${saved.storage} \`rejects\`, and this run has ${storage} \`rejects\``)
+  })
+
+const restore = (path: string, pipeline: AnyPipeline, { header, state }: Saved, holder: StateHolder): Work<void> =>
+  Effect.gen(function* () {
+    const upgrade = upgradeFrom(pipeline, header.terms.rules, path)
+    const stored = yield* state(upgrade || pipeline.stateSchema ? [] : holder.sinks)
+    const own = upgrade ? yield* upgrade(stored) : yield* Either.mapLeft(fromStored(pipeline, stored), (why) => mismatch(path, why))
+    const misfit = (error: TypeError): Refused =>
+      mismatch(path, `${upgrade ? "the upgraded" : "its"} state does not fit the machine: ${error.message}`)
+    yield* Effect.catchAllDefect(holder.set(own), (error) => (error instanceof TypeError ? misfit(error) : Effect.die(error)))
+  })
+
+/** Takes the lock, and checks everything but the inputs. It changes no file. */
+export const openCheckpoint = (path: string, pipeline: AnyPipeline, options: AnyOptions, terms: Terms): Work<Checkpoint> =>
+  Effect.gen(function* () {
+    yield* lock(path)
+    const save: Checkpoint["save"] = (progress, state) =>
+      withFrames(pipeline, state, (frames) => write(path, { terms, ...progress }, frames))
+    if (statOrNothing(path) === undefined) {
+      const load: Checkpoint["load"] = (state) =>
+        withFrames(pipeline, state, (frames) => Effect.sync(() => void Array.from(frames, () => {})))
+      return { path, header: undefined, output: new Digest(), rejects: new Digest(), load, save }
+    }
+
+    const saved = yield* read(path)
+    const { rules } = saved.header.terms
+    const isUpgraded = upgradeFrom(pipeline, rules, path) !== undefined
+    const header = isUpgraded ? { ...saved.header, sample: undefined } : saved.header
+    const difference = firstDifference(isUpgraded ? { ...header.terms, rules: terms.rules } : header.terms, terms)
+    if (difference !== undefined) {
+      const mayUpgrade = header.terms.pipeline === terms.pipeline && rules !== terms.rules && pipeline.version !== undefined
+      const advice = `. To carry on with its state, give the pipeline an upgrade for ${JSON.stringify(upgradeKey(rules))}`
+      return yield* mismatch(path, difference + (mayUpgrade ? advice : ""))
+    }
+    const { sample } = header
+    if (sample && (yield* replay(pipeline, options, sample.text))?.sha256 !== sample.sha256) {
+      const cause = "the first lines give other results than they did, so something that the rules depend on has changed"
+      return yield* mismatch(path, cause)
+    }
+    const output = yield* checkWritten(path, "output", options.output!, header.output)
+    const rejects = yield* checkRejects(path, header, options)
+    return { path, header, output, rejects, load: (state) => restore(path, pipeline, saved, state), save }
+  })
+
+export const totalsOf = ({ summary }: Tally): Header["totals"] => {
+  const { badLines, escapedFormulas, ignored, lines, outputs } = summary
+  return { lines, ignored, outputs, escapedFormulas, badLines: Object.entries(badLines) }
+}
