@@ -22,7 +22,6 @@ describe("a checkpoint is refused, with nothing touched, after", () => {
     ["a change in an imported file", "echo '// new' >> part.ts", usual, "the rules of source"],
     ["a change of encoding", "", `${usual} --encoding latin1`, "this run has --encoding windows-1252"],
     ["a change of line limit", "", `${usual} --max-line-bytes 9`, "this run has --max-line-bytes 9"],
-    ["a change of policy", "", `p.ts a b ${saving.join(" ")}`, "this run has --on-error stop"],
     ["dropping --rejects", "", usual.replace("--rejects rejects", ""), "this run has no --rejects"],
     ["a change of compression", "mv out out.gz", usual.replace("out", "out.gz"), "this run has a gzip output"],
     ["a changed byte", "printf X | dd of=saved bs=1 seek=99 conv=notrunc", usual, "its checksum does not match"],

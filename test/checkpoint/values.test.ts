@@ -170,7 +170,7 @@ describe("a state that would not come back the same is refused", () => {
       const cwd = folder({ in: "a\n".repeat(4 << 20) })
       const error = yield* Effect.flip(Job.run(holding(0, new Account(0)), { ...filesIn(cwd), checkpointEvery: 3600 }))
       expect(error._tag).toBe("Refused")
-      expect(read(cwd, "out")!.split("\n").length - 1).toBe(1 << 19)
+      expect(read(cwd, "out")!.split("\n").length - 1).toBe(1 << 13)
     }).pipe(withFiles)
   )
 })

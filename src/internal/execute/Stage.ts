@@ -92,16 +92,19 @@ export class Stage {
     return this.leaf.timing ? { clock: this.clock, states } : states
   }
 
-  restore(snapshot: any): void {
+  /** With `adds`, a keyed machine keeps the states that have been `put`. */
+  restore(snapshot: any, adds = false): void {
     if (this.store === undefined) return void (this.state = snapshot)
-    const store = (this.store = new MemoryStore())
+    if (!adds) this.store = new MemoryStore()
     const states = this.leaf.timing ? snapshot.states : snapshot
     if (!Sorted.isMap(states)) throw new TypeError("the state of a keyed machine must be a SortedMap")
     if (this.leaf.timing) this.clock = snapshot.clock
-    for (const [key, state] of states as Iterable<[unknown, unknown]>) {
-      store.get(key)
-      store.set(state, this.deadlineOf(state, key))
-    }
+    for (const [key, state] of states as Iterable<[unknown, unknown]>) this.put(key, state)
+  }
+
+  put(key: unknown, state: unknown): void {
+    this.store!.get(key)
+    this.store!.set(state, this.deadlineOf(state, key))
   }
 
   advanceTo(time: unknown): void {

@@ -43,10 +43,10 @@ const checkRejects = (path: string, header: Header, { onBadLines, rejects }: Any
     return yield* mismatch(path, `it was made with ${saved.storage} \`rejects\`, and this run has ${storage} \`rejects\``)
   })
 
-const restore = (path: string, pipeline: AnyPipeline, { header, state }: Saved, holder: StateHolder): Work<void> =>
+const restore = (path: string, pipeline: AnyPipeline, { header, stateInto }: Saved, holder: StateHolder): Work<void> =>
   Effect.gen(function* () {
     const upgrade = upgradeFrom(pipeline, header.terms.rules, path)
-    const stored = yield* state(upgrade || pipeline.stateSchema ? [] : holder.sinks)
+    const stored = yield* stateInto(upgrade || pipeline.stateSchema ? [] : holder.sinks)
     const own = upgrade ? yield* upgrade(stored) : yield* Either.mapLeft(fromStored(pipeline, stored), (why) => mismatch(path, why))
     const misfit = (error: TypeError): Refused =>
       mismatch(path, `${upgrade ? "the upgraded" : "its"} state does not fit the machine: ${error.message}`)

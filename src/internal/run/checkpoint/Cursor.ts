@@ -4,11 +4,15 @@ import { clip } from "../../text/escape.ts"
 /** A sorted map that is listed and never built. It can be gone through once. */
 export class Entries {
   readonly size: number
-  readonly [Symbol.iterator]: () => Iterator<unknown>
+  private readonly entries: Iterable<unknown>
 
   constructor(size: number, entries: Iterable<readonly [unknown, unknown]>) {
     this.size = size
-    this[Symbol.iterator] = () => entries[Symbol.iterator]()
+    this.entries = entries
+  }
+
+  [Symbol.iterator](): Iterator<unknown> {
+    return this.entries[Symbol.iterator]()
   }
 }
 

@@ -84,7 +84,9 @@ export const write = (
 /** A checkpoint whose checksum holds. The state is read only when it is wanted, and only once. */
 export interface Saved {
   readonly header: Header
-  readonly state: (sinks?: Sinks) => Effect.Effect<unknown, PlatformError | Refused>
+  readonly state: Effect.Effect<unknown, PlatformError | Refused>
+  /** The same, less the entries that the sinks take. */
+  readonly stateInto: (sinks: Sinks) => Effect.Effect<unknown, PlatformError | Refused>
 }
 
 const readAt = (file: File, path: string, at: number, count: number): Effect.Effect<Buffer, PlatformError> =>
@@ -137,7 +139,7 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
       const stored = headerDecoder.decode(first)
       return version === 1 ? fromFormat1(ParseResult.decodeUnknownSync(Format1)(stored)) : ParseResult.decodeUnknownSync(Header)(stored)
     })
-    const state = (sinks: Sinks = []): ReturnType<Saved["state"]> => Effect.gen(function* () {
+    const stateInto = (sinks: Sinks): Saved["state"] => Effect.gen(function* () {
       const decoder = new Decoder({ maxArrayLength: FRAME_TOKENS, maxMapLength: 0 })
       const rebuilder = new Rebuilder(sinks)
       for (let at = start + LENGTH_BYTES + first.length; at < end;) {
@@ -148,5 +150,5 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
       }
       return yield* parsing(() => rebuilder.finish())
     }).pipe(Effect.ensuring(Scope.close(scope, Exit.void)))
-    return { header, state }
+    return { header, state: stateInto([]), stateInto }
   })

@@ -107,12 +107,14 @@ export const tracked = (
 
     const rest = (): void => {
       entered?.restAt(source.position)
-      if (entered && !source.isOpen) [entered.isClosed, entered] = [true, undefined]
+      if (entered && !source["isOpen"]) [entered.isClosed, entered] = [true, undefined]
     }
 
     /** Puts the source where it stood in a file, and gives it again what it had not consumed. */
     const enter = (own: Generation): Refill => {
+      const { lines } = source
       source.open(own.name, own.position)
+      source["closedLines"] += lines - source.lines
       source.file = options.index
       source.feed(own.held)
       if (enteredFile) given = NaN
