@@ -71,7 +71,12 @@ const flushing = (outlets: ReadonlyArray<Growing>): Effect.Effect<void, any> => 
   })
 }
 
-export const runInPlace = (pipeline: AnyPipeline, options: AnyOptions, paths: ReadonlyArray<string>, tally: Tally): Work =>
+export const runInPlace = (
+  pipeline: AnyPipeline,
+  options: AnyOptions,
+  paths: ReadonlyArray<string>,
+  tally: Tally
+): Work =>
   Effect.gen(function* () {
     const source = yield* sourceFor(pipeline, options)
     const checkpoint =
@@ -110,7 +115,9 @@ export const runInPlace = (pipeline: AnyPipeline, options: AnyOptions, paths: Re
         inputs: inputs.map((own) => own.position()),
         sample: sampler!.sample,
         output: output!.digest.prefix,
-        rejects: rejects ? [{ storage: storageOf(options.rejects!), written: rejects.digest.prefix, preamble }] : (header?.rejects ?? []),
+        rejects: rejects
+          ? [{ storage: storageOf(options.rejects!), written: rejects.digest.prefix, preamble }]
+          : (header?.rejects ?? []),
         totals: totalsOf(tally)
       }
       yield* checkpoint!.save(progress, state)
@@ -129,15 +136,21 @@ export const runInPlace = (pipeline: AnyPipeline, options: AnyOptions, paths: Re
     }
     const all = inTurn(inputs)
     const refill: Feed["refill"] = Effect.gen(function* () {
-      if (sampler && (yield* sampler.look(first.head(), state))) yield* (saver!.hurry(), saver!.upkeep as Feed["refill"])
+      if (sampler && (yield* sampler.look(first.head(), state)))
+        yield* (saver!.hurry(), saver!.upkeep as Feed["refill"])
       // What was read before a gap may be nowhere else, so it is saved.
-      const found = yield* Effect.tapError(all.refill, () => (options.follow && saver ? Effect.ignore(saver.save) : Effect.void))
+      const found = yield* Effect.tapError(all.refill, () =>
+        options.follow && saver ? Effect.ignore(saver.save) : Effect.void
+      )
       if (found === "quiet") yield* flush
       return found
     })
     const last = saver && {
       upkeep: saver.upkeep,
-      save: Effect.zipRight(Effect.suspend(() => (sampler!.sample ? Effect.void : sampler!.renew(first.head().consumed))), saver.save)
+      save: Effect.zipRight(
+        Effect.suspend(() => (sampler!.sample ? Effect.void : sampler!.renew(first.head().consumed))),
+        saver.save
+      )
     }
     yield* runner({ feed: { source, refill }, executor, delivery: { ...direct, send }, tally, saver: last }).pipe(
       Effect.onError(() => (saver ? Effect.void : Effect.ignore(flushing(outlets))))

@@ -12,10 +12,11 @@ import type { Tally } from "../Tally.ts"
 import type { AnyOptions } from "../types.ts"
 import { Digest } from "./Digest.ts"
 import { read, type Saved, write } from "./file.ts"
+import { withFrames } from "./frames.ts"
 import type { Header, Terms } from "./header.ts"
 import { checkWritten, mismatch } from "./resume.ts"
 import { replay } from "./sample.ts"
-import { fromStored, upgradeFrom, upgradeKey, withFrames } from "./schema.ts"
+import { fromStored, upgradeFrom, upgradeKey } from "./schema.ts"
 import type { StateHolder } from "./state.ts"
 import { firstDifference, storageOf } from "./terms.ts"
 
@@ -40,21 +41,33 @@ const checkRejects = (path: string, header: Header, { onBadLines, rejects }: Any
     if (saved === undefined || onBadLines === undefined) return new Digest()
     const storage = rejects === undefined ? "no" : storageOf(rejects)
     if (storage === saved.storage) return yield* checkWritten(path, "rejects file", rejects!, saved.written)
-    return yield* mismatch(path, `it was made with ${saved.storage} \`rejects\`, and this run has ${storage} \`rejects\``)
+    return yield* mismatch(
+      path,
+      `it was made with ${saved.storage} \`rejects\`, and this run has ${storage} \`rejects\``
+    )
   })
 
 const restore = (path: string, pipeline: AnyPipeline, { header, stateInto }: Saved, holder: StateHolder): Work<void> =>
   Effect.gen(function* () {
     const upgrade = upgradeFrom(pipeline, header.terms.rules, path)
     const stored = yield* stateInto(upgrade || pipeline.stateSchema ? [] : holder.sinks)
-    const own = upgrade ? yield* upgrade(stored) : yield* Either.mapLeft(fromStored(pipeline, stored), (why) => mismatch(path, why))
+    const own = upgrade
+      ? yield* upgrade(stored)
+      : yield* Either.mapLeft(fromStored(pipeline, stored), (why) => mismatch(path, why))
     const misfit = (error: TypeError): Refused =>
       mismatch(path, `${upgrade ? "the upgraded" : "its"} state does not fit the machine: ${error.message}`)
-    yield* Effect.catchAllDefect(holder.set(own), (error) => (error instanceof TypeError ? misfit(error) : Effect.die(error)))
+    yield* Effect.catchAllDefect(holder.set(own), (error) =>
+      error instanceof TypeError ? misfit(error) : Effect.die(error)
+    )
   })
 
 /** Takes the lock, and checks everything but the inputs. It changes no file. */
-export const openCheckpoint = (path: string, pipeline: AnyPipeline, options: AnyOptions, terms: Terms): Work<Checkpoint> =>
+export const openCheckpoint = (
+  path: string,
+  pipeline: AnyPipeline,
+  options: AnyOptions,
+  terms: Terms
+): Work<Checkpoint> =>
   Effect.gen(function* () {
     yield* lock(path)
     const save: Checkpoint["save"] = (progress, state) =>
@@ -71,13 +84,15 @@ export const openCheckpoint = (path: string, pipeline: AnyPipeline, options: Any
     const header = isUpgraded ? { ...saved.header, sample: undefined } : saved.header
     const difference = firstDifference(isUpgraded ? { ...header.terms, rules: terms.rules } : header.terms, terms)
     if (difference !== undefined) {
-      const mayUpgrade = header.terms.pipeline === terms.pipeline && rules !== terms.rules && pipeline.version !== undefined
+      const mayUpgrade =
+        header.terms.pipeline === terms.pipeline && rules !== terms.rules && pipeline.version !== undefined
       const advice = `. To carry on with its state, give the pipeline an upgrade for ${JSON.stringify(upgradeKey(rules))}`
       return yield* mismatch(path, difference + (mayUpgrade ? advice : ""))
     }
     const { sample } = header
     if (sample && (yield* replay(pipeline, options, sample.text))?.sha256 !== sample.sha256) {
-      const cause = "the first lines give other results than they did, so something that the rules depend on has changed"
+      const cause =
+        "the first lines give other results than they did, so something that the rules depend on has changed"
       return yield* mismatch(path, cause)
     }
     const output = yield* checkWritten(path, "output", options.output!, header.output)

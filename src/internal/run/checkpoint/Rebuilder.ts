@@ -17,7 +17,9 @@ export type Sinks = ReadonlyArray<readonly [way: ReadonlyArray<unknown>, put: Pu
 const constructors: Array<new () => object> = []
 
 const objectFor = (count: number): object =>
-  count > SMALL ? {} : new (constructors[count] ??= Object.assign(function () {}, { prototype: Object.prototype }) as any)()
+  count > SMALL
+    ? {}
+    : new (constructors[count] ??= Object.assign(function () {}, { prototype: Object.prototype }) as any)()
 
 /** A list in pieces, so that it needs no copying to grow and can be let go of while it is read. */
 class Pieces {
@@ -119,7 +121,9 @@ export class Rebuilder {
   private sink(): Put | undefined {
     const { stack } = this
     const isHere = (step: unknown, at: number): boolean =>
-      stack[at]!.kind === Kind.array ? stack[at]!.count - stack[at]!.lacking === step : stack[at]!.kind === Kind.object && stack[at]!.key === step
+      stack[at]!.kind === Kind.array
+        ? stack[at]!.count - stack[at]!.lacking === step
+        : stack[at]!.kind === Kind.object && stack[at]!.key === step
     return this.sinks.find(([way]) => way.length === stack.length && way.every(isHere))?.[1]
   }
 

@@ -70,11 +70,7 @@ function* blocks(header: Header, state: Iterable<unknown>): Generator<Uint8Array
 }
 
 /** Replaces the checkpoint atomically. What `state` throws is a defect. */
-export const write = (
-  path: string,
-  header: Header,
-  state: Iterable<unknown>
-): Effect.Effect<void, PlatformError> =>
+export const write = (path: string, header: Header, state: Iterable<unknown>): Effect.Effect<void, PlatformError> =>
   Effect.gen(function* () {
     const outlet = yield* replacingPrivately(path, temporaryName(yield* destination(path)))
     for (const block of blocks(header, state)) yield* outlet.write(block)
@@ -97,7 +93,10 @@ const readAt = (file: File, path: string, at: number, count: number): Effect.Eff
   )
 
 /** Checks the first line and the checksum, and gives the version and the extent of the frames. */
-const check = (file: File, path: string): Effect.Effect<[version: number, start: number, end: number], PlatformError | Refused> =>
+const check = (
+  file: File,
+  path: string
+): Effect.Effect<[version: number, start: number, end: number], PlatformError | Refused> =>
   Effect.gen(function* () {
     const firstLine = FIRST_LINE.exec((yield* readAt(file, path, 0, 32)).toString("latin1"))
     if (firstLine === null)
@@ -111,7 +110,8 @@ const check = (file: File, path: string): Effect.Effect<[version: number, start:
     const checksum = createHash("sha256")
     for (let at = 0; at < end; at += BLOCK_BYTES)
       checksum.update(yield* readAt(file, path, at, Math.min(BLOCK_BYTES, end - at)))
-    if (checksum.digest().equals(yield* readAt(file, path, end, CHECKSUM_BYTES))) return [version, firstLine[0].length, end]
+    if (checksum.digest().equals(yield* readAt(file, path, end, CHECKSUM_BYTES)))
+      return [version, firstLine[0].length, end]
     return yield* damaged(path, "its checksum does not match")
   })
 
@@ -137,18 +137,21 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
     const headerDecoder = new Decoder({ maxArrayLength: Math.min(first.length, LONGEST_LIST) })
     const header = yield* parsing(() => {
       const stored = headerDecoder.decode(first)
-      return version === 1 ? fromFormat1(ParseResult.decodeUnknownSync(Format1)(stored)) : ParseResult.decodeUnknownSync(Header)(stored)
+      return version === 1
+        ? fromFormat1(ParseResult.decodeUnknownSync(Format1)(stored))
+        : ParseResult.decodeUnknownSync(Header)(stored)
     })
-    const stateInto = (sinks: Sinks): Saved["state"] => Effect.gen(function* () {
-      const decoder = new Decoder({ maxArrayLength: FRAME_TOKENS, maxMapLength: 0 })
-      const rebuilder = new Rebuilder(sinks)
-      for (let at = start + LENGTH_BYTES + first.length; at < end;) {
-        const frame = yield* frameAt(at)
-        yield* parsing(() => rebuilder.take(decoder.decode(frame) as Array<unknown>))
-        checkRoom(`the state in ${path} does not fit in memory`, "start again with a machine that keeps less")
-        at += LENGTH_BYTES + frame.length
-      }
-      return yield* parsing(() => rebuilder.finish())
-    }).pipe(Effect.ensuring(Scope.close(scope, Exit.void)))
+    const stateInto = (sinks: Sinks): Saved["state"] =>
+      Effect.gen(function* () {
+        const decoder = new Decoder({ maxArrayLength: FRAME_TOKENS, maxMapLength: 0 })
+        const rebuilder = new Rebuilder(sinks)
+        for (let at = start + LENGTH_BYTES + first.length; at < end;) {
+          const frame = yield* frameAt(at)
+          yield* parsing(() => rebuilder.take(decoder.decode(frame) as Array<unknown>))
+          checkRoom(`the state in ${path} does not fit in memory`, "start again with a machine that keeps less")
+          at += LENGTH_BYTES + frame.length
+        }
+        return yield* parsing(() => rebuilder.finish())
+      }).pipe(Effect.ensuring(Scope.close(scope, Exit.void)))
     return { header, state: stateInto([]), stateInto }
   })

@@ -31,7 +31,9 @@ export const Place = Schema.Struct({
     })
   ),
   footer: Schema.optional(natural),
-  array: Schema.optional(Schema.Struct({ column: natural, after: Schema.Literal("opening", "item", "comma", "closing") }))
+  array: Schema.optional(
+    Schema.Struct({ column: natural, after: Schema.Literal("opening", "item", "comma", "closing") })
+  )
 })
 
 export const Storage = Schema.Literal("plain", "gzip", "zstd")
@@ -113,6 +115,12 @@ export const Header = Schema.Struct({
   sample: Schema.optional(Sample),
   output: Prefix,
   rejects: Schema.Array(SavedRejects),
-  totals: Schema.Struct({ lines: natural, ignored: natural, outputs: natural, escapedFormulas: natural, badLines: Counts })
+  totals: Schema.Struct({
+    lines: natural,
+    ignored: natural,
+    outputs: natural,
+    escapedFormulas: natural,
+    badLines: Counts
+  })
 })
 export type Header = typeof Header.Type

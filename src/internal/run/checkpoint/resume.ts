@@ -18,7 +18,10 @@ export const pastPrefix = (checkpoint: string, role: string, file: HashedFile, p
   Effect.flatMap(file.skip(prefix), (how) => {
     if (how === undefined) return Effect.void
     const extent = `the ${prefix.bytes} bytes already ${role === "input" ? "read" : "written"}`
-    return mismatch(checkpoint, `the ${role} ${file.file.name} ${how} ${how === "is shorter" ? "than" : "in"} ${extent}`)
+    return mismatch(
+      checkpoint,
+      `the ${role} ${file.file.name} ${how} ${how === "is shorter" ? "than" : "in"} ${extent}`
+    )
   })
 
 /** Gives the hash of what is to be kept. */

@@ -14,7 +14,7 @@ import { Tally } from "../Tally.ts"
 import type { AnyOptions } from "../types.ts"
 import type { Header, Sample } from "./header.ts"
 import { holderOf, type StateHolder } from "./state.ts"
-import { withFrames } from "./schema.ts"
+import { withFrames } from "./frames.ts"
 
 /** `printed` has had the outputs of `text`, which has left `state`. */
 const sampleOf = (
@@ -32,7 +32,11 @@ const sampleOf = (
   )
 
 /** Runs the lines on a machine of its own. Undefined if they stop it. */
-export const replay = (pipeline: AnyPipeline, options: AnyOptions, text: Uint8Array): Effect.Effect<Sample | undefined> =>
+export const replay = (
+  pipeline: AnyPipeline,
+  options: AnyOptions,
+  text: Uint8Array
+): Effect.Effect<Sample | undefined> =>
   Effect.gen(function* () {
     const skipping = { ...options, onBadLines: () => Effect.void, countActions: false }
     const source = yield* sourceFor(pipeline, skipping)

@@ -20,7 +20,9 @@ export interface StateHolder {
 const waysIn = (node: Node, way: Array<unknown>): Array<Array<unknown>> => {
   if (node.kind === "leaf") return [node.timing ? [...way, "states"] : way]
   if (node.kind === "andThen") return [...waysIn(node.first, [...way, 0]), ...waysIn(node.second, [...way, 1])]
-  return node.kind === "all" ? node.parts.flatMap(([name, part]) => waysIn(part, [...way, name])) : waysIn(node.inner, way)
+  return node.kind === "all"
+    ? node.parts.flatMap(([name, part]) => waysIn(part, [...way, name]))
+    : waysIn(node.inner, way)
 }
 
 const listed = ({ clock, leaf, state, store }: Stage): unknown => {

@@ -61,7 +61,10 @@ export class Follower {
   })
 
   /** Fails unless the user has accepted that. */
-  gap(cause: string, remedy = "If a file is out of place, put it right; or, to carry on regardless"): Effect.Effect<void, Refused> {
+  gap(
+    cause: string,
+    remedy = "If a file is out of place, put it right; or, to carry on regardless"
+  ): Effect.Effect<void, Refused> {
     if (this.acceptsGap) return Effect.void
     const message = `cannot read every line of ${this.log.path} once: ${cause}. ${remedy}, run once with \`follow\` with \`acceptGap\``
     return Effect.fail(new Refused({ message }))
@@ -115,7 +118,9 @@ export class Follower {
     const { log, newest } = this
     const known = (): Knowledge => {
       this.watch()
-      const earlier = this.earlier.flatMap((own) => (own.log?.isLost !== true && own.identity ? [own.identity.inode] : []))
+      const earlier = this.earlier.flatMap((own) =>
+        own.log?.isLost !== true && own.identity ? [own.identity.inode] : []
+      )
       return { ...this.rotations, earlier, replacements: this.replacements }
     }
     const { doubt, entry, file, listing, next, nextFile } = yield* locate(log, newest.sought, known)
@@ -135,7 +140,12 @@ export class Follower {
     // A writer stays with a renamed file until it is told to move on, which an empty successor does not show.
     if (isKept && next === listing.current && !next?.size) return yield* nextFile?.close ?? Effect.void
     this.noteRead(entry?.modified)
-    this.next = { entry: next, file: nextFile, noticedAt: Date.now(), wasTruncated: wasTruncated && doubt === undefined }
+    this.next = {
+      entry: next,
+      file: nextFile,
+      noticedAt: Date.now(),
+      wasTruncated: wasTruncated && doubt === undefined
+    }
   })
 
   /** One that is gone was deleted as a matter of course, unless there is a sign of more in it. */

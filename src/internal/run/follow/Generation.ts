@@ -39,7 +39,13 @@ export class Generation {
     const own = new Generation(name)
     own.position = { place, frame: { offset: consumed.bytes - carried.length, afterCR, discarding, encoding } }
     own.cutAt = saved.isCut ? consumed.bytes : undefined
-    return Object.assign(own, { saved, carried, identity: saved.identity, since: saved.since, activeAt: saved.activeAt })
+    return Object.assign(own, {
+      saved,
+      carried,
+      identity: saved.identity,
+      since: saved.since,
+      activeAt: saved.activeAt
+    })
   }
 
   /** Undefined for a file to which nothing can be added. */
@@ -103,7 +109,7 @@ export class Generation {
     if (isCut) count = Math.min(encoding.nextBreak(bytes, 0, bytes.length) + encoding.unit, bytes.length)
     else while (bytes[count + encoding.unit - 1] === 0 && bytes[count] === 0) count += encoding.unit
     if (count === 0) return false
-    for (let left = count; left > 0; ) left -= file.take(left).length
+    for (let left = count; left > 0;) left -= file.take(left).length
     file.digest.reach(file.digest.bytes + count)
     const last = count - encoding.unit
     const isEnded = isCut && last >= 0 && encoding.isBreakAt(bytes, last)

@@ -112,7 +112,13 @@ const isShortCopy = (log: Log, entry: Entry, { consumed, head }: Sought): Openin
   )
 
 /** The generation after `own`, and what speaks against it. */
-const successor = (log: Log, own: Sibling, listing: Listing, beside: Array<Sibling>, known: Knowledge): Opening<Located> =>
+const successor = (
+  log: Log,
+  own: Sibling,
+  listing: Listing,
+  beside: Array<Sibling>,
+  known: Knowledge
+): Opening<Located> =>
   Effect.gen(function* () {
     const isLater = ({ pattern, rank }: Sibling): boolean => pattern === own.pattern && rank! > own.rank!
     const later = beside.filter(isLater)
@@ -126,7 +132,8 @@ const successor = (log: Log, own: Sibling, listing: Listing, beside: Array<Sibli
     const isAkin = ({ isSuffixed, name, pattern }: Sibling): boolean =>
       isSuffixed ||
       pattern === own.pattern ||
-      (!/\d/.test(own.name) && (name.startsWith(Path.basename(log.path)) || Path.extname(name) === Path.extname(own.name)))
+      (!/\d/.test(own.name) &&
+        (name.startsWith(Path.basename(log.path)) || Path.extname(name) === Path.extname(own.name)))
     for (const other of own.rank === undefined ? listing.all() : beside) {
       const isKnown = other.inode === own.inode || known.earlier.includes(other.inode) || isLater(other)
       if (isKnown || !isAkin(other) || other.size === 0 || other.modified <= known.earlierUntil) continue
@@ -149,7 +156,8 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
     // A copy is no generation until the file has been truncated.
     for (let last = beside.at(-1); last && keepsPath && isFresh(last); last = beside.at(-1)) {
       if (!(yield* isStartOf(log, last, current!))) break
-      if (current!.modified >= last.modified) doubt = `${last.path} may be a mere copy of it, or may hold the same lines again`
+      if (current!.modified >= last.modified)
+        doubt = `${last.path} may be a mere copy of it, or may hold the same lines again`
       beside.pop()
     }
     const among = <E extends Entry>(entries: Array<E>): Opening<{ entry: E; file?: HashedFile } | undefined> => {
@@ -169,9 +177,12 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
     // Generations can start alike, so those written since come before the file at the path.
     const isLive = known.replacements !== undefined
     const fresh = beside.filter(
-      (own) => isFresh(own) && (own.isSuffixed || (own.rank !== undefined && !(keepsPath && own.born > 0 && own.born <= known.earlierUntil)))
+      (own) =>
+        isFresh(own) &&
+        (own.isSuffixed || (own.rank !== undefined && !(keepsPath && own.born > 0 && own.born <= known.earlierUntil)))
     )
-    if (isBlank && isLive && fresh[0] && (yield* isExactly(log, fresh[0], known.previous)) && beside[0] === fresh[0]) fresh.shift()
+    if (isBlank && isLive && fresh[0] && (yield* isExactly(log, fresh[0], known.previous)) && beside[0] === fresh[0])
+      fresh.shift()
     const filled = fresh.filter(({ size }) => size > 0)
     const copied = yield* firstWith(log, isBlank ? filled.slice(0, 1) : filled, consumed)
     const isDeleted = isHeld && !isIt(current)

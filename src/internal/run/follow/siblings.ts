@@ -58,41 +58,49 @@ const orNothing = <A>(read: () => A): A | undefined => {
 
 /** `others` are the job's other files, as `destination` gives them, which are never taken for generations. */
 export const list = (path: string, others: ReadonlySet<string>): Effect.Effect<Listing> =>
-  Effect.map(Effect.orElseSucceed(destination(path), () => Path.resolve(path)), (target) => {
-    const { base, dir, ext, name: stem } = Path.parse(target)
-    const isLink = orNothing(() => fs.readlinkSync(path)) !== undefined
-    // Reports name the folder as the user did. One that is not there yet, or cannot be listed, shows no generations.
-    const folder = isLink ? dir : Path.dirname(path)
-    const names = new Set(orNothing(() => fs.readdirSync(dir)))
-    const current = entryAt(path)
+  Effect.map(
+    Effect.orElseSucceed(destination(path), () => Path.resolve(path)),
+    (target) => {
+      const { base, dir, ext, name: stem } = Path.parse(target)
+      const isLink = orNothing(() => fs.readlinkSync(path)) !== undefined
+      // Reports name the folder as the user did. One that is not there yet, or cannot be listed, shows no generations.
+      const folder = isLink ? dir : Path.dirname(path)
+      const names = new Set(orNothing(() => fs.readdirSync(dir)))
+      const current = entryAt(path)
 
-    /** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log; and a link's earlier targets. */
-    const naming = (name: string): Pick<Sibling, "rank" | "isSuffixed"> | undefined => {
-      if (name.startsWith(base) && /^[-._].*\d/.test(name.slice(base.length)))
-        return { rank: rankOf(name.slice(base.length)), isSuffixed: true }
-      if (isLink && patternOf(name) === patternOf(base)) {
-        const [rank, own] = [name, base].map((text) => dateIn(text.replace(/^.*?(?=\d{4})/, "")))
-        const isOfSeries = name.replace(/\d{4}.*/, "") === base.replace(/\d{4}.*/, "")
-        return rank === undefined ? { rank, isSuffixed: false } : isOfSeries && rank < own! ? { rank, isSuffixed: false } : undefined
+      /** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log; and a link's earlier targets. */
+      const naming = (name: string): Pick<Sibling, "rank" | "isSuffixed"> | undefined => {
+        if (name.startsWith(base) && /^[-._].*\d/.test(name.slice(base.length)))
+          return { rank: rankOf(name.slice(base.length)), isSuffixed: true }
+        if (isLink && patternOf(name) === patternOf(base)) {
+          const [rank, own] = [name, base].map((text) => dateIn(text.replace(/^.*?(?=\d{4})/, "")))
+          const isOfSeries = name.replace(/\d{4}.*/, "") === base.replace(/\d{4}.*/, "")
+          return rank === undefined
+            ? { rank, isSuffixed: false }
+            : isOfSeries && rank < own!
+              ? { rank, isSuffixed: false }
+              : undefined
+        }
+        const isInfixed = name.startsWith(stem) && name.endsWith(ext)
+        const rank = isInfixed ? rankOf(name.slice(stem.length, name.length - ext.length)) : undefined
+        return rank === undefined ? undefined : { rank, isSuffixed: false }
       }
-      const isInfixed = name.startsWith(stem) && name.endsWith(ext)
-      const rank = isInfixed ? rankOf(name.slice(stem.length, name.length - ext.length)) : undefined
-      return rank === undefined ? undefined : { rank, isSuffixed: false }
+
+      const siblings = (isAll: boolean): Array<Sibling> =>
+        [...names]
+          .flatMap((stored) => {
+            if (!isAll && !isLink && !stored.startsWith(stem)) return []
+            const name = unpacked(stored)
+            const named = naming(name)
+            // While a file is being compressed, it is there twice.
+            if ((!named && !isAll) || (name !== stored && names.has(name)) || others.has(Path.join(dir, stored)))
+              return []
+            const entry = entryAt(Path.join(folder, stored))
+            if (entry === undefined || entry.inode === current?.inode || !statOrNothing(entry.path)?.isFile()) return []
+            return [{ ...entry, name, pattern: patternOf(name), rank: undefined, isSuffixed: false, ...named }]
+          })
+          .sort((a, b) => (a.rank ?? 1) - (b.rank ?? 1) || a.modified - b.modified)
+
+      return { current, named: siblings(false), all: () => siblings(true) }
     }
-
-    const siblings = (isAll: boolean): Array<Sibling> =>
-      [...names]
-        .flatMap((stored) => {
-          if (!isAll && !isLink && !stored.startsWith(stem)) return []
-          const name = unpacked(stored)
-          const named = naming(name)
-          // While a file is being compressed, it is there twice.
-          if ((!named && !isAll) || (name !== stored && names.has(name)) || others.has(Path.join(dir, stored))) return []
-          const entry = entryAt(Path.join(folder, stored))
-          if (entry === undefined || entry.inode === current?.inode || !statOrNothing(entry.path)?.isFile()) return []
-          return [{ ...entry, name, pattern: patternOf(name), rank: undefined, isSuffixed: false, ...named }]
-        })
-        .sort((a, b) => (a.rank ?? 1) - (b.rank ?? 1) || a.modified - b.modified)
-
-    return { current, named: siblings(false), all: () => siblings(true) }
-  })
+  )

@@ -128,7 +128,10 @@ export const tracked = (
         const { encoding } = source.framer
         if (own.isCut && encoding.nextBreak(Buffer.from(own.file.peek()), 0, encoding.unit) > 0) {
           const line = `${own.name}:${own.position.place.line - 1}`
-          yield* follower!.gap(`${line} was read unfinished, and its writer has added to it`, "To do without the addition")
+          yield* follower!.gap(
+            `${line} was read unfinished, and its writer has added to it`,
+            "To do without the addition"
+          )
         }
         if (follower && own.passOver(encoding)) return ((given = NaN), enter(own))
         if (follower && (own.sought.isBlank || own.log?.info.nlink === 0n)) onUrgent()
@@ -148,7 +151,8 @@ export const tracked = (
       const { encoding } = source.framer
       const held = Buffer.from(own.held)
       // An open quote or an event of several lines can be unfinished at the end of a line.
-      const isAtBreak = held.length % encoding.unit === 0 && held.length > 0 && encoding.isBreakAt(held, held.length - encoding.unit)
+      const isAtBreak =
+        held.length % encoding.unit === 0 && held.length > 0 && encoding.isBreakAt(held, held.length - encoding.unit)
       if (own.isUnfinished && !isAtBreak) own.cutAt = own.position.frame.offset + held.length
       source.reader.source = own.name
       if (isLast) source.close()
@@ -219,7 +223,12 @@ export const tracked = (
         rest()
         const open = [...(follower?.earlier.filter((own) => !own.isClosed) ?? []), newest()]
         const { input } = options
-        return { input, files: open.map((own) => own.toSaved()), isFinished: newest().isClosed, rotations: follower?.rotations }
+        return {
+          input,
+          files: open.map((own) => own.toSaved()),
+          isFinished: newest().isClosed,
+          rotations: follower?.rotations
+        }
       },
       head: () => {
         rest()
