@@ -3,7 +3,7 @@
  * and passes over the actions in which that is absent. Ties go to the earlier action.
  */
 import type { NaturalKey } from "./internal/collections/natural.ts"
-import type { Actions } from "./internal/format/types.ts"
+import type { Actions, ActionsIn, Known, Sources } from "./internal/format/types.ts"
 import * as core from "./internal/machine/aggregate/Aggregate.ts"
 import type { Aggregate } from "./internal/machine/aggregate/Aggregate.ts"
 import * as builtIn from "./internal/machine/aggregate/builtIn.ts"
@@ -86,7 +86,7 @@ export const struct = <A, G extends Aggregates<A>>(
  * const sale = Format.csv(Format.line("Sale", { shop: Field.text(), amount: Field.decimal({ places: 2 }) }))
  * Aggregate.groupBy(sale, { key: "shop", aggregate: { sales: Aggregate.count(), total: Aggregate.sum("amount") } })
  */
-export const groupBy = <A, G extends Aggregates<A>, const K extends KeyOf<A>, const Tag extends string = never>(
-  input: Actions<A>,
+export const groupBy = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+  input: I & Actions<A>,
   options: GroupOptions<K, G & Aggregates<NoInfer<A>>, Tag>
-): Machine<SortedMap<KeyValue<A, K>, unknown>, A, Row<A, K, G, Tag>> => groups.groupBy(input, options)
+): Machine<SortedMap<KeyValue<A, K>, unknown>, Known<A>, Row<Known<A>, K, G, Tag>> => groups.groupBy(input, options)

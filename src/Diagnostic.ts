@@ -9,6 +9,7 @@ export type {
   InvalidField,
   InvalidSyntax,
   InvalidText,
+  LateRecord,
   LineContinued,
   LineTooLong,
   Malformed,

@@ -8,7 +8,7 @@ import type { RejectedIfAny, Rejected, Tagged } from "./internal/diagnostic/type
 import * as stages from "./internal/effect/stages.ts"
 import type { Skip } from "./internal/effect/stream.ts"
 import { type Outcome, runOver } from "./internal/execute/runOver.ts"
-import type { Actions } from "./internal/format/types.ts"
+import type { Actions, ActionsIn, Known, Sources } from "./internal/format/types.ts"
 import type { KeyOf, KeyValue, TimeOf } from "./internal/machine/keyTypes.ts"
 import * as makers from "./internal/machine/make.ts"
 import * as steps from "./internal/machine/step.ts"
@@ -65,7 +65,7 @@ type OnlyFor<Tag, H> = keyof H extends Tag ? unknown : Record<Exclude<keyof H, T
 type Combine<S> = (earlier: S, later: S) => S
 
 /**
- * A machine with a handler for each tag of the format's actions. `finish` gives the last outputs, and may be a generator.
+ * A machine with a handler for each tag of a format's actions, or of those of a record of formats. `finish` gives the last outputs, and may be a generator.
  *
  * @example
  * Machine.make(Format.line("Add", { amount: Field.int() }), {
@@ -74,15 +74,15 @@ type Combine<S> = (earlier: S, later: S) => S
  *   finish: (sum) => [sum]
  * })
  */
-export const make = <A extends Tagged, S, H extends makers.Handlers<S, A>, const F = never>(
-  input: Actions<A>,
+export const make = <I extends Sources, A extends Tagged = ActionsIn<I>, S = unknown, H extends makers.Handlers<S, A> = makers.Handlers<S, A>, const F = never>(
+  input: I & Actions<A>,
   definition: {
     readonly initial: S
     readonly on: H & NoInfer<OnlyFor<A["_tag"], H>>
     readonly finish?: (state: NoInfer<S>) => Outputs<F>
     readonly combine?: Combine<NoInfer<S>>
   }
-): Machine<S, A, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(input, definition)
+): Machine<S, Known<A>, OutputOf<makers.StepsOf<H>> | F, ReasonOf<makers.StepsOf<H>>> => makers.make(input, definition)
 
 /** Without a `time`, nothing narrows `T`. */
 type KeyedState<A, K, T, S> = [TimeOf<A>] extends [T]
@@ -124,17 +124,18 @@ interface Keyed<A, K, T, S, F, D> {
  * })
  */
 export const keyed = <
-  A extends Tagged,
-  const K extends KeyOf<A>,
-  S,
-  H extends makers.Handlers<S, A, [clock: number]>,
+  I extends Sources,
+  A extends Tagged = ActionsIn<I>,
+  const K extends KeyOf<A> = KeyOf<A>,
+  S = unknown,
+  H extends makers.Handlers<S, A, [clock: number]> = makers.Handlers<S, A, [clock: number]>,
   const F = never,
   const T extends TimeOf<A> = TimeOf<A>,
   D extends Step<S, unknown, never> = never
 >(
-  input: Actions<A>,
+  input: I & Actions<A>,
   definition: Keyed<A, K, T, S, F, D> & { readonly on: H & NoInfer<OnlyFor<A["_tag"], H>> }
-): Machine<KeyedState<A, K, T, S>, A, OutputOf<makers.StepsOf<H> | D> | F, ReasonOf<makers.StepsOf<H>>> =>
+): Machine<KeyedState<A, K, T, S>, Known<A>, OutputOf<makers.StepsOf<H> | D> | F, ReasonOf<makers.StepsOf<H>>> =>
   makers.keyed(input, definition)
 
 /**

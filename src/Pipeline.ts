@@ -1,97 +1,130 @@
 /** A format, a machine and a way to print: what the command runs, and what a script uses as a Stream transformer. */
 import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
-import * as stages from "./internal/effect/stages.ts"
-import { checkDocument } from "./internal/format/document.ts"
+import { type PipelineOptions, toBytes, toValues } from "./internal/effect/pipelines.ts"
 import * as promises from "./internal/effect/promises.ts"
-import type { Summary } from "./internal/run/types.ts"
-import {
-  type AnyPipeline,
-  DEFINITION,
-  type Definition,
-  outputSyntax,
-  type Pipeline
+import { define } from "./internal/execute/definition.ts"
+import type {
+  ActionOf,
+  AnyRunnable,
+  Definition,
+  Formats,
+  Params,
+  Pipeline,
+  RepeatedKey,
+  Runnable,
+  Tables
 } from "./internal/execute/pipeline.ts"
-import { nodeOf } from "./internal/machine/tree.ts"
-import { checkOptions } from "./internal/text/options.ts"
+import type { Summary } from "./internal/run/types.ts"
 
-export type { AnyPipeline as Any, Pipeline }
-export type { Input } from "./internal/effect/promises.ts"
+export type { AnyRunnable as Any, Pipeline, RepeatedKey, Runnable }
+export type { Input, Inputs } from "./internal/effect/promises.ts"
 
 /** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
 type Printing<O, P> = [O] extends [P] ? unknown : { readonly output: { readonly "a line for": Exclude<O, P> } }
 
-/** Joins a machine to the formats that it reads and prints. */
-export const make = <S, A, O, R, P = unknown>(
-  definition: Definition<S, A, O, R, P> & NoInfer<Printing<O, P>>
-): Pipeline<S, A, O, R, P> => {
-  checkOptions<object>("Pipeline.make", definition, DEFINITION)
-  if (definition.input?.document === undefined) throw new TypeError("a pipeline's input must be a Format")
-  nodeOf(definition.machine, "a pipeline's machine")
-  checkDocument(definition.input.document)
-  outputSyntax(definition.output)
-  return { ...definition, _tag: "Pipeline" }
-}
+type IfAny<Names, Then, Else> = [Names] extends [never] ? Else : Then
 
-/** Whether a value is what `make` gives. */
-export const isPipeline = (value: unknown): value is AnyPipeline =>
+type Made<S, A, O, R, P, I extends Formats, F extends Params, T extends Tables> = IfAny<
+  keyof I | keyof F | keyof T,
+  Runnable<
+    S,
+    A | ActionOf<I[keyof I]>,
+    O,
+    R | IfAny<keyof T, RepeatedKey, never>,
+    P,
+    F,
+    (IfAny<keyof I, keyof I, "input"> | keyof T) & string
+  >,
+  Pipeline<S, A, O, R, P>
+>
+
+/**
+ * Joins a machine to the formats that it reads and prints.
+ *
+ * @example
+ * const reading = Format.line("Reading", { at: Field.timestamp(), value: Field.int() })
+ * Pipeline.make({
+ *   name: "high",
+ *   input: reading,
+ *   params: { limit: Field.int({ default: 100 }) },
+ *   order: { by: "at", lateness: "1 minute" },
+ *   machine: ({ limit }) =>
+ *     Machine.make(reading, {
+ *       initial: undefined,
+ *       on: { Reading: (state, { value }) => Machine.emitAll(state, value > limit ? [value] : []) }
+ *     })
+ * })
+ */
+export const make = <
+  S,
+  A = never,
+  O = never,
+  R = never,
+  P = unknown,
+  I extends Formats = {},
+  F extends Params = {},
+  const T extends Tables = {}
+>(
+  definition: Definition<S, A, O, R, P, I, F, T> & NoInfer<Printing<O, P>>
+): Made<S, A, O, R, P, I, F, T> => define(definition)
+
+export const isPipeline = (value: unknown): value is AnyRunnable =>
   typeof value === "object" && value !== null && "_tag" in value && value._tag === "Pipeline"
 
 /**
- * From bytes to outputs.
+ * From bytes to outputs. Several inputs come from `Source.inputs`.
  *
  * @example
  * import { Stream } from "effect"
  * import sushi from "linemill/pipelines/sushi"
- *
  * Source.file("day.txt").pipe(Pipeline.transform(sushi), Stream.run(Sink.stdout()))
  */
 export const transform =
-  <S, A, O, R, E2 = never, R2 = never>(
-    pipeline: Pipeline<S, A, O, R>,
-    options: stages.StageOptions<Diagnostic<R>, E2, R2> = {}
+  <S, A, O, R, E2 = never, R2 = never, F extends Params = Params, N extends string = string>(
+    pipeline: Runnable<S, A, O, R, unknown, F, N>,
+    options: PipelineOptions<Diagnostic<R>, E2, R2, NoInfer<F>, NoInfer<N>> = {}
   ) =>
   <E, Env>(bytes: Stream.Stream<Uint8Array, E, Env>): Stream.Stream<O, E | E2 | Diagnostic<R>, Env | R2> =>
-    stages.bytesToValues(bytes, pipeline.input.document, pipeline.machine, options)
+    toValues(pipeline, bytes, options)
 
 /** From bytes to the bytes that the command would write. */
 export const render =
-  <S, A, O, R, E2 = never, R2 = never>(
-    pipeline: Pipeline<S, A, O, R>,
-    options: stages.StageOptions<Diagnostic<R>, E2, R2> = {}
+  <S, A, O, R, E2 = never, R2 = never, F extends Params = Params, N extends string = string>(
+    pipeline: Runnable<S, A, O, R, unknown, F, N>,
+    options: PipelineOptions<Diagnostic<R>, E2, R2, NoInfer<F>, NoInfer<N>> = {}
   ) =>
   <E, Env>(bytes: Stream.Stream<Uint8Array, E, Env>): Stream.Stream<Uint8Array, E | E2 | Diagnostic<R>, Env | R2> =>
-    stages.bytesToBytes(bytes, pipeline.input.document, pipeline.machine, outputSyntax(pipeline.output), options)
+    toBytes(pipeline, bytes, options)
 
 /**
  * Runs without Effect: to an array of the outputs or, given `output`, to a file in constant memory.
  *
  * @example
  * import sushi from "linemill/pipelines/sushi"
- *
  * const seats = await Pipeline.run(sushi, { path: "day.txt" })
  */
-export function run<S, A, O, R>(
-  pipeline: Pipeline<S, A, O, R>,
-  input: promises.Input,
-  options: promises.FileOptions<Diagnostic<R>>
+export function run<S, A, O, R, F extends Params = Params, N extends string = string>(
+  pipeline: Runnable<S, A, O, R, unknown, F, N>,
+  input: promises.Inputs<NoInfer<N>>,
+  options: promises.FileOptions<Diagnostic<R>, NoInfer<F>, NoInfer<N>>
 ): Promise<Summary>
-export function run<S, A, O, R>(
-  pipeline: Pipeline<S, A, O, R>,
-  input: promises.Input,
-  options?: promises.ScriptOptions<Diagnostic<R>>
+export function run<S, A, O, R, F extends Params = Params, N extends string = string>(
+  pipeline: Runnable<S, A, O, R, unknown, F, N>,
+  input: promises.Inputs<NoInfer<N>>,
+  options?: promises.ScriptOptions<Diagnostic<R>, NoInfer<F>>
 ): Promise<Array<O>>
 export function run(
-  pipeline: AnyPipeline,
-  input: promises.Input,
+  pipeline: AnyRunnable,
+  input: promises.Inputs,
   options: promises.ScriptOptions<never> | promises.FileOptions<never> = {}
 ): Promise<unknown> {
   return "output" in options ? promises.toFile(pipeline, input, options) : promises.toArray(pipeline, input, options)
 }
 
 /** The outputs, for `for await`. Input is read only as fast as they are taken, and closed if the loop is left. */
-export const iterate = <S, A, O, R>(
-  pipeline: Pipeline<S, A, O, R>,
-  input: promises.Input,
-  options: promises.ScriptOptions<Diagnostic<R>> = {}
+export const iterate = <S, A, O, R, F extends Params = Params, N extends string = string>(
+  pipeline: Runnable<S, A, O, R, unknown, F, N>,
+  input: promises.Inputs<NoInfer<N>>,
+  options: promises.ScriptOptions<Diagnostic<R>, NoInfer<F>> = {}
 ): AsyncIterable<O> => promises.iterate(pipeline, input, options)

@@ -10,7 +10,7 @@ import type { Equal } from "effect/Equal"
 import type { Order } from "effect/Order"
 import type { Pipeable } from "effect/Pipeable"
 import * as Sorted from "./internal/collections/collection.ts"
-import type { NaturalKey, NoOrderNeeded } from "./internal/collections/natural.ts"
+import { compareNatural, type NaturalKey, type NoOrderNeeded } from "./internal/collections/natural.ts"
 
 export type { NaturalKey }
 
@@ -176,4 +176,28 @@ export function findFirst<K, V>(
 export function findFirst<K, V>(map: SortedMap<K, V>, test: (value: V, key: K) => boolean): readonly [K, V] | undefined
 export function findFirst(a: unknown, b?: unknown): unknown {
   return arguments.length < 2 ? (self: unknown) => Sorted.findFirst(self, a) : Sorted.findFirst(a, b)
+}
+
+/**
+ * The value of the latest key at or before `key`. Where keys are arrays, only the last item may be earlier, and the
+ * others must be equal.
+ *
+ * @example
+ * const rates = SortedMap.fromIterable<readonly [string, number], number>([[["CHF", 1], 1.07], [["USD", 5], 0.96]])
+ * SortedMap.asOf(rates, ["USD", 7]) // 0.96
+ * SortedMap.asOf(rates, ["USD", 2]) // undefined
+ */
+export function asOf<K>(key: NoInfer<K>): <V>(map: SortedMap<K, V>) => V | undefined
+/** The value of the latest key at or before `key`. Where keys are arrays, only the last item may be earlier. */
+export function asOf<K, V>(map: SortedMap<K, V>, key: NoInfer<K>): V | undefined
+export function asOf(a: unknown, b?: unknown): unknown {
+  return arguments.length < 2 ? (self: unknown) => latest(self, a) : latest(a, b)
+}
+
+const latest = (map: unknown, key: unknown): unknown => {
+  const entry = Sorted.below(map, key, true)
+  const [found, value] = entry ?? []
+  if (!Array.isArray(key)) return value
+  const isPeer = Array.isArray(found) && key.every((own, at) => at === key.length - 1 || compareNatural(own, found[at]) === 0)
+  return isPeer ? value : undefined
 }

@@ -2,7 +2,7 @@
  * Aggregates over stretches of time. A window prints its row once the clock has passed its end, in order of end and
  * then key, and the rest when the input ends. Only open windows take memory.
  */
-import type { Actions } from "./internal/format/types.ts"
+import type { Actions, ActionsIn, Known, Sources } from "./internal/format/types.ts"
 import type { Aggregates, GroupOptions, Row } from "./internal/machine/aggregate/grouping.ts"
 import * as windows from "./internal/machine/aggregate/windows.ts"
 import type { Duration, WindowClosed } from "./internal/machine/aggregate/windows.ts"
@@ -36,22 +36,22 @@ type Windowed<A, K, G, Tag> = Machine<
  * const hit = Format.logfmt(Format.line("Hit", { at: Field.timestamp(), path: Field.text() }))
  * Window.tumbling(hit, { key: "path", time: "at", size: "1 hour", aggregate: { hits: Aggregate.count() } })
  */
-export const tumbling = <A, G extends Aggregates<A>, const K extends KeyOf<A>, const Tag extends string = never>(
-  input: Actions<A>,
+export const tumbling = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+  input: I & Actions<A>,
   options: Options<A, K, G, Tag> & Fixed
-): Windowed<A, K, G, Tag> => windows.tumbling(input, options)
+): Windowed<Known<A>, K, G, Tag> => windows.tumbling(input, options)
 
 /** Windows of one size that overlap: another starts `every` so often. Those without an action print nothing. */
-export const sliding = <A, G extends Aggregates<A>, const K extends KeyOf<A>, const Tag extends string = never>(
-  input: Actions<A>,
+export const sliding = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+  input: I & Actions<A>,
   options: Options<A, K, G, Tag> & Fixed & { readonly every: Duration }
-): Windowed<A, K, G, Tag> => windows.sliding(input, options)
+): Windowed<Known<A>, K, G, Tag> => windows.sliding(input, options)
 
 /** Runs of actions no more than `gap` apart. `start` and `end` are the times of the first and the last. */
-export const session = <A, G extends Aggregates<A>, const K extends KeyOf<A>, const Tag extends string = never>(
-  input: Actions<A>,
+export const session = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+  input: I & Actions<A>,
   options: Options<A, K, G, Tag> & { readonly gap: Duration }
-): Windowed<A, K, G, Tag> => windows.session(input, options)
+): Windowed<Known<A>, K, G, Tag> => windows.session(input, options)
 
 /**
  * Passes on the first action of each key, and drops the others: for ever, or until the clock is `within` past the one
@@ -61,7 +61,7 @@ export const session = <A, G extends Aggregates<A>, const K extends KeyOf<A>, co
  * const event = Format.jsonl(Format.line("Event", { id: Field.text(), at: Field.timestamp() }))
  * Window.dropRepeats(event, { key: "id", time: "at", within: "1 day" })
  */
-export const dropRepeats = <A>(
-  input: Actions<A>,
+export const dropRepeats = <I extends Sources, A = ActionsIn<I>>(
+  input: I & Actions<A>,
   options: { readonly key: KeyOf<NoInfer<A>>; readonly time?: ValueOf<NoInfer<A>, number>; readonly within?: Duration }
-): Machine<unknown, A, A> => windows.dropRepeats(input, options)
+): Machine<unknown, Known<A>, Known<A>> => windows.dropRepeats(input, options)

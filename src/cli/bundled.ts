@@ -7,6 +7,7 @@ const modules: Readonly<Record<string, () => Promise<{ readonly default: Pipelin
   "order-book": () => import("../upgrades/order-book.ts"),
   "order-book-jsonl": () => import("../upgrades/order-book-jsonl.ts"),
   "ordered-set": () => import("../../pipelines/ordered-set.ts"),
+  reconcile: () => import("../../pipelines/reconcile.ts"),
   "station-stats": () => import("../upgrades/station-stats.ts"),
   sushi: () => import("../upgrades/sushi.ts"),
   visits: () => import("../upgrades/visits.ts")

@@ -6,6 +6,7 @@ const flags = new Map([
   // The options that are not spelled as their flags are.
   ["`onBadLines`", "--on-error skip"],
   ["no `onBadLines`", "--on-error stop"],
+  ["`params`", "--param"],
   ["`countActions`", "--stats"],
   ["`follow` with `acceptGap`", "--follow --accept-gap"]
 ])

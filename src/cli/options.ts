@@ -7,7 +7,9 @@ import type { ErrorFormat } from "./terminal.ts"
 export interface Flags {
   readonly output?: string
   readonly onError?: "stop" | "skip"
-  readonly rejects?: string
+  readonly input?: ReadonlyArray<string>
+  readonly param?: ReadonlyArray<string>
+  readonly rejects?: ReadonlyArray<string>
   readonly errorFormat: ErrorFormat
   readonly encoding?: string
   readonly compression?: Compression
@@ -19,6 +21,7 @@ export interface Flags {
   readonly checkpoint?: string
   readonly checkpointEvery?: number
   readonly follow?: boolean
+  readonly idle?: number
   readonly acceptGap?: boolean
   readonly atLine?: number
 }
@@ -50,6 +53,10 @@ export const path = (text: string): string => {
   return text
 }
 
+const each =
+  (parse: (text: string) => string) =>
+  (text: string, earlier: ReadonlyArray<string> = []): Array<string> => [...earlier, parse(text)]
+
 /**
  * The flags of a job. Where the library's messages say `maxLineBytes`, the command's say --max-line-bytes, so name a flag
  * as the library names its option. A flag that only one subcommand has belongs beside that, in subcommands.ts.
@@ -62,7 +69,9 @@ export const options = {
   onError: new Option("--on-error <policy>", "stop at the first bad line, or skip each")
     .choices(["stop", "skip"])
     .default("stop"),
-  rejects: new Option("--rejects <file>", "write the bad lines here, byte for byte").argParser(path),
+  input: new Option("--input <name=path>", "a file of a named input or a table; repeatable").argParser(each(path)),
+  param: new Option("--param <name=value>", "set a parameter; repeatable").argParser(each(String)),
+  rejects: new Option("--rejects <file>", "write the bad lines here, byte for byte; name=file for a named input").argParser(each(path)),
   errorFormat: new Option("--error-format <format>", "how to report on stderr")
     .choices(["human", "json"])
     .default("human"),
@@ -82,7 +91,8 @@ export const options = {
   jobs: new Option("--jobs <n>", "share a keyed pipeline among this many threads").argParser(integer(1, 256)),
   checkpoint: new Option("--checkpoint <file>", "save progress here, and carry on from it").argParser(path),
   checkpointEvery: new Option("--checkpoint-every <seconds>", "how often to save (default: 10)").argParser(seconds),
-  follow: new Option("--follow", "keep reading the last input as it grows and is rotated"),
+  follow: new Option("--follow", "keep reading the last input, or all that are merged, as it grows and is rotated"),
+  idle: new Option("--idle <seconds>", "stop waiting for a followed file that is quiet this long").argParser(seconds),
   acceptGap: new Option("--accept-gap", "carry on from the top if the place in a followed file is lost"),
   atLine: new Option("--at-line <n>", "stop after this line of the last input").argParser(
     integer(0, Number.MAX_SAFE_INTEGER)

@@ -5,13 +5,16 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Diagnostic, type Job } from "../index.ts"
+import { isGlob } from "../internal/io/expand.ts"
 import { isTerminal } from "../internal/io/standard.ts"
 import type { Engine } from "../internal/run/engine.ts"
+import { followedOf } from "../internal/run/job.ts"
 import { run as runJob } from "../internal/run/run.ts"
 import { escapeControls } from "../internal/text/escape.ts"
 import { conclude, reporter, tellFormulas } from "./badLines.ts"
 import { ending } from "./exit.ts"
 import type { Loaded } from "./load.ts"
+import { named } from "./named.ts"
 import type { Flags } from "./options.ts"
 import { ProgressBar } from "./progress.ts"
 import { smallHeap } from "./smallHeap.ts"
@@ -24,11 +27,12 @@ export const run = (
   paths: ReadonlyArray<string>,
   flags: Flags,
   engine?: Engine
-): Effect.Effect<number, never, FileSystem> =>
+): Effect.Effect<number, Job.Refused, FileSystem> =>
   Effect.gen(function* () {
     const { errorFormat } = flags
     const skips = mode === "check" || flags.onError === "skip"
-    const input = paths.length > 0 ? paths : ["-"]
+    const given = yield* named(pipeline, paths, flags)
+    const input = Object.values(given.input).flat()
     const isTyped = input.includes("-") && isTerminal(0)
     const bar = flags.progress && errorFormat === "human" && isInteractive() && !isTyped ? new ProgressBar() : undefined
     const sharesTerminal = mode === "run" && flags.output === undefined && isTerminal(1)
@@ -37,19 +41,19 @@ export const run = (
     const keepHeap = engine ? undefined : smallHeap()
     let latest: Job.Summary | undefined
     // Otherwise a mistyped name would look like a quiet file.
-    const awaited = flags.follow && errorFormat === "human" ? paths.at(-1) : undefined
-    if (awaited !== undefined && awaited !== "-" && !fs.existsSync(awaited))
-      yield* tell(`${escapeControls(awaited)} does not exist yet\n`)
+    const followed = errorFormat === "human" ? followedOf(pipeline.order !== undefined, input, flags) : []
+    for (const path of followed.filter((own) => own !== "-" && !fs.existsSync(own) && !(pipeline.order && isGlob(own))))
+      yield* tell(`${escapeControls(path)} does not exist yet\n`)
 
     const options: Job.Options = {
-      input,
+      ...given,
       output: mode === "run" ? (flags.output ?? "-") : undefined,
       sources: compiled?.files,
       checkpoint: flags.checkpoint,
       checkpointEvery: flags.checkpointEvery,
       follow: flags.follow,
       acceptGap: flags.acceptGap,
-      rejects: flags.rejects,
+      idle: flags.idle,
       encoding: flags.encoding,
       compression: flags.compression,
       outputCompression: flags.outputCompression,

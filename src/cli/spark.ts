@@ -64,9 +64,10 @@ export const spark = (
     const { compiled, pipeline } = loaded
     yield* requireKeyed(pipeline, "spark")
     yield* checkPaths(given, flags.output)
-    const [paths = []] = (yield* findFiles([given], { rejects: flags.rejects, sources: compiled?.files })).paths
-    if (flags.rejects !== undefined && Path.resolve(flags.rejects) === Path.resolve(flags.output))
-      return yield* refuse(`the rejects file ${flags.rejects} has the name of the output folder`)
+    const rejects = flags.rejects?.slice(-1) ?? []
+    const [paths = []] = (yield* findFiles([given], { rejects, sources: compiled?.files })).paths
+    if (rejects.some((path) => Path.resolve(path) === Path.resolve(flags.output)))
+      return yield* refuse(`the rejects file ${rejects[0]} has the name of the output folder`)
     const work = yield* workFolder(flags.output)
 
     const engine: Engine = (_, setup, tally) =>

@@ -9,6 +9,7 @@ import { stateJson } from "../internal/run/checkpoint/stateJson.ts"
 import { stateAt } from "../internal/run/stateAt.ts"
 import { conclude, reporter } from "./badLines.ts"
 import { exitCodes } from "./exit.ts"
+import { named } from "./named.ts"
 import type { Flags } from "./options.ts"
 import { show } from "./terminal.ts"
 
@@ -28,10 +29,9 @@ const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Fl
   Effect.gen(function* () {
     const { atLine, compression, encoding, errorFormat, maxLineBytes } = flags
     const onBadLines = flags.onError === "skip" ? reporter(errorFormat, true) : undefined
-    const input = paths.length > 0 ? paths : ["-"]
     const { state, stoppedBy, summary } = yield* stateAt(
       pipeline,
-      { input, compression, encoding, maxLineBytes, onBadLines },
+      { ...(yield* named(pipeline, paths, flags)), compression, encoding, maxLineBytes, onBadLines },
       atLine
     )
     // As a checkpoint would hold it, where the schema allows.
@@ -42,6 +42,6 @@ const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Fl
 
 export const state = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task => {
   if (flags.checkpoint === undefined) return reached(pipeline, paths, flags)
-  if (paths.length === 0) return saved(pipeline, flags.checkpoint)
+  if (paths.length === 0 && !flags.input && !flags.param) return saved(pipeline, flags.checkpoint)
   return new Job.Refused({ message: "state --checkpoint prints the saved state, and takes no input" })
 }

@@ -44,9 +44,9 @@ export const addSubcommands = (
 
   const { errorFormat, jobs, onError, output, progress, rejects, stats } = options
   /** How input is read, for every subcommand that reads any. */
-  const reading = [errorFormat, options.encoding, options.compression, options.maxLineBytes]
+  const reading = [options.input, options.param, errorFormat, options.encoding, options.compression, options.maxLineBytes]
   const checking = [rejects, ...reading, jobs, stats, progress]
-  const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.acceptGap]
+  const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.idle, options.acceptGap]
 
   const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
     loading(name, (loaded) =>

@@ -1,6 +1,7 @@
 /** Where a worker thread loads its own copy of the pipeline. */
 import * as workers from "node:worker_threads"
 import { Pipeline } from "../index.ts"
+import { isPlain } from "../internal/execute/plan.ts"
 import { type Assignment, serve } from "../internal/run/parallel/worker.ts"
 import { loadBundled } from "./bundled.ts"
 import type { Host } from "./host.ts"
@@ -17,6 +18,6 @@ export interface WorkerData {
 
 export const work = async ({ assignment, code, name }: WorkerData, host: Host): Promise<void> => {
   const pipeline = code === undefined ? await loadBundled(name) : await evaluate(code, host)
-  if (!Pipeline.isPipeline(pipeline)) throw new TypeError(`${name} did not load there`)
+  if (!Pipeline.isPipeline(pipeline) || !isPlain(pipeline)) throw new TypeError(`${name} did not load there`)
   serve(pipeline, assignment, workers.parentPort!)
 }

@@ -64,6 +64,13 @@ export interface LineContinued extends Report<"LineContinued"> {
   readonly found: string
 }
 
+/** A record that comes too late for its place in the order. */
+export interface LateRecord extends Report<"LateRecord"> {
+  readonly time: number
+  /** The time that its file, or the run, had already reached. */
+  readonly mark: number
+}
+
 export interface TooFewRecords extends Report<"TooFewRecords"> {
   readonly declared: number
   readonly actual: number
@@ -99,6 +106,7 @@ export type Malformed =
   | InvalidText
   | LineTooLong
   | LineContinued
+  | LateRecord
   | TooFewRecords
   | TooManyRecords
   | MissingColumn

@@ -5,52 +5,58 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
+import { identity } from "effect/Function"
+import * as Record from "effect/Record"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { Values } from "../execute/collector.ts"
 import { Driver } from "../execute/Driver.ts"
 import { type Batches, diagnosticsOf } from "../execute/Executor.ts"
 import type { ReadOptions } from "../read/TextSource.ts"
-import { bytesToValues } from "./stages.ts"
+import { bundle, toValues } from "./pipelines.ts"
 import { type Bytes, decompressed, files, fromText, textChunks } from "../io/streams.ts"
 import { holdStream } from "../io/userStream.ts"
-import type { AnyPipeline } from "../execute/pipeline.ts"
-import { isPaths } from "../run/parts.ts"
+import { type ParamValues, settingsOf } from "../execute/params.ts"
+import type { AnyRunnable, Params } from "../execute/pipeline.ts"
+import { isSequential, planOf } from "../execute/plan.ts"
+import { isByName } from "../run/names.ts"
 import { run } from "../run/run.ts"
 import type { Options, Summary } from "../run/types.ts"
 
 /** A file, folder or glob, some text, or a Node or web stream. */
 export type Input = { readonly path: string } | { readonly text: string } | AsyncIterable<Uint8Array | string>
 
-export interface ScriptOptions<D> extends ReadOptions, Pick<Options, "compression"> {
+/** One or several for the only input, or those of each input and table by its name. */
+export type Inputs<N extends string = string> = Input | ReadonlyArray<Input> | { readonly [Name in N]: Input | ReadonlyArray<Input> }
+
+export interface ScriptOptions<D, F extends Params = Params> extends ReadOptions, Pick<Options, "compression"> {
+  readonly params?: ParamValues<F> | undefined
   /** Carry on after bad lines, and call this with each. Without it, the first one is thrown. */
   readonly onBadLine?: ((diagnostic: D) => unknown) | undefined
 }
 
-export interface FileOptions<D>
-  extends ScriptOptions<D>, Pick<Options, "checkpoint" | "checkpointEvery" | "outputCompression"> {
+export interface FileOptions<D, F extends Params = Params, N extends string = string>
+  extends ScriptOptions<D, F>, Pick<Options<D, never, F, N>, "checkpoint" | "checkpointEvery" | "outputCompression" | "rejects"> {
   /** The path to write the output lines to, or `-` for stdout. */
   readonly output: string
-  /** The path that receives skipped lines, byte for byte. */
-  readonly rejects?: string | undefined
 }
 
 const isStream = (source: Input): source is AsyncIterable<Uint8Array | string> => {
-  if (typeof source !== "object") throw new TypeError("an input is { path }, { text } or a stream")
+  if (typeof source !== "object" || source === null) throw new TypeError("an input is { path }, { text } or a stream")
   return Symbol.asyncIterator in source
 }
 
 /** An input that has been taken hold of. */
-interface Held {
-  readonly input: ReadonlyArray<string> | Bytes<never>
+interface HeldInput {
+  readonly input: string | Bytes<never>
   /** The same bytes without a Stream, where there is no file to open. */
   readonly chunks?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>
   readonly release?: () => void
 }
 
-/** To be called before anything is awaited. */
-const hold = (source: Input, { compression }: ScriptOptions<never>): Held => {
+const holdOne = (source: Input, { compression }: ScriptOptions<never>): HeldInput => {
   // A file's read stream has a path too.
   if (isStream(source)) {
     const { chunks, release } = holdStream(source, compression)
@@ -58,7 +64,28 @@ const hold = (source: Input, { compression }: ScriptOptions<never>): Held => {
     const reading = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) }
     return { input: Stream.fromAsyncIterable(reading, (error) => error as PlatformError), chunks, release }
   }
-  return "path" in source ? { input: [source.path] } : { input: fromText(source.text), chunks: textChunks(source.text) }
+  return "path" in source ? { input: source.path } : { input: fromText(source.text), chunks: textChunks(source.text) }
+}
+
+interface Held {
+  /** For the only input, or by name. */
+  readonly inputs: Array<HeldInput> | Readonly<Record<string, Array<HeldInput>>>
+  readonly release: () => void
+}
+
+const isNamed = (given: Inputs): given is Readonly<Record<string, Input | ReadonlyArray<Input>>> =>
+  isByName<unknown>(given) && !(Symbol.asyncIterator in given) && !Object.values(given).some((own) => typeof own === "string")
+
+const mapHeld = <A, B>(
+  inputs: Array<A> | Readonly<Record<string, Array<A>>>,
+  f: (one: A) => B
+): Array<B> | Record<string, Array<B>> => (Array.isArray(inputs) ? inputs.map(f) : Record.map(inputs, (own) => own.map(f)))
+
+/** To be called before anything is awaited. */
+const hold = (given: Inputs, options: ScriptOptions<never>): Held => {
+  const listed = (own: Input | ReadonlyArray<Input>): Array<Input> => [own].flat()
+  const inputs = mapHeld(isNamed(given) ? Record.map(given, listed) : listed(given), (one) => holdOne(one, options))
+  return { inputs, release: () => void mapHeld(inputs, (one) => one.release?.()) }
 }
 
 type Callback = (diagnostic: never) => unknown
@@ -77,11 +104,12 @@ const calling =
 
 /** Promises come in and go out, so no Stream lies between: it would cost several times as much for each small chunk. */
 async function* driveAsync(
-  { input, machine }: AnyPipeline,
+  pipeline: AnyRunnable,
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  { onBadLine, ...reading }: ScriptOptions<never>
+  { onBadLine, params, ...reading }: ScriptOptions<never>
 ): AsyncGenerator<ReadonlyArray<unknown>> {
-  const driver = new Driver(input.document, machine, new Values(), { ...reading, skip: onBadLine !== undefined })
+  const { inputs, machine } = planOf(pipeline, Either.getOrThrowWith(settingsOf(pipeline, params), identity))
+  const driver = new Driver(inputs[0]!.document, machine, new Values(), { ...reading, skip: onBadLine !== undefined })
   async function* work(): AsyncGenerator<Batches<Array<unknown>>> {
     for await (const chunk of chunks) yield driver.feed(chunk)
     yield driver.finish()
@@ -100,15 +128,21 @@ async function* driveAsync(
 
 /** The outputs, a batch at a time. */
 const outputs = (
-  pipeline: AnyPipeline,
-  { chunks, input }: Held,
+  pipeline: AnyRunnable,
+  { inputs }: Held,
   options: ScriptOptions<never>
 ): AsyncIterable<ReadonlyArray<unknown>> => {
   const { compression } = options
-  if (chunks && (compression ?? "none") === "none") return driveAsync(pipeline, chunks, options)
-  const bytes = isPaths(input) ? files(input, { compression }) : decompressed(input, compression!)
+  const isPlain = (compression ?? "none") === "none"
+  const [only] = Array.isArray(inputs) && inputs.length === 1 ? inputs : []
+  if (only?.chunks && isPlain && isSequential(pipeline)) return driveAsync(pipeline, only.chunks, options)
+  const bytesOf = ({ input }: HeldInput): Bytes<never> =>
+    typeof input === "string" ? files([input], { compression }) : isPlain ? input : decompressed(input, compression!)
+  const parts = mapHeld(inputs, bytesOf)
+  const { encoding, maxLineBytes, params } = options
   const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(calling(options.onBadLine)) }
-  return bytesToValues(bytes, pipeline.input.document, pipeline.machine, { ...options, skip }).pipe(
+  const bytes = only ? bytesOf(only) : bundle(parts)
+  return toValues(pipeline, bytes, { encoding, maxLineBytes, params, skip }).pipe(
     Stream.mapChunks((chunk) => Chunk.of(Chunk.toReadonlyArray(chunk))),
     Stream.provideLayer(NodeFileSystem.layer),
     Stream.toAsyncIterable
@@ -123,8 +157,8 @@ const settle = async <A>(effect: Effect.Effect<A, unknown, FileSystem>): Promise
 }
 
 export const toArray = async (
-  pipeline: AnyPipeline,
-  source: Input,
+  pipeline: AnyRunnable,
+  source: Inputs,
   options: ScriptOptions<never>
 ): Promise<Array<any>> => {
   const held = hold(source, options)
@@ -133,21 +167,22 @@ export const toArray = async (
     for await (const values of outputs(pipeline, held, options))
       all = Chunk.appendAll(all, Chunk.unsafeFromArray(values))
   } finally {
-    held.release?.()
+    held.release()
   }
   return Chunk.toArray(all)
 }
 
-export const toFile = async (pipeline: AnyPipeline, source: Input, options: FileOptions<never>): Promise<Summary> => {
-  const { input, release } = hold(source, options)
+export const toFile = async (pipeline: AnyRunnable, source: Inputs, options: FileOptions<never>): Promise<Summary> => {
+  const { inputs, release } = hold(source, options)
+  const input = mapHeld(inputs, (one) => one.input)
   const onBadLines = options.onBadLine && calling(options.onBadLine)
   return settle(run(pipeline, { ...options, input, onBadLines })).finally(release)
 }
 
-export const iterate = (pipeline: AnyPipeline, source: Input, options: ScriptOptions<never>): AsyncIterable<any> =>
+export const iterate = (pipeline: AnyRunnable, source: Inputs, options: ScriptOptions<never>): AsyncIterable<any> =>
   oneByOne(pipeline, hold(source, options), options)
 
-const oneByOne = (pipeline: AnyPipeline, held: Held, options: ScriptOptions<never>): AsyncIterable<unknown> => ({
+const oneByOne = (pipeline: AnyRunnable, held: Held, options: ScriptOptions<never>): AsyncIterable<unknown> => ({
   // By hand, because an async generator takes three turns of the microtask queue for each value.
   [Symbol.asyncIterator]: () => {
     const chunks = outputs(pipeline, held, options)[Symbol.asyncIterator]()
@@ -158,7 +193,7 @@ const oneByOne = (pipeline: AnyPipeline, held: Held, options: ScriptOptions<neve
     const load = async (): Promise<void> => {
       const result = await chunks
         .next()
-        .catch((error) => (held.release?.(), Promise.reject(error)))
+        .catch((error) => (held.release(), Promise.reject(error)))
         .finally(() => (loading = undefined))
       done = result.done === true
       values = result.done ? [] : result.value

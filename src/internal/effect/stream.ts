@@ -6,7 +6,8 @@ import type * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
 import { failure } from "../run/runner.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
-import { rejectBytes, type RejectsFile } from "../read/rejects.ts"
+import type { BadLine } from "../read/RecordSource.ts"
+import { ofInput, rejectBytes, type RejectsFile } from "../read/rejects.ts"
 import { feed } from "./feed.ts"
 import { type Batch, type Batches, diagnosticsOf } from "../execute/Executor.ts"
 
@@ -61,10 +62,15 @@ export interface Skip<D, E, R> {
   readonly rejects?: Sink.Sink<unknown, Uint8Array, unknown, E, R> | undefined
 }
 
+type AnySkip = Skip<any, unknown, unknown>
+
+/** With a sink for the rejects of the only input, or one for each. */
+type Aside = Omit<AnySkip, "rejects"> & { readonly rejects?: AnySkip["rejects"] | Array<AnySkip["rejects"]> }
+
 /** The outputs of each batch, with its bad lines sent aside. The caller states the exact types. */
 export const deliver = <T>(
   batches: Stream.Stream<Batch<T>, unknown, unknown>,
-  skip: Skip<any, unknown, unknown> | undefined,
+  skip: Aside | undefined,
   elements: (output: T) => ReadonlyArray<unknown>
 ): Stream.Stream<any, any, any> => {
   const outputs = (from: typeof batches): Stream.Stream<unknown, unknown, unknown> =>
@@ -73,16 +79,22 @@ export const deliver = <T>(
   return Stream.unwrapScoped(
     Effect.gen(function* () {
       const diagnostics = yield* feed(skip.diagnostics)
-      const rejects = skip.rejects && (yield* feed(skip.rejects))
-      const file: RejectsFile = { preamble: undefined }
-      const setAside = ({ badLines }: Batch<T>): Effect.Effect<void, unknown> =>
+      const sinks = [skip.rejects].flat().flatMap((sink, input) => (sink ? [{ sink, input }] : []))
+      const rejects = yield* Effect.forEach(sinks, ({ input, sink }) =>
+        Effect.map(feed(sink), ({ close, write }) => {
+          const file: RejectsFile = { preamble: undefined }
+          const keep = (own: Array<BadLine>): typeof close => write(own.length > 0 ? Chunk.of(rejectBytes(own, file)) : Chunk.empty())
+          return { close, write: (badLines: Array<BadLine>) => keep(ofInput(badLines, input)) }
+        })
+      )
+      const setAside = ({ badLines }: Batch<T>): Effect.Effect<unknown, unknown> =>
         badLines.length === 0
           ? Effect.void
           : Effect.zipRight(
               diagnostics.write(Chunk.unsafeFromArray(diagnosticsOf(badLines))),
-              rejects?.write(Chunk.of(rejectBytes(badLines, file))) ?? Effect.void
+              Effect.forEach(rejects, ({ write }) => write(badLines))
             )
-      const close = Effect.zipRight(diagnostics.close, rejects?.close ?? Effect.void)
+      const close = Effect.forEach([diagnostics, ...rejects], (own) => own.close)
       return Stream.concat(outputs(Stream.tap(batches, setAside)), Stream.execute(close))
     })
   )

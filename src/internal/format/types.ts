@@ -1,3 +1,4 @@
+import type { Tagged } from "../diagnostic/types.ts"
 import type { Line } from "./syntax/Syntax.ts"
 import type { Document } from "./document.ts"
 
@@ -5,6 +6,12 @@ import type { Document } from "./document.ts"
 export interface Actions<out A> {
   readonly _action?: { readonly type: A }
 }
+
+/** Where a machine's actions come from: a format, or a record of named ones. */
+export type Sources = Actions<unknown> | Readonly<Record<string, Actions<unknown>>>
+
+/** The actions of all the formats in a record. */
+export type ActionsIn<I> = I[keyof I] extends infer F ? (F extends Actions<infer A extends Tagged> ? A : never) : never
 
 /** How a text stands for actions `A`. */
 export interface Format<out A> extends Actions<A> {
@@ -15,3 +22,6 @@ export interface Format<out A> extends Actions<A> {
 export interface Lines<out A> extends Format<A> {
   readonly lines: ReadonlyArray<Line>
 }
+
+/** `A`, in a result that must not decide it. Unlike `NoInfer`, it leaves no trace in the type. */
+export type Known<A> = [A][A extends unknown ? 0 : never]

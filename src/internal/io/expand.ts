@@ -50,15 +50,17 @@ const filesAmong = (paths: Array<string>, except: ReadonlySet<string | undefined
     .map((path) => ({ path, info: fs.statSync(path, { bigint: true }) }))
     .filter(({ info }) => info.isFile() && !except.has(fileId(info)))
 
+export const isGlob = (path: string): boolean => GLOB.test(path) && statOrNothing(path) === undefined
+
 const find = (path: string, except: ReadonlySet<string | undefined>): Effect.Effect<Array<Found>, PlatformError> =>
   Effect.gen(function* () {
     if (isStdin(path)) return [{ path, info: yield* attempt("stat", path, () => fs.fstatSync(0, { bigint: true })) }]
-    const isGlob = GLOB.test(path) && statOrNothing(path) === undefined
-    const info = isGlob ? undefined : yield* attempt("stat", path, () => fs.statSync(path, { bigint: true }))
+    const isPattern = isGlob(path)
+    const info = isPattern ? undefined : yield* attempt("stat", path, () => fs.statSync(path, { bigint: true }))
     if (info?.isDirectory() === false) return [{ path, info }]
 
     const list = async (): Promise<Array<Found>> => {
-      if (isGlob) return filesAmong(await matches(path), except)
+      if (isPattern) return filesAmong(await matches(path), except)
       const names = fs.readdirSync(path).filter((name) => !isHidden(name))
       return filesAmong(
         names.map((name) => Path.join(path, name)),
@@ -70,7 +72,7 @@ const find = (path: string, except: ReadonlySet<string | undefined>): Effect.Eff
       catch: (error) => ioError("stat", (error as NodeJS.ErrnoException).path ?? path, error)
     })
     if (found.length > 0) return found
-    const why = isGlob
+    const why = isPattern
       ? "no file matches it"
       : `the folder has no files to read. Those of its subfolders are "${Path.join(path, "**")}"`
     return yield* ioError("open", path, why, "NotFound")

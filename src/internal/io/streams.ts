@@ -41,9 +41,22 @@ export const uncopied = <E, R>(
   bytes: Stream.Stream<Uint8Array, E, R>
 ): Stream.Stream<Uint8Array, E | PlatformError, R> => originals.get(bytes) ?? bytes
 
+interface Paths {
+  readonly paths: ReadonlyArray<string>
+  readonly options: InputOptions
+}
+
+const behind = new WeakMap<object, Paths>()
+
 /** Files, folders and globs, one after another. */
-export const files = (paths: ReadonlyArray<string>, options: InputOptions = {}): Bytes<never> =>
-  copied(Stream.flatMap(Stream.fromIterableEffect(expand(paths)), (path) => bytesOf(openInput(path, options))))
+export const files = (paths: ReadonlyArray<string>, options: InputOptions = {}): Bytes<never> => {
+  const all = copied(Stream.flatMap(Stream.fromIterableEffect(expand(paths)), (path) => bytesOf(openInput(path, options))))
+  behind.set(all, { paths, options })
+  return all
+}
+
+/** What a stream was opened from, if it comes straight from `files`. */
+export const pathsOf = (bytes: object): Paths | undefined => behind.get(bytes)
 
 /** The whole stream as one compressed input. */
 export const decompressed = (bytes: Bytes<never>, compression: Compression): Bytes<never> =>

@@ -2,7 +2,7 @@
 import type { NaturalKey } from "../collections/natural.ts"
 
 /** The properties that every action has, with a value of type `V`. */
-type NamesOf<A, V> = { [K in keyof A]: A[K] extends V ? K : never }[keyof A & string] & keyof A & string
+export type NamesOf<A, V> = { [K in keyof A]: A[K] extends V ? K : never }[keyof A & string] & keyof A & string
 
 export type KeyOf<A> = NamesOf<A, NaturalKey> | ReadonlyArray<NamesOf<A, NaturalKey>> | ((action: A) => NaturalKey)
 

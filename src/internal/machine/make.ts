@@ -2,7 +2,7 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import type { Document } from "../format/document.ts"
 import type { Line } from "../format/syntax/Syntax.ts"
-import type { Format } from "../format/types.ts"
+import type { Format, Known } from "../format/types.ts"
 import { checkOptions } from "../text/options.ts"
 import { Initial } from "./Initial.ts"
 import { checkSelector } from "./select.ts"
@@ -19,7 +19,7 @@ import {
 } from "./tree.ts"
 
 export type Handlers<S, A extends Tagged, Rest extends Array<unknown> = []> = {
-  readonly [Tag in A["_tag"]]: (state: S, action: Extract<A, { readonly _tag: Tag }>, ...rest: Rest) => Step<S>
+  readonly [Tag in A["_tag"]]: (state: S, action: Known<Extract<A, { readonly _tag: Tag }>>, ...rest: Rest) => Step<S>
 }
 
 /** Every step that some handler returns. */

@@ -22,6 +22,13 @@ export const startPlace = (): Place => ({
   settled: {}
 })
 
+/** Where one of the files that share a reader was left. */
+export interface Bookmark {
+  source: string
+  position: number
+  place: Place
+}
+
 /** The first byte that is not valid UTF-8: where a lossy round trip first differs. */
 const firstInvalid = (bytes: Buffer): number => {
   const again = Buffer.from(bytes.toString())
@@ -40,6 +47,8 @@ export class Reader {
   readonly place: Place = startPlace()
   source = ""
   position = 0
+  /** That of the file being read. */
+  bookmark: Bookmark | undefined = undefined
   readonly document: Document
   readonly maxRecordBytes: number
   private readonly readers: ReadonlyArray<ReadRecord>
@@ -64,6 +73,19 @@ export class Reader {
     Object.assign(this.place, startPlace(), place)
     this.cells.item = this.cells.problem = undefined
     this.enterSection()
+  }
+
+  /** Takes up another file where it was left, between two records. */
+  turnTo(next: Bookmark): void {
+    const { bookmark } = this
+    if (bookmark !== undefined) {
+      bookmark.source = this.source
+      bookmark.position = this.position
+      bookmark.place = { ...this.place }
+    }
+    this.bookmark = next
+    this.position = next.position
+    this.reset(next.source, next.place)
   }
 
   /** The next action. Without one, see `cells.problem` and `cells.incomplete`; with neither, the line yields nothing. */

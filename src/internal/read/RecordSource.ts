@@ -16,6 +16,8 @@ export interface BadLine {
   readonly bytes: Uint8Array
   /** What a rejects file must have before it, such as its header. */
   readonly preamble?: Preamble<Uint8Array> | undefined
+  /** Its input's place among several. */
+  readonly input?: number | undefined
 }
 
 /**
@@ -35,6 +37,8 @@ export interface RecordSource {
   /** Over all files so far. */
   readonly lines: number
   readonly ignored: number
+  /** The lines of each input, where there may be several. */
+  readonly linesByInput?: ReadonlyArray<number>
   excerpt(): Excerpt | undefined
   /** The current record as a bad line: for what is malformed in it, or else for `detail`. */
   badLine(detail?: Detail): BadLine

@@ -6,7 +6,7 @@ import type { Place, Preamble } from "../format/syntax/Syntax.ts"
 import { afterBreak, LF, NO_BYTES } from "../text/bytes.ts"
 import { Encoding } from "./encoding.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
-import { type Reader, startPlace } from "./Reader.ts"
+import { type Bookmark, type Reader, startPlace } from "./Reader.ts"
 import type { Accept, BadLine, Pause, RecordSource } from "./RecordSource.ts"
 import { bareItem, encodePreamble } from "./rejects.ts"
 import { leaveReader, takeReader } from "./spareReader.ts"
@@ -48,19 +48,22 @@ type Pieces = Generator<CheckedBlock | BadLine, void>
 /** `feed`, `endLine` and `close` are each for a source that is dry, and take effect as it is read. */
 export class TextSource implements RecordSource {
   readonly framer: Framer
-  readonly reader: Reader
   file = -1
   ignored = 0
+  /** The lines being read. */
+  block: CheckedBlock | undefined = undefined
+  private readonly shared: Reader
+  private readonly bookmark: Bookmark = { source: "", position: 0, place: startPlace() }
+  private readonly options: SourceOptions
   private readonly keepRejects: boolean
   private pieces: Pieces | undefined = undefined
-  private block: CheckedBlock | undefined = undefined
   private fault: BadLine | undefined = undefined
   private lastPreamble: { header: Place["header"]; bytes: Preamble<Uint8Array> | undefined } | undefined = undefined
   private isOpen = false
   private closedLines = 0
   private retryAt = 0
 
-  constructor(document: Document, options: SourceOptions) {
+  constructor(document: Document, options: SourceOptions, shared?: Reader) {
     const {
       encoding = declaredEncoding(document) ?? "utf-8",
       keepRejects = false,
@@ -69,11 +72,31 @@ export class TextSource implements RecordSource {
     if (!Number.isInteger(maxLineBytes) || maxLineBytes < 1 || maxLineBytes > LARGEST_MAX_LINE_BYTES) {
       throw new RangeError(`maxLineBytes must be an integer from 1 to ${LARGEST_MAX_LINE_BYTES}`)
     }
+    this.options = options
     this.keepRejects = keepRejects
     this.framer = new Framer(new Encoding(encoding, document[0]!.syntax.items !== undefined), maxLineBytes)
     // Text that is converted to UTF-8 can grow threefold.
     const growth = this.framer.encoding.name === "utf-8" ? 1 : 3
-    this.reader = takeReader(document, maxLineBytes * growth)
+    this.shared = shared ?? takeReader(document, maxLineBytes * growth)
+  }
+
+  /**
+   * A source for another file of the same format. They share a reader, which is costly to compile and has large caches,
+   * so each must be left between two records before another is used. Only this one is to be released.
+   */
+  another(): TextSource {
+    return new TextSource(this.shared.document, this.options, this.shared)
+  }
+
+  get reader(): Reader {
+    const { bookmark, shared } = this
+    if (shared.bookmark !== bookmark) shared.turnTo(bookmark)
+    return shared
+  }
+
+  /** For a source that has paused: whether it stands at a record of `block`, and not at a fault that lies in none. */
+  get isAtRecord(): boolean {
+    return this.block !== undefined
   }
 
   /** Starts on a file, at its top or where an earlier reading stood. The next chunk is from that offset on. */

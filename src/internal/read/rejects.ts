@@ -35,3 +35,6 @@ export const rejectBytes = (badLines: ReadonlyArray<BadLine>, file: RejectsFile)
       return [before, bytes]
     })
   )
+
+export const ofInput = (badLines: ReadonlyArray<BadLine>, index: number): Array<BadLine> =>
+  badLines.filter(({ input = 0 }) => input === index)

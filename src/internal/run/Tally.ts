@@ -21,7 +21,19 @@ export class Tally {
   readonly badLines = new Map<string, { count: number }>()
   private before = { lines: 0, ignored: 0 }
 
-  note({ ignored, lines }: RecordSource, outputs: number): void {
+  /** Where there are several inputs and tables: the share of each input, and each table's own counts. */
+  inputs: ReadonlyArray<{ readonly name: string; lines: number; bytes: number }> = []
+  readonly tables = new Map<string, Tally>()
+  /** The rejects file of each input. */
+  readonly rejectsFiles: Array<RejectsFile> = [this.rejects]
+
+  addBytes(input: number, count: number): void {
+    this.bytes += count
+    if (input < this.inputs.length) this.inputs[input]!.bytes += count
+  }
+
+  note({ ignored, lines, linesByInput }: RecordSource, outputs: number): void {
+    this.inputs.forEach((own, index) => (own.lines = linesByInput?.[index] ?? lines))
     this.lines = this.before.lines + lines
     this.ignored = this.before.ignored + ignored
     this.outputs = outputs
@@ -38,16 +50,22 @@ export class Tally {
   }
 
   get summary(): Summary {
-    const { bytes, cutShort, ignored, lines, outputs, totalBytes } = this
+    const { cutShort, outputs, totalBytes } = this
+    const all = [this, ...this.tables.values()]
+    const sum = (name: "bytes" | "ignored" | "lines"): number => all.reduce((total, own) => total + own[name], 0)
+    const badLines: Tally["badLines"] = new Map()
+    for (const [tag, { count }] of all.flatMap((own) => [...own.badLines])) add(badLines, tag, count)
+    const shares = [...this.inputs.map((own) => [own.name, own] as const), ...this.tables]
     return {
-      lines,
-      ignored,
+      lines: sum("lines"),
+      ignored: sum("ignored"),
       actions: plain(this.actions),
       outputs,
       escapedFormulas: this.escapedFormulas,
-      badLines: plain(this.badLines),
-      bytes,
+      badLines: plain(badLines),
+      bytes: sum("bytes"),
       totalBytes,
+      ...(shares.length > 0 && { inputs: Object.fromEntries(shares.map(([name, { bytes, lines }]) => [name, { lines, bytes }])) }),
       cutShort
     }
   }

@@ -3,21 +3,40 @@ import * as Effect from "effect/Effect"
 import { isCompressed } from "../io/compression.ts"
 import { isStdin, statOrNothing } from "../io/paths.ts"
 import { Refused } from "../diagnostic/Refused.ts"
-import type { AnyOptions } from "./types.ts"
+import { isPath, type Origin } from "./sequence.ts"
+import type { GivenOptions } from "./types.ts"
 
-const conflict = (options: AnyOptions, paths: ReadonlyArray<string>): string | undefined => {
-  const { acceptGap, checkpoint, checkpointEvery, follow } = options
+/** The files of a job, as they were given. */
+interface Files {
+  readonly inputs: ReadonlyArray<Origin>
+  readonly followed: ReadonlyArray<string>
+  readonly rejects: ReadonlyArray<string>
+  readonly isOrdered: boolean
+}
+
+/** `app.log.1` or `app.log-20260314`, beside `app.log`. */
+const isGenerationOf = (path: string, newest: string): boolean =>
+  path.startsWith(newest) && /^[.-]\d/.test(path.slice(newest.length))
+
+const conflict = (options: GivenOptions, { followed, inputs, isOrdered, rejects }: Files): string | undefined => {
+  const { acceptGap, checkpoint, checkpointEvery, follow, idle } = options
   const saves = checkpoint !== undefined
-  if (options.rejects !== undefined && !options.onBadLines) return "--rejects needs --on-error skip"
+  if (rejects.length > 0 && !options.onBadLines) return "--rejects needs --on-error skip"
   if (checkpointEvery !== undefined && !saves) return "--checkpoint-every needs --checkpoint"
   if (checkpointEvery !== undefined && !(checkpointEvery >= 0)) return "--checkpoint-every must be 0 or more"
   if (acceptGap && !(saves && follow)) return "--accept-gap needs --follow and --checkpoint"
+  if (idle !== undefined && !(follow && isOrdered)) return "`idle` needs `follow`, and a pipeline with an order"
+  if (idle !== undefined && !(idle >= 0)) return "`idle` must be 0 or more"
   if (!saves && !follow) return undefined
   const flag = saves ? "--checkpoint" : "--follow"
-  if (paths.length === 0) return `${flag} needs the paths of its input files`
+  if (inputs.length === 0 || !inputs.every(isPath)) return `${flag} needs the paths of its input files`
   if (saves && (options.output ?? "-") === "-") return "--checkpoint needs -o and a file to write to"
-  if (follow && isCompressed(paths.at(-1)!, options.compression))
-    return `--follow cannot follow the compressed file ${paths.at(-1)}`
+  if (follow && followed.every((path) => isCompressed(path, options.compression)))
+    return `--follow cannot follow the compressed file ${inputs.at(-1)}`
+  for (const newest of followed) {
+    const older = followed.find((path) => isGenerationOf(path, newest))
+    if (older) return `\`follow\` would read the lines of ${newest} twice, if it is rotated to ${older}: leave that out`
+  }
   return undefined
 }
 
@@ -25,19 +44,18 @@ const conflict = (options: AnyOptions, paths: ReadonlyArray<string>): string | u
 const isFile = (path: string): boolean =>
   !isStdin(path) && !/^\/dev\/(fd\/|std(out|err)$)/.test(path) && statOrNothing(path)?.isFile() !== false
 
-export const checkCombination = (options: AnyOptions, paths: ReadonlyArray<string>): Effect.Effect<void, Refused> =>
+export const checkCombination = (options: GivenOptions, given: Files): Effect.Effect<void, Refused> =>
   Effect.gen(function* () {
-    const message = conflict(options, paths)
+    const message = conflict(options, given)
     if (message !== undefined) return yield* new Refused({ message })
-    const { checkpoint, follow, output, rejects } = options
+    const { checkpoint, output } = options
+    const { followed, rejects } = given
     // A folder stands for its regular files, unless it is to be followed.
-    const inputs = paths.filter(
-      (path, at) => !statOrNothing(path)?.isDirectory() || (follow && at === paths.length - 1)
-    )
+    const inputs = given.inputs.filter(isPath).filter((path) => !statOrNothing(path)?.isDirectory())
     const [flag, files] =
       checkpoint === undefined
-        ? ["--follow", follow ? paths.slice(-1) : []]
-        : ["--checkpoint", [...inputs, output ?? [], rejects ?? [], checkpoint].flat()]
+        ? ["--follow", followed]
+        : ["--checkpoint", [inputs, followed, output ?? [], rejects, checkpoint].flat()]
     for (const path of files) {
       if (isFile(path)) continue
       return yield* new Refused({

@@ -5,13 +5,14 @@ import type { Scope } from "effect/Scope"
 import { type Batch, diagnosticsOf } from "../execute/Executor.ts"
 import { isClosedPipe } from "../io/errors.ts"
 import type { Outlet } from "../io/outlet.ts"
-import { rejectBytes } from "../read/rejects.ts"
+import { ofInput, rejectBytes } from "../read/rejects.ts"
 import type { Tally } from "./Tally.ts"
-import type { AnyOptions } from "./types.ts"
+import type { GivenOptions } from "./types.ts"
 
 interface Outlets {
   readonly output: Outlet | undefined
-  readonly rejects: Outlet | undefined
+  /** For each input. */
+  readonly rejects: ReadonlyArray<Outlet | undefined>
 }
 
 /** Sends each part of a batch where it belongs. The tally is `cutShort` once the reader of the output has gone away. */
@@ -26,7 +27,7 @@ const write = (outlet: Outlet | undefined, bytes: Uint8Array): Effect.Effect<voi
 
 export const delivery = (
   { output, rejects }: Outlets,
-  { onBadLines, onProgress }: AnyOptions,
+  { onBadLines, onProgress }: Pick<GivenOptions, "onBadLines" | "onProgress">,
   tally: Tally
 ): Delivery => ({
   send: (batch) =>
@@ -40,7 +41,10 @@ export const delivery = (
       yield* Effect.catchIf(write(output, batch.output), isClosedPipe, () => Effect.sync(() => (tally.cutShort = true)))
       if (tally.cutShort || badLines.length === 0) return
       if (diagnostics.length > 0) yield* onBadLines!(diagnostics)
-      if (rejects) yield* write(rejects, rejectBytes(badLines, tally.rejects))
+      for (const [input, outlet] of rejects.entries()) {
+        const file = (tally.rejectsFiles[input] ??= { preamble: undefined })
+        if (outlet) yield* write(outlet, rejectBytes(ofInput(badLines, input), file))
+      }
     }),
   drained: Effect.void
 })

@@ -128,7 +128,7 @@ export const runInPlace = (
     for (const outlet of outlets) yield* outlet.cutBack
 
     const flush = options.follow ? flushing(outlets) : Effect.void
-    const direct = delivery({ output, rejects }, options, tally)
+    const direct = delivery({ output, rejects: [rejects] }, options, tally)
     const send: Delivery["send"] = (batch) => {
       sampler?.print(batch.output)
       if (saver) saver.isBehind = true

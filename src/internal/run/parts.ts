@@ -5,15 +5,15 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { LentLines, nothing } from "../execute/collector.ts"
 import { Executor } from "../execute/Executor.ts"
 import { type AnyPipeline, outputSyntax } from "../execute/pipeline.ts"
-import { uncopied } from "../io/streams.ts"
 import { TextSource } from "../read/TextSource.ts"
 import type { Setup } from "./engine.ts"
 import type { Feed } from "./Feed.ts"
-import { pullFiles, pullStream, sequence } from "./sequence.ts"
+import { feedOf } from "./feeds.ts"
+import type { Job } from "./job.ts"
 import { add, type Tally } from "./Tally.ts"
-import type { AnyOptions } from "./types.ts"
+import type { AnyOptions, GivenOptions } from "./types.ts"
 
-export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, output, rejects }: AnyOptions): Setup => ({
+export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, output, rejects }: GivenOptions): Setup => ({
   encoding,
   maxLineBytes,
   skip: onBadLines !== undefined,
@@ -23,8 +23,8 @@ export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, outp
 })
 
 export const executorFor = (
-  pipeline: AnyPipeline,
-  options: AnyOptions,
+  pipeline: Pick<AnyPipeline, "machine" | "output">,
+  options: GivenOptions,
   tally: Tally,
   withHeader = true
 ): Executor<Uint8Array> => {
@@ -40,16 +40,9 @@ export const sourceFor = (pipeline: AnyPipeline, options: AnyOptions): Effect.Ef
     (source) => Effect.sync(() => source.release())
   )
 
-export const isPaths = (input: AnyOptions["input"]): input is ReadonlyArray<string> => Array.isArray(input)
-
-export const feedFor = (
-  pipeline: AnyPipeline,
-  options: AnyOptions,
-  tally: Tally
-): Effect.Effect<Feed, never, Scope> => {
-  const { compression, input } = options
-  const pull = isPaths(input)
-    ? pullFiles(input, { compression, onRead: (count) => (tally.bytes += count) })
-    : pullStream(uncopied(input))
-  return Effect.zipWith(sourceFor(pipeline, options), pull, sequence)
-}
+export const feedFor = ({ inputs, options, plan, tally }: Job): Effect.Effect<Feed, never, Scope> =>
+  feedOf(
+    plan,
+    inputs.map(({ files }) => files),
+    { ...setupOf(options), compression: options.compression, onRead: (input, count) => tally.addBytes(input, count) }
+  )

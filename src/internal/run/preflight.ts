@@ -10,10 +10,10 @@ import { destination, fileId, isStdin, statOrNothing } from "../io/paths.ts"
 
 /** The files of a job, other than its inputs. */
 export interface JobFiles {
-  /** An input that need not exist yet, and so is not among the others. */
-  readonly followed?: string | undefined
+  /** Inputs that need not exist yet, and so are not among the others. */
+  readonly followed?: ReadonlyArray<string> | undefined
   readonly output?: string | undefined
-  readonly rejects?: string | undefined
+  readonly rejects?: ReadonlyArray<string> | undefined
   readonly checkpoint?: string | undefined
   readonly sources?: ReadonlyArray<string> | undefined
   readonly compression?: Compression | undefined
@@ -44,19 +44,15 @@ export const findFiles = (
   job: JobFiles
 ): Effect.Effect<Inputs, PlatformError | Refused> =>
   Effect.gen(function* () {
-    const { checkpoint, followed, output, rejects, sources = [] } = job
+    const { checkpoint, followed = [], output, rejects = [], sources = [] } = job
     if (output !== undefined) yield* checkOutputName(output, { compression: job.outputCompression })
-    if (rejects !== undefined) yield* checkOutputName(rejects, { role: "rejects file" })
+    for (const path of rejects) yield* checkOutputName(path, { role: "rejects file" })
 
     const written = new Map<string | undefined, string>()
     const clash = (one: string, other: string): Refused =>
       new Refused({ message: `${one} is the same file as ${other}` })
-    for (const [role, path] of Object.entries({
-      "followed input": followed,
-      output,
-      "rejects file": rejects,
-      checkpoint
-    })) {
+    const roles = { "followed input": followed, output: [output], "rejects file": rejects, checkpoint: [checkpoint] }
+    for (const [role, path] of Object.entries(roles).flatMap(([own, paths]) => paths.map((path) => [own, path]))) {
       const key = path === undefined ? undefined : yield* keyOf(path)
       if (key === undefined) continue
       const use = `the ${role} ${isStdout(path!) ? "<stdout>" : path}`

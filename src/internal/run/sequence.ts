@@ -6,36 +6,31 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import { type InputFile, type InputOptions, openInput } from "../io/input.ts"
+import type { Refused } from "../diagnostic/Refused.ts"
+import type { Compression } from "../io/compression.ts"
+import { type InputOptions, openInput } from "../io/input.ts"
+import { type Bytes, decompressed, uncopied } from "../io/streams.ts"
 import { Start } from "../read/Start.ts"
 import type { TextSource } from "../read/TextSource.ts"
 import type { Feed } from "./Feed.ts"
 
-/** The next chunk, the `Start` of the next input, or `undefined` at the end of them all. */
-export type Pull = Effect.Effect<Uint8Array | undefined, PlatformError>
+/** A path, perhaps with a compression of its own, or bytes from anywhere. */
+export type Origin = string | { readonly path: string; readonly compression: Compression | undefined } | Bytes<never>
 
-export const pullFiles = (
-  paths: ReadonlyArray<string>,
-  options: InputOptions
-): Effect.Effect<Pull, never, Scope.Scope> =>
-  Effect.map(Effect.scope, (outer) => {
-    const left = paths.values()
-    let open: { readonly file: InputFile; readonly scope: Scope.CloseableScope } | undefined
-    return Effect.gen(function* () {
-      const chunk = open && (yield* open.file.read)
-      if (chunk !== undefined) return chunk
-      if (open) yield* Scope.close(open.scope, Exit.void)
-      open = undefined
-      const path = left.next().value
-      if (path === undefined) return undefined
-      const scope = yield* Scope.fork(outer, outer.strategy)
-      open = { file: yield* Scope.extend(openInput(path, options), scope), scope }
-      return new Start(open.file.name)
-    })
-  })
+export const isPath = (origin: Origin): origin is string => typeof origin === "string"
 
-export const pullStream = (bytes: Stream.Stream<Uint8Array, PlatformError>): Effect.Effect<Pull, never, Scope.Scope> =>
-  Effect.map(Stream.toPull(bytes), (pull) => {
+/** The next chunk, the `Start` of the next file, or `undefined` at the end of them all. */
+export type Pull = Effect.Effect<Uint8Array | undefined, PlatformError | Refused>
+
+/** `first` is given before anything is pulled. */
+const after = (first: Uint8Array | undefined, pull: Pull): Pull => {
+  const held = [first]
+  return Effect.suspend(() => (held.length > 0 ? Effect.succeed(held.pop()) : pull))
+}
+
+const pullStream = (bytes: Bytes<never>, name: string): Effect.Effect<Pull, PlatformError | Refused, Scope.Scope> =>
+  Effect.gen(function* () {
+    const pull = yield* Stream.toPull(bytes)
     let chunks: Iterator<Uint8Array> = [].values()
     const next: Pull = Effect.suspend(() => {
       const { done, value } = chunks.next()
@@ -45,7 +40,39 @@ export const pullStream = (bytes: Stream.Stream<Uint8Array, PlatformError>): Eff
         onFailure: Option.match({ onNone: () => Effect.succeed(undefined), onSome: Effect.fail })
       })
     })
-    return next
+    const first = yield* next
+    return first instanceof Start ? after(first, next) : after(new Start(`<${name}>`), after(first, next))
+  })
+
+const open = (origin: Origin, name: string, options: InputOptions): Effect.Effect<Pull, PlatformError | Refused, Scope.Scope> => {
+  const { compression = "none" } = options
+  if (!isPath(origin) && !("path" in origin))
+    return pullStream(uncopied(compression === "none" ? origin : decompressed(origin, compression)), name)
+  const file = isPath(origin) ? openInput(origin, options) : openInput(origin.path, { ...options, compression: origin.compression })
+  return Effect.map(file, (own) => after(new Start(own.name), own.read))
+}
+
+/** Each is opened when its turn comes, and closed at its end. A stream that has no name gets `name`. */
+export const pullEach = (
+  origins: ReadonlyArray<Origin>,
+  name: string,
+  options: InputOptions
+): Effect.Effect<Pull, never, Scope.Scope> =>
+  Effect.map(Effect.scope, (outer) => {
+    const left = origins.values()
+    let current: { readonly pull: Pull; readonly scope: Scope.CloseableScope } | undefined
+    const turn: Pull = Effect.gen(function* () {
+      if (current) yield* Scope.close(current.scope, Exit.void)
+      current = undefined
+      const origin = left.next().value
+      if (origin === undefined) return undefined
+      const scope = yield* Scope.fork(outer, outer.strategy)
+      current = { pull: yield* Scope.extend(open(origin, name, options), scope), scope }
+      return yield* current.pull
+    })
+    return Effect.suspend(() =>
+      current ? Effect.flatMap(current.pull, (chunk) => (chunk ? Effect.succeed(chunk) : turn)) : turn
+    )
   })
 
 export const sequence = (source: TextSource, pull: Pull): Feed => {

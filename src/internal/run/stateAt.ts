@@ -4,16 +4,15 @@ import * as Effect from "effect/Effect"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import { Refused } from "../diagnostic/Refused.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
-import type { AnyPipeline } from "../execute/pipeline.ts"
+import type { AnyRunnable } from "../execute/pipeline.ts"
 import type { Accept, Pause, RecordSource } from "../read/RecordSource.ts"
 import { plural } from "../text/escape.ts"
 import { delivery } from "./delivery.ts"
 import type { Feed } from "./Feed.ts"
-import { executorFor, feedFor, isPaths } from "./parts.ts"
-import { withFiles } from "./run.ts"
+import { prepare } from "./job.ts"
+import { executorFor, feedFor } from "./parts.ts"
 import { runner } from "./runner.ts"
-import { Tally } from "./Tally.ts"
-import type { AnyOptions, Summary } from "./types.ts"
+import type { GivenOptions, Summary } from "./types.ts"
 
 interface Reached {
   readonly state: unknown
@@ -43,22 +42,22 @@ const until = (feed: Feed, isBeyond: (source: RecordSource) => boolean): Feed =>
 
 /** After line `last` of the last input, or at its end. A record of several lines counts once it has ended. */
 export const stateAt = (
-  pipeline: AnyPipeline,
-  given: AnyOptions,
+  pipeline: AnyRunnable,
+  options: GivenOptions,
   last: number = Infinity
 ): Effect.Effect<Reached, unknown, FileSystem> =>
   Effect.gen(function* () {
-    const tally = new Tally()
-    const options = yield* withFiles(given, tally)
-    const lastFile = isPaths(options.input) ? options.input.length - 1 : 0
-    const executor = executorFor(pipeline, options, tally)
-    const whole = yield* feedFor(pipeline, options, tally)
+    const job = yield* prepare(pipeline, options)
+    const { tally } = job
+    const lastFile = job.inputs.flatMap(({ files }) => files).length - 1
+    const executor = executorFor(job.plan, options, tally)
+    const whole = yield* feedFor(job)
     const feed = until(whole, ({ file, lastLine }) => lastLine > last && file === lastFile)
     const parts = {
       feed,
       executor,
       tally,
-      delivery: delivery({ output: undefined, rejects: undefined }, options, tally)
+      delivery: delivery({ output: undefined, rejects: [] }, options, tally)
     }
     const stoppedBy = yield* runner({ ...parts, leavesOpen: true }).pipe(
       Effect.as(undefined),

@@ -86,6 +86,9 @@ const spell = (nanos: bigint): string => {
   return `${minutes >= 60n ? `${minutes / 60n}h` : ""}${minutes % 60n ? `${minutes % 60n}m` : ""}${rest ? `${trimmed(rest, 9)}s` : ""}`
 }
 
+export const spellMillis = (millis: number): string =>
+  millis < 1e21 ? spell(BigInt(millis.toFixed(6).replace(".", ""))) : `${millis}ms`
+
 export const duration = (options: DurationOptions): Scalar => {
   const { precision = "milliseconds", unit } = options
   if (unit !== undefined && !BARE_UNITS.includes(unit)) impossible(`\`unit\` must be one of ${BARE_UNITS.join(", ")}`)

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import { PipelineThrew } from "../../diagnostic/errors.ts"
-import type { AnyPipeline } from "../../execute/pipeline.ts"
+import type { Common } from "../../execute/pipeline.ts"
 import { clip } from "../../text/escape.ts"
 
 const explain = (issue: ParseResult.ParseIssue): string => {
@@ -11,10 +11,10 @@ const explain = (issue: ParseResult.ParseIssue): string => {
   return `${["state", ...path.map(String)].join(".")} does not fit the stateSchema: ${clip(message, 200)}`
 }
 
-export const toStored = ({ stateSchema }: AnyPipeline, state: unknown): Either.Either<unknown, string> =>
+export const toStored = ({ stateSchema }: Common<any, unknown>, state: unknown): Either.Either<unknown, string> =>
   stateSchema ? Either.mapLeft(ParseResult.encodeEither(stateSchema)(state), explain) : Either.right(state)
 
-export const fromStored = ({ stateSchema }: AnyPipeline, stored: unknown): Either.Either<unknown, string> =>
+export const fromStored = ({ stateSchema }: Common<any, unknown>, stored: unknown): Either.Either<unknown, string> =>
   stateSchema ? Either.mapLeft(ParseResult.decodeUnknownEither(stateSchema)(stored), explain) : Either.right(stored)
 
 /** The key in `upgrade` for a state that was saved under these rules. */
@@ -22,7 +22,7 @@ export const upgradeKey = (rules: string): string => /^version (.*)$/s.exec(rule
 
 /** From what was stored under other rules to a state under these. A throw is a bug in the pipeline. */
 export const upgradeFrom = (
-  { upgrade = {}, version }: AnyPipeline,
+  { upgrade = {}, version }: Common<any, unknown>,
   rules: string,
   checkpoint: string
 ): ((stored: unknown) => Effect.Effect<unknown>) | undefined => {

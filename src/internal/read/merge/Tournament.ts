@@ -1,0 +1,28 @@
+/** Finds the least of some keys as they change. Of equal keys, the first wins. All start at infinity. */
+export class Tournament {
+  private readonly keys: Float64Array
+  /** The winner at each node of a complete binary tree, whose root is 1 and whose second half is the leaves. */
+  private readonly winners: Int32Array
+
+  constructor(count: number) {
+    const size = 2 ** Math.ceil(Math.log2(count))
+    const winners = (this.winners = new Int32Array(2 * size))
+    this.keys = new Float64Array(size).fill(Infinity)
+    for (let node = 2 * size - 1; node > 0; node--) winners[node] = node < size ? winners[2 * node]! : node - size
+  }
+
+  get winner(): number {
+    return this.winners[1]!
+  }
+
+  set(index: number, key: number): void {
+    const { keys, winners } = this
+    keys[index] = key
+    for (let node = keys.length + index; node > 1; node >>= 1) {
+      const left = winners[node & ~1]!
+      const right = winners[node | 1]!
+      // Arithmetic, since the processor would guess a branch wrong half the time.
+      winners[node >> 1] = left ^ ((left ^ right) & -+(keys[right]! < keys[left]!))
+    }
+  }
+}
