@@ -73,19 +73,18 @@ export class Merge implements RecordSource {
   }
 
   /** Whether an entry sorts before the frontier, as only one of a file that was not waited for can. */
-  hasPassed({ time }: Entry, rank: number): boolean {
+  hasPassed({ time }: Pick<Entry, "time">, rank: number): boolean {
     return time <= this.time && (time < this.time || rank < this.rank)
   }
 
-  /** Parses some more of a file, and says whether anything came of it. */
+  /** Parses some more of a file, and gives false if its source was dry. */
   fill(rank: number): boolean {
     const file = this.files[rank]!
-    const { key } = file
     this.count(file, -1)
     const hasMore = file.fill()
     this.count(file, 1)
     this.tournament.set(rank, file.key)
-    return hasMore || file.key !== key || file.next !== undefined
+    return hasMore
   }
 
   /** Takes note of a change to a file. */

@@ -93,26 +93,41 @@ export class OrderedFile {
     this.review()
   }
 
-  /** Parses some more. False if there was nothing to parse. */
+  /** Parses some more. False if its source was dry. */
   fill(): boolean {
-    const { count, source } = this
+    const { count, source, text } = this
     if (this.isOver) return false
+    let hasPaused = false
     this.left = this.policy.stride
     try {
-      for (let pause; this.left > 0 && !this.isOver && (pause = source.read(this.accept)) !== "dry"; source.advance()) {
-        if (this.text.block !== this.block && this.text.isAtRecord) this.startCopy(this.text.block)
+      while (this.left > 0 && !this.isOver) {
+        const pause = source.read(this.accept)
+        if (pause === "dry") break
+        hasPaused = true
+        if (text.block !== this.block && text.isAtRecord) this.startCopy(text.block)
         if (pause === "malformed") this.addMalformed()
         else this.add(this.held)
+        if (!this.isOver) source.advance()
       }
     } catch (error) {
-      if (this.text.block !== this.block) this.startCopy(this.text.block)
+      if (text.block !== this.block) this.startCopy(text.block)
       this.addFault({ kind: "threw", error }, true)
     }
     this.lines = this.before.lines + source.lines
     this.ignored = this.before.ignored + source.ignored
-    if (this.count > count) this.isIdle = false
+    const hasRead = hasPaused || this.isOver || this.count > count
+    if (hasRead) this.isIdle = false
     this.review()
-    return this.count > count
+    return hasRead
+  }
+
+  /** Puts back entries that were removed before their turn. A barrier lasts only as long as its bad line. */
+  restore(entries: ReadonlyArray<Entry>): void {
+    const ordinals = new Set([...entries, ...this.queue.items].map(({ ordinal }) => ordinal))
+    for (const entry of entries.filter(({ ordinal }) => ordinals.has(Math.ceil(ordinal)))) {
+      this.queue.add(entry)
+      entry.copy.waiting++
+    }
   }
 
   removeFirst(): void {
@@ -132,7 +147,7 @@ export class OrderedFile {
 
   /** The restart is before the first record that waits, so that no checkpoint stands in the way of mending that. */
   get progress(): Progress {
-    if (!this.isReplaying && this.queue.first === undefined) this.startCopy(undefined)
+    if (!this.isReplaying && !this.isOver && this.queue.first === undefined) this.startCopy(undefined)
     this.dropCopies()
     const waiting = new Set(this.queue.items.map(({ ordinal }) => ordinal))
     const hash = createHash("sha256")
@@ -177,14 +192,16 @@ export class OrderedFile {
   private addFault(fault: Fault, isFatal: boolean): void {
     this.isOver ||= isFatal
     // Whatever else is wrong with the file would sort after the stop.
-    if (this.hasStop) return void this.count++
+    if (this.hasStop) return void this.left--
     const entry = this.entry(this.mark, undefined, fault, this.text.isAtRecord)
     this.queue.add(entry)
     if (fault.kind === "malformed") this.lastMalformed = entry
     // The rest of an over-long line comes in pieces, and no stride may end among them.
     if (!this.text.isAtRecord) this.left++
-    this.hasStop = isFatal || !this.policy.skip
-    if (!this.hasStop || this.cursor === undefined) return
+    const stops = isFatal || !this.policy.skip
+    // A line that is replayed may have been skipped by an earlier run.
+    this.hasStop = stops && !this.isReplaying
+    if (!stops || this.cursor === undefined) return
     const [time, ordinal] = [this.mark - this.policy.lateness, entry.ordinal - 0.5]
     this.queue.add({ ...entry, time, ordinal, fault: { kind: "barrier" } })
     entry.copy.waiting++
