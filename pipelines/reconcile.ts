@@ -75,7 +75,10 @@ export default Pipeline.make({
       },
       deadline: (open) => open && open.at + hours * HOUR,
       onDeadline: (open, id) =>
-        Machine.emitAll(undefined, open ? [result(id, open.booked === undefined ? "unbooked" : "unsettled", open)] : []),
+        Machine.emitAll(
+          undefined,
+          open ? [result(id, open.booked === undefined ? "unbooked" : "unsettled", open)] : []
+        ),
       drop: (open) => open === undefined,
       finish: (open, id) => (open ? [result(id, "open", open)] : [])
     }),

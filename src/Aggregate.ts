@@ -86,7 +86,13 @@ export const struct = <A, G extends Aggregates<A>>(
  * const sale = Format.csv(Format.line("Sale", { shop: Field.text(), amount: Field.decimal({ places: 2 }) }))
  * Aggregate.groupBy(sale, { key: "shop", aggregate: { sales: Aggregate.count(), total: Aggregate.sum("amount") } })
  */
-export const groupBy = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+export const groupBy = <
+  I extends Sources,
+  A = ActionsIn<I>,
+  G extends Aggregates<A> = Aggregates<A>,
+  const K extends KeyOf<A> = KeyOf<A>,
+  const Tag extends string = never
+>(
   input: I & Actions<A>,
   options: GroupOptions<K, G & Aggregates<NoInfer<A>>, Tag>
 ): Machine<SortedMap<KeyValue<A, K>, unknown>, Known<A>, Row<Known<A>, K, G, Tag>> => groups.groupBy(input, options)

@@ -74,7 +74,13 @@ type Combine<S> = (earlier: S, later: S) => S
  *   finish: (sum) => [sum]
  * })
  */
-export const make = <I extends Sources, A extends Tagged = ActionsIn<I>, S = unknown, H extends makers.Handlers<S, A> = makers.Handlers<S, A>, const F = never>(
+export const make = <
+  I extends Sources,
+  A extends Tagged = ActionsIn<I>,
+  S = unknown,
+  H extends makers.Handlers<S, A> = makers.Handlers<S, A>,
+  const F = never
+>(
   input: I & Actions<A>,
   definition: {
     readonly initial: S

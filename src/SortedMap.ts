@@ -198,6 +198,7 @@ const latest = (map: unknown, key: unknown): unknown => {
   const entry = Sorted.below(map, key, true)
   const [found, value] = entry ?? []
   if (!Array.isArray(key)) return value
-  const isPeer = Array.isArray(found) && key.every((own, at) => at === key.length - 1 || compareNatural(own, found[at]) === 0)
+  const isPeer =
+    Array.isArray(found) && key.every((own, at) => at === key.length - 1 || compareNatural(own, found[at]) === 0)
   return isPeer ? value : undefined
 }

@@ -36,19 +36,37 @@ type Windowed<A, K, G, Tag> = Machine<
  * const hit = Format.logfmt(Format.line("Hit", { at: Field.timestamp(), path: Field.text() }))
  * Window.tumbling(hit, { key: "path", time: "at", size: "1 hour", aggregate: { hits: Aggregate.count() } })
  */
-export const tumbling = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+export const tumbling = <
+  I extends Sources,
+  A = ActionsIn<I>,
+  G extends Aggregates<A> = Aggregates<A>,
+  const K extends KeyOf<A> = KeyOf<A>,
+  const Tag extends string = never
+>(
   input: I & Actions<A>,
   options: Options<A, K, G, Tag> & Fixed
 ): Windowed<Known<A>, K, G, Tag> => windows.tumbling(input, options)
 
 /** Windows of one size that overlap: another starts `every` so often. Those without an action print nothing. */
-export const sliding = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+export const sliding = <
+  I extends Sources,
+  A = ActionsIn<I>,
+  G extends Aggregates<A> = Aggregates<A>,
+  const K extends KeyOf<A> = KeyOf<A>,
+  const Tag extends string = never
+>(
   input: I & Actions<A>,
   options: Options<A, K, G, Tag> & Fixed & { readonly every: Duration }
 ): Windowed<Known<A>, K, G, Tag> => windows.sliding(input, options)
 
 /** Runs of actions no more than `gap` apart. `start` and `end` are the times of the first and the last. */
-export const session = <I extends Sources, A = ActionsIn<I>, G extends Aggregates<A> = Aggregates<A>, const K extends KeyOf<A> = KeyOf<A>, const Tag extends string = never>(
+export const session = <
+  I extends Sources,
+  A = ActionsIn<I>,
+  G extends Aggregates<A> = Aggregates<A>,
+  const K extends KeyOf<A> = KeyOf<A>,
+  const Tag extends string = never
+>(
   input: I & Actions<A>,
   options: Options<A, K, G, Tag> & { readonly gap: Duration }
 ): Windowed<Known<A>, K, G, Tag> => windows.session(input, options)

@@ -37,7 +37,11 @@ const parameters = (params: Params): Array<string> => {
   const width = Math.max(...Object.keys(params).map((name) => name.length))
   const rows = Object.entries(params).map(([name, { shape }]) => {
     const absent =
-      shape.kind !== "optional" ? "required" : shape.default === undefined ? "optional" : `by default ${print(shape, shape.default)}`
+      shape.kind !== "optional"
+        ? "required"
+        : shape.default === undefined
+          ? "optional"
+          : `by default ${print(shape, shape.default)}`
     return `\n  ${name.padEnd(width)}  ${escapeControls(`${expected(shape)}; ${absent}`)}`
   })
   return rows.length === 0 ? [] : [`Parameters:${rows.join("")}`]

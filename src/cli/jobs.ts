@@ -19,7 +19,9 @@ const resourceLimits = { maxYoungGenerationSizeMb: 96 }
 export const requireKeyed = (pipeline: Pipeline.Any, use: string): Effect.Effect<AnyPipeline, Job.Refused> => {
   const { name } = pipeline
   if (!isPlain(pipeline))
-    return new Job.Refused({ message: `${use} cannot run ${name}, which has named inputs, an order, parameters or tables` })
+    return new Job.Refused({
+      message: `${use} cannot run ${name}, which has named inputs, an order, parameters or tables`
+    })
   return keyedOf(nodeOf(pipeline.machine))
     ? Effect.succeed(pipeline)
     : new Job.Refused({
@@ -37,12 +39,14 @@ export const threadsFor = (
   // Threads hold parts of the state and run ahead of the output, so they stand at no one place to save or wait at.
   if (checkpoint !== undefined || follow)
     return new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
-  return Effect.map(requireKeyed(pipeline, "--jobs"), (plain) => threads(plain, jobs, (assignment) => {
-    const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
-    return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
-      workerData,
-      resourceLimits,
-      argv: process.argv.slice(2)
+  return Effect.map(requireKeyed(pipeline, "--jobs"), (plain) =>
+    threads(plain, jobs, (assignment) => {
+      const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
+      return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
+        workerData,
+        resourceLimits,
+        argv: process.argv.slice(2)
+      })
     })
-  }))
+  )
 }

@@ -20,7 +20,11 @@ const split = (text: string): Pair | undefined => {
   return at > 0 && NAME.test(text.slice(0, at)) ? [text.slice(0, at), text.slice(at + 1)] : undefined
 }
 
-const pairs = (flag: string, kind: "PATH" | "VALUE", texts: ReadonlyArray<string>): Either.Either<Array<Pair>, Job.Refused> =>
+const pairs = (
+  flag: string,
+  kind: "PATH" | "VALUE",
+  texts: ReadonlyArray<string>
+): Either.Either<Array<Pair>, Job.Refused> =>
   Either.all(
     texts.map((text) => {
       const pair = split(text)
@@ -57,10 +61,15 @@ export const named = (
 
     // Where nothing has a name, an = is part of the path.
     const hasName = (text: string): boolean => split(text) !== undefined && (names.length > 1 || !pipeline.input)
-    const rejects = (flags.rejects ?? []).map((text) => (only === undefined || hasName(text) ? text : `${only}=${text}`))
+    const rejects = (flags.rejects ?? []).map((text) =>
+      only === undefined || hasName(text) ? text : `${only}=${text}`
+    )
     return {
       input: Object.fromEntries(input),
-      rejects: rejects.length === 0 ? undefined : yield* once("--rejects", yield* pairs("--rejects", "PATH", names.length > 1 ? rejects : rejects.slice(-1))),
+      rejects:
+        rejects.length === 0
+          ? undefined
+          : yield* once("--rejects", yield* pairs("--rejects", "PATH", names.length > 1 ? rejects : rejects.slice(-1))),
       params: yield* once("--param", yield* pairs("--param", "VALUE", flags.param ?? []))
     }
   })

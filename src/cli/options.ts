@@ -71,7 +71,10 @@ export const options = {
     .default("stop"),
   input: new Option("--input <name=path>", "a file of a named input or a table; repeatable").argParser(each(path)),
   param: new Option("--param <name=value>", "set a parameter; repeatable").argParser(each(String)),
-  rejects: new Option("--rejects <file>", "write the bad lines here, byte for byte; name=file for a named input").argParser(each(path)),
+  rejects: new Option(
+    "--rejects <file>",
+    "write the bad lines here, byte for byte; name=file for a named input"
+  ).argParser(each(path)),
   errorFormat: new Option("--error-format <format>", "how to report on stderr")
     .choices(["human", "json"])
     .default("human"),

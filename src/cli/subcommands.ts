@@ -44,7 +44,14 @@ export const addSubcommands = (
 
   const { errorFormat, jobs, onError, output, progress, rejects, stats } = options
   /** How input is read, for every subcommand that reads any. */
-  const reading = [options.input, options.param, errorFormat, options.encoding, options.compression, options.maxLineBytes]
+  const reading = [
+    options.input,
+    options.param,
+    errorFormat,
+    options.encoding,
+    options.compression,
+    options.maxLineBytes
+  ]
   const checking = [rejects, ...reading, jobs, stats, progress]
   const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.idle, options.acceptGap]
 

@@ -30,7 +30,10 @@ describe("against a model that sorts everything first", () => {
       const inputs = byInput(files, (file) => Source.named(file.name)(chunked(textOf(file), () => 1 + random(most))))
       const [outputs, found] = [[] as Array<string>, [] as Array<Diagnostic.Diagnostic>]
       const kept = { left: [] as Array<Uint8Array>, right: [] as Array<Uint8Array> }
-      const skip = { diagnostics: collecting(found), rejects: { left: collecting(kept.left), right: collecting(kept.right) } }
+      const skip = {
+        diagnostics: collecting(found),
+        rejects: { left: collecting(kept.left), right: collecting(kept.right) }
+      }
       const exit = await Source.inputs(inputs).pipe(
         Pipeline.transform(echoing(lateness), { skip: policy === "skip" ? skip : undefined }),
         Stream.run(collecting(outputs)),
@@ -38,7 +41,9 @@ describe("against a model that sorts everything first", () => {
       )
       if (Exit.isFailure(exit)) found.push(Cause.squash(exit.cause) as Diagnostic.Diagnostic)
       const rejects = { left: Buffer.concat(kept.left).toString(), right: Buffer.concat(kept.right).toString() }
-      expect({ outputs, reports: found.map(reportOf), rejects }, `seed ${seed}`).toEqual(expected(files, lateness, policy))
+      expect({ outputs, reports: found.map(reportOf), rejects }, `seed ${seed}`).toEqual(
+        expected(files, lateness, policy)
+      )
     }
   })
 
@@ -47,7 +52,8 @@ describe("against a model that sorts everything first", () => {
       const lateness = [0, 500, undefined][seed % 3]
       const files = randomFiles(seeded(seed), lateness ?? 0, 6000, 100)
       const nameOf = ({ name }: { name: string }) => (name.endsWith("1") ? `${name}.gz` : name)
-      const stored = (file: (typeof files)[number]) => (file.name.endsWith("1") ? gzipSync(textOf(file)) : Buffer.from(textOf(file)))
+      const stored = (file: (typeof files)[number]) =>
+        file.name.endsWith("1") ? gzipSync(textOf(file)) : Buffer.from(textOf(file))
       const cwd = folder(Object.fromEntries(files.map((file) => [nameOf(file), stored(file)])))
       const reports: Array<string> = []
       const exit = await withFiles(
@@ -60,16 +66,27 @@ describe("against a model that sorts everything first", () => {
       )
       const read = (name: string) => readFileSync(join(cwd, name), "utf8")
       const rejects = { left: read("l"), right: read("r") }
-      expect({ outputs: read("out").trimEnd().split("\n"), reports, rejects }).toEqual(expected(files, lateness, "skip"))
-      const sizes = byInput(files, (file) => ({ lines: textOf(file).split("\n").length - 1, bytes: stored(file).length }))
-      const total = (all: typeof sizes.left) => all.reduce((a, b) => ({ lines: a.lines + b.lines, bytes: a.bytes + b.bytes }))
-      expect(Exit.map(exit, ({ inputs }) => inputs)).toEqual(Exit.succeed({ left: total(sizes.left), right: total(sizes.right) }))
+      expect({ outputs: read("out").trimEnd().split("\n"), reports, rejects }).toEqual(
+        expected(files, lateness, "skip")
+      )
+      const sizes = byInput(files, (file) => ({
+        lines: textOf(file).split("\n").length - 1,
+        bytes: stored(file).length
+      }))
+      const total = (all: typeof sizes.left) =>
+        all.reduce((a, b) => ({ lines: a.lines + b.lines, bytes: a.bytes + b.bytes }))
+      expect(Exit.map(exit, ({ inputs }) => inputs)).toEqual(
+        Exit.succeed({ left: total(sizes.left), right: total(sizes.right) })
+      )
     }
   })
 })
 
 const fields = { at: Field.int(), id: Field.text() }
-const printing = (input: Format.Format<{ _tag: "Row"; at: number; id: string }>, order: any = { by: "at", lateness: 5 }) =>
+const printing = (
+  input: Format.Format<{ _tag: "Row"; at: number; id: string }>,
+  order: any = { by: "at", lateness: 5 }
+) =>
   Pipeline.make({
     name: "printing",
     input,
@@ -88,7 +105,10 @@ describe("files of one format", () => {
       `at,id\n${Array.from({ length: 500 }, (_, n) => `${2 * n},a${n}\n`).join("")}`,
       `id;x;at\r\n${Array.from({ length: 500 }, (_, n) => `b${n};;${2 * n + 1}\r\n`).join("")}`
     ]
-    const outputs = await Pipeline.run(csv, texts.map((text) => ({ text })))
+    const outputs = await Pipeline.run(
+      csv,
+      texts.map((text) => ({ text }))
+    )
     expect(outputs).toEqual(Array.from({ length: 500 }, (_, n) => [`a${n}`, `b${n}`]).flat())
   })
 
@@ -96,14 +116,18 @@ describe("files of one format", () => {
     const cwd = folder({ a: "at,id\n1,a\n3,c\n", b: "at,id\n2,b" })
     const run = (bytes: ReturnType<typeof Source.file>) => withFiles(Stream.runCollect(Pipeline.transform(csv)(bytes)))
     expect(await run(Source.file(cwd))).toEqual(Exit.succeed(Chunk.make("a", "b", "c")))
-    expect(String(await run(Stream.concat(Source.file(join(cwd, "a")), Source.file(join(cwd, "b")))))).toContain("Source.inputs")
+    expect(String(await run(Stream.concat(Source.file(join(cwd, "a")), Source.file(join(cwd, "b")))))).toContain(
+      "Source.inputs"
+    )
   })
 
   it("can be a thousand, compressed, under a low limit on open files", () => {
     const text = (file: number) =>
       `at,id\n${Array.from({ length: 20 }, (_, n) => `${n * 1000 + file},${n * 1000 + file}\n`).join("")}`
     const cwd = folder({
-      ...Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`in/${n}.gz`, gzipSync(text(n) + "\n".repeat(9000), { level: 0 })])),
+      ...Object.fromEntries(
+        Array.from({ length: 1000 }, (_, n) => [`in/${n}.gz`, gzipSync(text(n) + "\n".repeat(9000), { level: 0 })])
+      ),
       "p.ts": `import { Field, Format, Machine, Pipeline } from "linemill"
         const input = Format.csv(Format.line("Row", { at: Field.int() }))
         const machine = Machine.make(input, { initial: 0, on: { Row: (none, { at }) => Machine.emit(none, at) } })
@@ -127,7 +151,9 @@ describe("a report that waits for its turn", () => {
       const skip = { diagnostics: collecting(found), rejects: collecting(kept) }
       const pieces = Array.from({ length: Math.ceil(bytes.length / 7) }, (_, n) => bytes.subarray(7 * n, 7 * n + 7))
       const pipeline = order ? printing(format, order) : Pipeline.make({ ...printing(format), order: undefined })
-      await Effect.runPromise(Stream.runDrain(Pipeline.transform(pipeline, { skip, maxLineBytes: 100 })(Stream.fromIterable(pieces))))
+      await Effect.runPromise(
+        Stream.runDrain(Pipeline.transform(pipeline, { skip, maxLineBytes: 100 })(Stream.fromIterable(pieces)))
+      )
       return { found, kept: Buffer.concat(kept) }
     }
     const plain = await run(undefined)

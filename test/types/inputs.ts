@@ -53,7 +53,9 @@ Job.run(pipeline, { input, params: { most: 3 } })
 Job.run(pipeline, { input: { sales: "a.csv", closings: "b.jsonl" } })
 
 const text = { text: "" }
-expectTypeOf(Pipeline.run(pipeline, { sales: text, closings: [text], rates: text })).toEqualTypeOf<Promise<Array<number>>>()
+expectTypeOf(Pipeline.run(pipeline, { sales: text, closings: [text], rates: text })).toEqualTypeOf<
+  Promise<Array<number>>
+>()
 Source.inputs({ sales: Source.file("a.csv"), closings: [Source.text("")] }).pipe(Pipeline.transform(pipeline))
 
 // @ts-expect-error Not every action has an amount.
@@ -65,7 +67,9 @@ const salesOnly = Machine.make(sales, { initial: 0, on: { Sale: (sum) => Machine
 // @ts-expect-error The machine must take the actions of all inputs.
 Pipeline.make({ name: "", inputs, machine: salesOnly })
 
-expectTypeOf(Pipeline.make({ name: "", input: sales, order: { by: "at" }, machine: salesOnly }).machine).toEqualTypeOf(salesOnly)
+expectTypeOf(Pipeline.make({ name: "", input: sales, order: { by: "at" }, machine: salesOnly }).machine).toEqualTypeOf(
+  salesOnly
+)
 Pipeline.make({
   name: "",
   inputs,

@@ -78,7 +78,9 @@ const fromInputs = <T>(
       const settings = yield* checked(settingsOf(pipeline, params))
       const given = yield* checked(filesByName<Input>(pipeline, bundles.get(input) ?? input))
       const rejects = yield* checked(byName<Skip<any, any, any>["rejects"]>(pipeline, "rejects", skip?.rejects))
-      const origins = yield* Effect.forEach(given, (own) => Effect.map(Effect.forEach(own, originsOf), (all) => all.flat()))
+      const origins = yield* Effect.forEach(given, (own) =>
+        Effect.map(Effect.forEach(own, originsOf), (all) => all.flat())
+      )
       const options = { ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined }
       const names = namesOf(pipeline)
       const loaded: Array<LoadedTable> = []
@@ -106,7 +108,10 @@ const fromInputs = <T>(
   )
 
 /** One input in one stream is pushed through a single channel, which costs less for each chunk. */
-const pushing = (pipeline: AnyRunnable, { params, skip, ...reading }: Options): Effect.Effect<{ document: Document; machine: AnyMachine; options: StageOptions<any, unknown, unknown> }> =>
+const pushing = (
+  pipeline: AnyRunnable,
+  { params, skip, ...reading }: Options
+): Effect.Effect<{ document: Document; machine: AnyMachine; options: StageOptions<any, unknown, unknown> }> =>
   checked(
     Effect.gen(function* () {
       const plan = planOf(pipeline, yield* settingsOf(pipeline, params))
@@ -123,7 +128,13 @@ export const toValues = (pipeline: AnyRunnable, input: Input, given: Options): O
           bytesToValues(input, document, machine, options)
         )
       )
-    : fromInputs(pipeline, input, given, () => new Values(), (values) => values)
+    : fromInputs(
+        pipeline,
+        input,
+        given,
+        () => new Values(),
+        (values) => values
+      )
 
 export const toBytes = (pipeline: AnyRunnable, input: Input, given: Options): Output => {
   const syntax = outputSyntax(pipeline.output)
@@ -133,5 +144,11 @@ export const toBytes = (pipeline: AnyRunnable, input: Input, given: Options): Ou
           bytesToBytes(input, document, machine, syntax, options)
         )
       )
-    : fromInputs(pipeline, input, given, (isTable) => new Lines(isTable ? undefined : syntax), (bytes) => (bytes.length > 0 ? [bytes] : []))
+    : fromInputs(
+        pipeline,
+        input,
+        given,
+        (isTable) => new Lines(isTable ? undefined : syntax),
+        (bytes) => (bytes.length > 0 ? [bytes] : [])
+      )
 }

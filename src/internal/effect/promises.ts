@@ -29,7 +29,10 @@ import type { Options, Summary } from "../run/types.ts"
 export type Input = { readonly path: string } | { readonly text: string } | AsyncIterable<Uint8Array | string>
 
 /** One or several for the only input, or those of each input and table by its name. */
-export type Inputs<N extends string = string> = Input | ReadonlyArray<Input> | { readonly [Name in N]: Input | ReadonlyArray<Input> }
+export type Inputs<N extends string = string> =
+  | Input
+  | ReadonlyArray<Input>
+  | { readonly [Name in N]: Input | ReadonlyArray<Input> }
 
 export interface ScriptOptions<D, F extends Params = Params> extends ReadOptions, Pick<Options, "compression"> {
   readonly params?: ParamValues<F> | undefined
@@ -38,7 +41,9 @@ export interface ScriptOptions<D, F extends Params = Params> extends ReadOptions
 }
 
 export interface FileOptions<D, F extends Params = Params, N extends string = string>
-  extends ScriptOptions<D, F>, Pick<Options<D, never, F, N>, "checkpoint" | "checkpointEvery" | "outputCompression" | "rejects"> {
+  extends
+    ScriptOptions<D, F>,
+    Pick<Options<D, never, F, N>, "checkpoint" | "checkpointEvery" | "outputCompression" | "rejects"> {
   /** The path to write the output lines to, or `-` for stdout. */
   readonly output: string
 }
@@ -74,12 +79,15 @@ interface Held {
 }
 
 const isNamed = (given: Inputs): given is Readonly<Record<string, Input | ReadonlyArray<Input>>> =>
-  isByName<unknown>(given) && !(Symbol.asyncIterator in given) && !Object.values(given).some((own) => typeof own === "string")
+  isByName<unknown>(given) &&
+  !(Symbol.asyncIterator in given) &&
+  !Object.values(given).some((own) => typeof own === "string")
 
 const mapHeld = <A, B>(
   inputs: Array<A> | Readonly<Record<string, Array<A>>>,
   f: (one: A) => B
-): Array<B> | Record<string, Array<B>> => (Array.isArray(inputs) ? inputs.map(f) : Record.map(inputs, (own) => own.map(f)))
+): Array<B> | Record<string, Array<B>> =>
+  Array.isArray(inputs) ? inputs.map(f) : Record.map(inputs, (own) => own.map(f))
 
 /** To be called before anything is awaited. */
 const hold = (given: Inputs, options: ScriptOptions<never>): Held => {

@@ -83,7 +83,8 @@ export const deliver = <T>(
       const rejects = yield* Effect.forEach(sinks, ({ input, sink }) =>
         Effect.map(feed(sink), ({ close, write }) => {
           const file: RejectsFile = { preamble: undefined }
-          const keep = (own: Array<BadLine>): typeof close => write(own.length > 0 ? Chunk.of(rejectBytes(own, file)) : Chunk.empty())
+          const keep = (own: Array<BadLine>): typeof close =>
+            write(own.length > 0 ? Chunk.of(rejectBytes(own, file)) : Chunk.empty())
           return { close, write: (badLines: Array<BadLine>) => keep(ofInput(badLines, input)) }
         })
       )

@@ -38,7 +38,8 @@ const fail = (message: string): never => {
 const checkFormat = (use: string, format: Format<unknown> | undefined): Document =>
   checkDocument(format?.document ?? fail(`${use} must be a Format`))
 
-const linesOf = (document: Document): Array<Line> => document.flatMap(({ silent, syntax }) => (silent ? [] : syntax.lines))
+const linesOf = (document: Document): Array<Line> =>
+  document.flatMap(({ silent, syntax }) => (silent ? [] : syntax.lines))
 
 const checkNames = (kinds: string, names: ReadonlyArray<string>): void => {
   for (const [index, name] of names.entries()) {
@@ -85,7 +86,7 @@ export const define = (definition: object): any => {
   const { input, inputs, machine, order, output, params = {}, tables = {} } = pipeline
   if (inputs === undefined) checkFormat("a pipeline's input", input)
   else if (input !== undefined) fail("a pipeline has input or inputs, and not both")
-  else if (Object.keys(inputs).length === 0 || "document" in inputs && Array.isArray(inputs["document"]))
+  else if (Object.keys(inputs).length === 0 || ("document" in inputs && Array.isArray(inputs["document"])))
     fail("inputs must give a Format for each name, as in { ledger, processor }")
   for (const [name, format] of Object.entries(inputs ?? {})) checkFormat(`the input ${name}`, format)
   for (const [name, table] of Object.entries(tables)) {

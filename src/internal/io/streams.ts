@@ -50,7 +50,9 @@ const behind = new WeakMap<object, Paths>()
 
 /** Files, folders and globs, one after another. */
 export const files = (paths: ReadonlyArray<string>, options: InputOptions = {}): Bytes<never> => {
-  const all = copied(Stream.flatMap(Stream.fromIterableEffect(expand(paths)), (path) => bytesOf(openInput(path, options))))
+  const all = copied(
+    Stream.flatMap(Stream.fromIterableEffect(expand(paths)), (path) => bytesOf(openInput(path, options)))
+  )
   behind.set(all, { paths, options })
   return all
 }

@@ -65,7 +65,9 @@ export class Tally {
       badLines: plain(badLines),
       bytes: sum("bytes"),
       totalBytes,
-      ...(shares.length > 0 && { inputs: Object.fromEntries(shares.map(([name, { bytes, lines }]) => [name, { lines, bytes }])) }),
+      ...(shares.length > 0 && {
+        inputs: Object.fromEntries(shares.map(([name, { bytes, lines }]) => [name, { lines, bytes }]))
+      }),
       cutShort
     }
   }

@@ -21,18 +21,18 @@ const isGenerationOf = (path: string, newest: string): boolean =>
 const conflict = (options: GivenOptions, { followed, inputs, isOrdered, rejects }: Files): string | undefined => {
   const { acceptGap, checkpoint, checkpointEvery, follow, idle } = options
   const saves = checkpoint !== undefined
-  if (rejects.length > 0 && !options.onBadLines) return "--rejects needs --on-error skip"
-  if (checkpointEvery !== undefined && !saves) return "--checkpoint-every needs --checkpoint"
-  if (checkpointEvery !== undefined && !(checkpointEvery >= 0)) return "--checkpoint-every must be 0 or more"
-  if (acceptGap && !(saves && follow)) return "--accept-gap needs --follow and --checkpoint"
+  if (rejects.length > 0 && !options.onBadLines) return "`rejects` needs `onBadLines`"
+  if (checkpointEvery !== undefined && !saves) return "`checkpointEvery` needs `checkpoint`"
+  if (checkpointEvery !== undefined && !(checkpointEvery >= 0)) return "`checkpointEvery` must be 0 or more"
+  if (acceptGap && !follow) return "`acceptGap` needs `follow`"
   if (idle !== undefined && !(follow && isOrdered)) return "`idle` needs `follow`, and a pipeline with an order"
   if (idle !== undefined && !(idle >= 0)) return "`idle` must be 0 or more"
   if (!saves && !follow) return undefined
-  const flag = saves ? "--checkpoint" : "--follow"
+  const flag = saves ? "`checkpoint`" : "`follow`"
   if (inputs.length === 0 || !inputs.every(isPath)) return `${flag} needs the paths of its input files`
-  if (saves && (options.output ?? "-") === "-") return "--checkpoint needs -o and a file to write to"
+  if (saves && (options.output ?? "-") === "-") return "`checkpoint` needs `output` and a file to write to"
   if (follow && followed.every((path) => isCompressed(path, options.compression)))
-    return `--follow cannot follow the compressed file ${inputs.at(-1)}`
+    return `\`follow\` cannot follow the compressed file ${inputs.at(-1)}`
   for (const newest of followed) {
     const older = followed.find((path) => isGenerationOf(path, newest))
     if (older) return `\`follow\` would read the lines of ${newest} twice, if it is rotated to ${older}: leave that out`
@@ -54,8 +54,8 @@ export const checkCombination = (options: GivenOptions, given: Files): Effect.Ef
     const inputs = given.inputs.filter(isPath).filter((path) => !statOrNothing(path)?.isDirectory())
     const [flag, files] =
       checkpoint === undefined
-        ? ["--follow", followed]
-        : ["--checkpoint", [inputs, followed, output ?? [], rejects, checkpoint].flat()]
+        ? ["`follow`", followed]
+        : ["`checkpoint`", [inputs, followed, output ?? [], rejects, checkpoint].flat()]
     for (const path of files) {
       if (isFile(path)) continue
       return yield* new Refused({

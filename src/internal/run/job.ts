@@ -42,7 +42,8 @@ export const followedOf = (
   isOrdered: boolean,
   paths: ReadonlyArray<string>,
   { compression, follow }: Pick<GivenOptions, "compression" | "follow">
-): Array<string> => (!follow ? [] : isOrdered ? paths.filter((path) => !isCompressed(path, compression)) : paths.slice(-1))
+): Array<string> =>
+  !follow ? [] : isOrdered ? paths.filter((path) => !isCompressed(path, compression)) : paths.slice(-1)
 
 /** The inputs, and then the tables. */
 const findInputs = (
@@ -105,6 +106,8 @@ export const prepare = (pipeline: AnyRunnable, options: GivenOptions): Effect.Ef
     const defined = Object.values(pipeline.tables ?? {})
     const tableFiles = inputs.splice(inputs.length - defined.length)
     if (inputs.length + defined.length > 1) tally.inputs = inputs.map(({ name }) => ({ name, lines: 0, bytes: 0 }))
-    const tables = yield* Effect.forEach(defined, (table, index) => loadTable(table, tableFiles[index]!, options, tally))
+    const tables = yield* Effect.forEach(defined, (table, index) =>
+      loadTable(table, tableFiles[index]!, options, tally)
+    )
     return { plan: planOf(pipeline, settings, tables), options, inputs, tally }
   })

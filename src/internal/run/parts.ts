@@ -13,7 +13,14 @@ import type { Job } from "./job.ts"
 import { add, type Tally } from "./Tally.ts"
 import type { AnyOptions, GivenOptions } from "./types.ts"
 
-export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, output, rejects }: GivenOptions): Setup => ({
+export const setupOf = ({
+  countActions,
+  encoding,
+  maxLineBytes,
+  onBadLines,
+  output,
+  rejects
+}: GivenOptions): Setup => ({
   encoding,
   maxLineBytes,
   skip: onBadLines !== undefined,

@@ -56,7 +56,9 @@ export const run = (
     if (options.checkpoint === undefined && !options.follow) yield* runThrough(job, engine)
     else {
       if (!isSequential(pipeline) || pipeline.params)
-        return yield* new Refused({ message: "`checkpoint` and `follow` need a pipeline of one input, with no order or parameters" })
+        return yield* new Refused({
+          message: "`checkpoint` and `follow` need a pipeline of one input, with no order or parameters"
+        })
       const { document } = job.plan.inputs[0]!
       const [input, rejects] = [job.inputs[0]!.files.filter(isPath), job.inputs[0]!.rejects]
       const plain = { ...job.plan, _tag: "Pipeline" as const, input: { document }, order: undefined }

@@ -44,11 +44,17 @@ const pullStream = (bytes: Bytes<never>, name: string): Effect.Effect<Pull, Plat
     return first instanceof Start ? after(first, next) : after(new Start(`<${name}>`), after(first, next))
   })
 
-const open = (origin: Origin, name: string, options: InputOptions): Effect.Effect<Pull, PlatformError | Refused, Scope.Scope> => {
+const open = (
+  origin: Origin,
+  name: string,
+  options: InputOptions
+): Effect.Effect<Pull, PlatformError | Refused, Scope.Scope> => {
   const { compression = "none" } = options
   if (!isPath(origin) && !("path" in origin))
     return pullStream(uncopied(compression === "none" ? origin : decompressed(origin, compression)), name)
-  const file = isPath(origin) ? openInput(origin, options) : openInput(origin.path, { ...options, compression: origin.compression })
+  const file = isPath(origin)
+    ? openInput(origin, options)
+    : openInput(origin.path, { ...options, compression: origin.compression })
   return Effect.map(file, (own) => after(new Start(own.name), own.read))
 }
 

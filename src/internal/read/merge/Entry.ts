@@ -57,7 +57,8 @@ export interface Extra extends Pick<BadLine, "preamble"> {
 }
 
 /** The record alone, as a line. */
-const textOf = ({ copy, end, start }: Entry): Buffer => Buffer.concat([copy.bytes.subarray(start, end), Uint8Array.of(LF)])
+const textOf = ({ copy, end, start }: Entry): Buffer =>
+  Buffer.concat([copy.bytes.subarray(start, end), Uint8Array.of(LF)])
 
 export const excerptOf = (entry: Entry): Excerpt | undefined =>
   entry.end > entry.start ? excerptAt(textOf(entry), 0, 0, entry.end - entry.start) : undefined

@@ -123,7 +123,10 @@ export class Merge implements RecordSource {
   }
 
   badLine(detail?: Detail): BadLine {
-    return { ...(detail ? badLineOf(this.entry!, detail) : this.faultOf(this.entry!)), input: this.files[this.file]!.input }
+    return {
+      ...(detail ? badLineOf(this.entry!, detail) : this.faultOf(this.entry!)),
+      input: this.files[this.file]!.input
+    }
   }
 
   private faultOf(entry: Entry): BadLine {
