@@ -1,4 +1,5 @@
-import { Field, Format } from "linemill"
+import { Effect, Stream } from "effect"
+import { Field, Format, Source } from "linemill"
 import { describe, expect, it } from "vitest"
 import { Lines } from "../../src/internal/execute/collector.ts"
 import { soleSyntax } from "../../src/internal/format/document.ts"
@@ -49,6 +50,11 @@ describe("a declared encoding", () => {
     })
     expect(Format.describe(format)).toContain("in the encoding windows-1252")
     expect(() => Format.withEncoding(towns, "ebcdic")).toThrow("must be a WHATWG label")
+  })
+
+  it("is not applied to a string", async () => {
+    const all = await Effect.runPromise(Stream.runCollect(Format.parse(format)(Source.text("name\nü"))))
+    expect([...all]).toEqual([{ _tag: "Town", name: "ü" }])
   })
 
   it("is printed in", () => {

@@ -82,7 +82,7 @@ export const decompressed = (bytes: Bytes<never>, compression: Compression): Byt
     )
   )
 
-export const textChunks = (text: string): Array<Uint8Array> => [new Start("<text>"), Buffer.from(text)]
+export const textChunks = (text: string): Array<Uint8Array> => [new Start("<text>", true), Buffer.from(text)]
 
 export const fromText = (text: string): Stream.Stream<Uint8Array> =>
   Stream.suspend(() => Stream.fromIterable(textChunks(text)))

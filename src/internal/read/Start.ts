@@ -4,10 +4,13 @@
  */
 export class Start extends Uint8Array {
   readonly source: string
+  /** The bytes were made from a string, so they are UTF-8 whatever encoding the run has. */
+  readonly isText: boolean
 
-  constructor(source: string) {
+  constructor(source: string, isText = false) {
     super(0)
     this.source = source
+    this.isText = isText
   }
 
   // Slices and copies of it are ordinary chunks.

@@ -111,7 +111,7 @@ export class TextSource implements RecordSource {
 
   /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */
   feed(chunk: Uint8Array): void {
-    this.pieces = chunk instanceof Start ? this.turnTo(chunk.source) : this.take(chunk)
+    this.pieces = chunk instanceof Start ? this.turnTo(chunk) : this.take(chunk)
   }
 
   /** Takes the unfinished last line as it stands, and leaves the file open. */
@@ -228,9 +228,10 @@ export class TextSource implements RecordSource {
     return "dry"
   }
 
-  private *turnTo(name: string): Pieces {
+  private *turnTo({ isText, source }: Start): Pieces {
     yield* this.takeLast()
-    this.open(name)
+    const { frame, place } = startPosition()
+    this.open(source, { place, frame: isText ? { ...frame, encoding: "utf-8" } : frame })
   }
 
   private *take(chunk: Uint8Array): Pieces {
