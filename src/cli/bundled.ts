@@ -3,6 +3,7 @@ import type { Pipeline } from "../index.ts"
 /** Each is built only when it is wanted. */
 const modules: Readonly<Record<string, () => Promise<{ readonly default: Pipeline.Any }>>> = {
   bureaucracy: () => import("../../pipelines/bureaucracy.ts"),
+  latency: () => import("../../pipelines/latency.ts"),
   "lucky-draw": () => import("../upgrades/lucky-draw.ts"),
   "order-book": () => import("../upgrades/order-book.ts"),
   "order-book-jsonl": () => import("../upgrades/order-book-jsonl.ts"),
