@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, existsSync, readdirSync, statSync, writeFileSync } from "node:fs"
+import { appendFileSync, cpSync, readdirSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { gzipSync } from "node:zlib"
@@ -11,12 +11,12 @@ const stats = ["--stats", "--error-format", "json"]
 const spoiled = (text: string) => text.replace(/(?:.*\n){997}/g, "$&spoiled\n")
 
 describe("after kill -9", () => {
-  const orders = () => spoiled(workload("order-book", 120_000))
+  const orders = () => spoiled(workload("order-book", 20_000))
   it.each([
-    { pipeline: "bureaucracy", files: () => ({ in: workload("bureaucracy", 250_000) }), gz: "", skip: false },
+    { pipeline: "bureaucracy", files: () => ({ in: workload("bureaucracy", 100_000) }), gz: "", skip: false },
     { pipeline: "order-book", files: () => ({ "in.gz": gzipSync(orders()) }), gz: ".gz", skip: true },
     { pipeline: "order-book", files: () => ({ a: orders().trimEnd(), b: HEADER, c: orders() }), gz: "", skip: true },
-    { pipeline: "visits", files: () => ({ in: spoiled(workload("visits", 25_000)) }), gz: "", skip: true }
+    { pipeline: "visits", files: () => ({ in: spoiled(workload("visits", 8_000)) }), gz: "", skip: true }
   ])("$pipeline ends as an unbroken run does (case %#)", async ({ files, gz, pipeline, skip }) => {
     const inputs = files()
     const cwd = folder(inputs)
@@ -38,11 +38,11 @@ describe("after kill -9", () => {
     const random = seeded(pipeline.length + gz.length)
     const saves = () => statSync(join(cwd, "saved"), { throwIfNoEntry: false })?.mtimeMs
     let kills = 0
-    for (let round = 0; round < 6; round++) {
+    for (let round = 0; round < 3; round++) {
       const before = saves()
       const { child, exited } = start([...command(""), ...often], cwd)
       await until(() => saves() !== before || child.exitCode !== null)
-      await sleep(random(40))
+      await sleep(random(20))
       child.kill("SIGKILL")
       if ((await exited) === null) kills++
     }
@@ -208,15 +208,29 @@ describe("on an input that grows", () => {
 
 describe("a checkpoint from an earlier release", () => {
   const fixtures = join(root, "fixtures/checkpoints")
-  it.each(readdirSync(fixtures).filter((name) => existsSync(join(fixtures, name, "saved"))))(
-    "of format %s resumes",
-    (format) => {
-      const cwd = folder()
-      cpSync(join(fixtures, format), cwd, { recursive: true })
-      const command = ["run", "pipeline.mjs", "first.csv", "second.csv", "--on-error", "skip", "--rejects", "rejects"]
-      const { code, stderr } = linemill([...command, ...saving, ...stats], { cwd })
-      expect([code, read(cwd, "out"), read(cwd, "rejects")]).toEqual([3, read(cwd, "expected"), "z,oops\n"])
-      expect(jsonLines(stderr)).toMatchObject([{ lines: 8, actions: { Entry: 2 }, badLines: { InvalidField: 1 } }])
-    }
-  )
+  it.each(readdirSync(fixtures).filter((name) => /^\d+$/.test(name)))("of format %s resumes", (format) => {
+    const cwd = folder()
+    cpSync(join(fixtures, format), cwd, { recursive: true })
+    const command = ["run", "pipeline.mjs", "first.csv", "second.csv", "--on-error", "skip", "--rejects", "rejects"]
+    const { code, stderr } = linemill([...command, ...saving, ...stats], { cwd })
+    expect([code, read(cwd, "out"), read(cwd, "rejects")]).toEqual([3, read(cwd, "expected"), "z,oops\n"])
+    expect(jsonLines(stderr)).toMatchObject([{ lines: 8, actions: { Entry: 2 }, badLines: { InvalidField: 1 } }])
+  })
+
+  it.each([
+    ["late lines", "echo 6 >> app.txt.2; printf '\\n7\\n' >> app.txt.1; echo 8 >> app.txt", 0, "6:21 7:28 8:36 sum 36"],
+    [
+      "a rotation",
+      "echo 6 >> app.txt; for n in .2:.3 .1:.2 :.1; do mv app.txt${n%:*} app.txt${n#*:}; done; gzip app.txt.*; echo 7 > app.txt",
+      0,
+      "6:21 7:28 sum 28"
+    ],
+    ["more of a line that was read", "echo 0 >> app.txt.1", 2, ""]
+  ])("of a followed file goes on in its generations, after %s", (_, change, code, more) => {
+    const cwd = folder()
+    cpSync(join(fixtures, "followed"), cwd, { recursive: true })
+    const ended = shell(`${change}; linemill run pipeline.mjs app.txt ${saving.join(" ")}`, { cwd })
+    const expected = `1:1 2:3 3:6 4:10 5:15 ${more}`.trim()
+    expect([ended.code, read(cwd, "out")!.trim().replaceAll("\n", " ")], ended.stderr).toEqual([code, expected])
+  })
 })

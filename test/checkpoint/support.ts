@@ -14,7 +14,9 @@ export const sizeOf = (cwd: string, name: string) => statSync(join(cwd, name), {
 
 /** Every file's name, content and time of change. */
 export const snapshot = (cwd: string) =>
-  readdirSync(cwd).map((name) => [name, readFileSync(join(cwd, name), "latin1"), statSync(join(cwd, name)).mtimeMs])
+  readdirSync(cwd)
+    .filter((name) => statSync(join(cwd, name)).isFile())
+    .map((name) => [name, readFileSync(join(cwd, name), "latin1"), statSync(join(cwd, name)).mtimeMs])
 
 export const workload = (pipeline: string, lines: number) =>
   execFileSync(process.execPath, [join(root, "test/bench/workloads/generate.mjs"), pipeline, `${lines}`], {

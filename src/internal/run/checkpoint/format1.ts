@@ -41,7 +41,7 @@ export const Format1 = Schema.Struct({
 
 const fileOf = ({ activeAt = 0, hasMore = false, inode, openLine, ...same }: typeof File.Type): SavedFile => ({
   ...same,
-  isCut: openLine === same.place.line - 1,
+  isCut: typeof openLine === "number",
   hasMore,
   carried: NO_BYTES,
   head: NO_BYTES,
@@ -63,7 +63,10 @@ export const fromFormat1 = (old: typeof Format1.Type): Header => {
       { files: [...earlier.map(fileOf), newest], isFinished: false, rotations: newest.identity ? rotations : undefined }
     ],
     output,
-    rejects: old.rejects === null || storage === "none" ? [] : [{ storage, written: old.rejects }],
+    rejects:
+      old.rejects === null || storage === "none"
+        ? []
+        : [{ storage, written: old.rejects, preamble: old.rejects.bytes > 0 ? "" : undefined }],
     totals: { ...totals, ignored: 0, escapedFormulas: 0 }
   }
 }

@@ -10,6 +10,8 @@ import { identityOf, isSameFile, millis, OVERLAP } from "./LogFile.ts"
 import { firstWith, type Knowledge, locate, type Log } from "./rotation.ts"
 import { type Entry, entryAt, list } from "./siblings.ts"
 
+/** The times of files come from a coarse clock. */
+const CLOCK_SLACK_MS = 1000
 const WATCH_MS = 100
 /** After a longer time between two looks, the path may have led to any number of files. */
 const BLIND_MS = 2000
@@ -47,8 +49,9 @@ export class Follower {
 
   /** For a path of which nothing has been read: whatever lies beside it is older. */
   static rotationsAt(log: Log): Effect.Effect<Rotations> {
-    return Effect.map(list(log.path, log.others), ({ named }) => {
-      const time = named.reduce((most, { modified }) => Math.max(most, modified), 0)
+    return Effect.map(list(log.path, log.others), ({ current, named }) => {
+      const begun = current ? Math.min(current.born || Infinity, current.modified) : Date.now()
+      const time = named.reduce((most, { modified }) => Math.max(most, modified), begun - CLOCK_SLACK_MS)
       return { atPath: null, previous: null, earlierUntil: time, laterAfter: time }
     })
   }
@@ -124,7 +127,13 @@ export class Follower {
       return { ...this.rotations, earlier, replacements: this.replacements }
     }
     const { doubt, entry, file, listing, next, nextFile } = yield* locate(log, newest.sought, known)
-    if (doubt !== undefined) yield* this.gap(doubt)
+    // A file that has left the path is known by its content, so that is read first.
+    if (!file && next !== "none" && newest.sought.isBlank && (yield* newest.file.hasMore))
+      return yield* nextFile?.close ?? Effect.void
+    if (doubt !== undefined) {
+      yield* this.gap(doubt)
+      for (const { modified } of listing.named) this.noteRead(modified)
+    }
     if (file) yield* newest.moveTo(file)
     else if (newest.log?.isLost) yield* newest.file.close
     if (file) newest.identity = { inode: entry!.inode, born: entry!.born }

@@ -106,7 +106,11 @@ export class Generation {
     const { frame, place } = this.position
     const bytes = Buffer.from(isCut || (place.line === 1 && file.digest.held.length === 0) ? file.peek() : NO_BYTES)
     let count = 0
-    if (isCut) count = Math.min(encoding.nextBreak(bytes, 0, bytes.length) + encoding.unit, bytes.length)
+    if (isCut)
+      count = Math.min(
+        encoding.nextBreak(bytes, frame.offset % encoding.unit, bytes.length) + encoding.unit,
+        bytes.length
+      )
     else while (bytes[count + encoding.unit - 1] === 0 && bytes[count] === 0) count += encoding.unit
     if (count === 0) return false
     for (let left = count; left > 0;) left -= file.take(left).length

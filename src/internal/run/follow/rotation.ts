@@ -102,6 +102,12 @@ const isStartOf = (log: Log, part: Entry, whole: Entry): Opening<boolean> =>
     )
   )
 
+const startsAlike = (file: HashedFile, head: Uint8Array): Opening<boolean> =>
+  Effect.map(file.hasMore, (hasMore) => {
+    if (hasMore) file.take()
+    return startsWith(file.head, 0, head)
+  })
+
 /** A copy lacks what was written between the copy and the truncation, some of which may have been read. */
 const isShortCopy = (log: Log, entry: Entry, { consumed, head }: Sought): Opening<boolean> =>
   using(log, entry, (file) =>
@@ -145,7 +151,7 @@ const successor = (
 
 const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): Opening<Located> =>
   Effect.gen(function* () {
-    const { consumed, identity, isBlank, isHeld } = sought
+    const { consumed, head, identity, isBlank, isHeld } = sought
     const { current } = listing
     const isIt = (entry: Entry | undefined): boolean => isSameFile(entry, identity)
     const isFresh = ({ modified }: Entry): boolean => modified > known.earlierUntil
@@ -186,14 +192,21 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
     const filled = fresh.filter(({ size }) => size > 0)
     const copied = yield* firstWith(log, isBlank ? filled.slice(0, 1) : filled, consumed)
     const isDeleted = isHeld && !isIt(current)
-    if (copied && isBlank && !(isLive && copied.entry.isSuffixed) && beside.every(isFresh))
+    if (
+      copied &&
+      isBlank &&
+      !(isLive && copied.entry.isSuffixed) &&
+      beside.every(isFresh) &&
+      known.earlier.length === 0
+    )
       doubt ??= `nothing shows that ${copied.entry.path} is the first generation that has not been read`
     if (copied) {
       if (!isDeleted) return yield* before(copied)
-      // The open file has all that its copy has. If that was no record, the copy may as well be a later generation.
+      // The open file has all that its copy has. If that is no record, what was found may be a later generation.
+      const isCopy = !isBlank || (head.length > 0 && (yield* startsAlike(copied.file, head)))
       yield* copied.file.close
       const after = yield* before({ entry: copied.entry })
-      return isBlank ? { next: copied.entry, doubt: after.doubt } : after
+      return isCopy ? after : { next: copied.entry, doubt: after.doubt }
     }
 
     const mayBeAtPath = isIt(current) || (!isDeleted && (!isBlank || identity === null))

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { isCompressed } from "../../io/compression.ts"
 import { type InputOptions, openInput } from "../../io/input.ts"
+import type { Encoding } from "../../read/encoding.ts"
 import type { TextSource } from "../../read/TextSource.ts"
 import { NO_BYTES } from "../../text/bytes.ts"
 import { damaged } from "../checkpoint/file.ts"
@@ -52,6 +53,9 @@ export interface Tracked extends Feed {
   position(): SavedInput
   head(): Head
 }
+
+const startsWithBreak = (bytes: Uint8Array, encoding: Encoding): boolean =>
+  bytes.length >= encoding.unit && encoding.isBreakAt(Buffer.from(bytes.subarray(0, encoding.unit)), 0)
 
 /** Checks the saved place at once, and changes no file. Several may take turns with one source, each to its end. */
 export const tracked = (
@@ -126,7 +130,7 @@ export const tracked = (
       Effect.gen(function* () {
         if (!isIn(own)) return enter(own)
         const { encoding } = source.framer
-        if (own.isCut && encoding.nextBreak(Buffer.from(own.file.peek()), 0, encoding.unit) > 0) {
+        if (own.isCut && !startsWithBreak(own.file.peek(), encoding)) {
           const line = `${own.name}:${own.position.place.line - 1}`
           yield* follower!.gap(
             `${line} was read unfinished, and its writer has added to it`,
@@ -150,10 +154,10 @@ export const tracked = (
       if (!isIn(own)) return enter(own)
       const { encoding } = source.framer
       const held = Buffer.from(own.held)
-      // An open quote or an event of several lines can be unfinished at the end of a line.
-      const isAtBreak =
-        held.length % encoding.unit === 0 && held.length > 0 && encoding.isBreakAt(held, held.length - encoding.unit)
-      if (own.isUnfinished && !isAtBreak) own.cutAt = own.position.frame.offset + held.length
+      // An event of several lines that ends with a line is whole. Whatever else is held, more of it may come.
+      const last = held.length - encoding.unit
+      const isWhole = source.reader.document[0]!.syntax.multiline && last >= 0 && encoding.isBreakAt(held, last)
+      if (own.isUnfinished && !isWhole) own.cutAt = own.position.frame.offset + held.length
       source.reader.source = own.name
       if (isLast) source.close()
       else source.endLine()
