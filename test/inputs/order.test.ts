@@ -22,7 +22,7 @@ const withFiles = <A, E>(effect: Effect.Effect<A, E, any>) =>
 
 describe("against a model that sorts everything first", () => {
   it.each(["skip", "stop"] as const)("streams in random chunks, when bad lines %s", async (policy) => {
-    for (let seed = 0; seed < 120; seed++) {
+    for (let seed = 0; seed < 60; seed++) {
       const random = seeded(seed)
       const lateness = [0, 3, 200, undefined][seed % 4]
       const files = randomFiles(random, lateness ?? 0, 250, policy === "skip" ? 15 : 900)

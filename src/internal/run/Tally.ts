@@ -5,6 +5,7 @@ import type { Summary } from "./types.ts"
 
 interface Totals extends Pick<Summary, "escapedFormulas" | "ignored" | "lines" | "outputs"> {
   readonly badLines: ReadonlyArray<readonly [tag: string, count: number]>
+  readonly linesByInput?: ReadonlyArray<number> | undefined
 }
 
 /** The counts of a running job. */
@@ -16,16 +17,15 @@ export class Tally {
   bytes = 0
   totalBytes: number | undefined = undefined
   cutShort = false
-  readonly rejects: RejectsFile = { preamble: undefined }
   readonly actions = new Map<string, { count: number }>()
   readonly badLines = new Map<string, { count: number }>()
-  private before = { lines: 0, ignored: 0 }
+  private before: Pick<Totals, "ignored" | "lines" | "linesByInput"> = { lines: 0, ignored: 0 }
 
   /** Where there are several inputs and tables: the share of each input, and each table's own counts. */
   inputs: ReadonlyArray<{ readonly name: string; lines: number; bytes: number }> = []
   readonly tables = new Map<string, Tally>()
   /** The rejects file of each input. */
-  readonly rejectsFiles: Array<RejectsFile> = [this.rejects]
+  readonly rejects: Array<RejectsFile> = []
 
   addBytes(input: number, count: number): void {
     this.bytes += count
@@ -33,15 +33,18 @@ export class Tally {
   }
 
   note({ ignored, lines, linesByInput }: RecordSource, outputs: number): void {
-    this.inputs.forEach((own, index) => (own.lines = linesByInput?.[index] ?? lines))
+    this.inputs.forEach(
+      (own, index) => (own.lines = (this.before.linesByInput?.[index] ?? 0) + (linesByInput?.[index] ?? lines))
+    )
     this.lines = this.before.lines + lines
     this.ignored = this.before.ignored + ignored
     this.outputs = outputs
   }
 
   /** Starts from the totals of earlier runs. */
-  resume({ badLines, ...counts }: Totals): void {
-    Object.assign(this, (this.before = counts))
+  resume({ badLines, linesByInput, ...counts }: Totals): void {
+    Object.assign(this, counts)
+    this.before = { ...counts, linesByInput }
     for (const [tag, count] of badLines) add(this.badLines, tag, count)
   }
 

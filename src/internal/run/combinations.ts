@@ -4,7 +4,7 @@ import { isCompressed } from "../io/compression.ts"
 import { isStdin, statOrNothing } from "../io/paths.ts"
 import { Refused } from "../diagnostic/Refused.ts"
 import { isPath, type Origin } from "./sequence.ts"
-import type { GivenOptions } from "./types.ts"
+import type { AnyOptions } from "./types.ts"
 
 /** The files of a job, as they were given. */
 interface Files {
@@ -18,7 +18,7 @@ interface Files {
 const isGenerationOf = (path: string, newest: string): boolean =>
   path.startsWith(newest) && /^[.-]\d/.test(path.slice(newest.length))
 
-const conflict = (options: GivenOptions, { followed, inputs, isOrdered, rejects }: Files): string | undefined => {
+const conflict = (options: AnyOptions, { followed, inputs, isOrdered, rejects }: Files): string | undefined => {
   const { acceptGap, checkpoint, checkpointEvery, follow, idle } = options
   const saves = checkpoint !== undefined
   if (rejects.length > 0 && !options.onBadLines) return "`rejects` needs `onBadLines`"
@@ -44,7 +44,7 @@ const conflict = (options: GivenOptions, { followed, inputs, isOrdered, rejects 
 const isFile = (path: string): boolean =>
   !isStdin(path) && !/^\/dev\/(fd\/|std(out|err)$)/.test(path) && statOrNothing(path)?.isFile() !== false
 
-export const checkCombination = (options: GivenOptions, given: Files): Effect.Effect<void, Refused> =>
+export const checkCombination = (options: AnyOptions, given: Files): Effect.Effect<void, Refused> =>
   Effect.gen(function* () {
     const message = conflict(options, given)
     if (message !== undefined) return yield* new Refused({ message })

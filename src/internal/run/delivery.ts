@@ -7,7 +7,7 @@ import { isClosedPipe } from "../io/errors.ts"
 import type { Outlet } from "../io/outlet.ts"
 import { ofInput, rejectBytes } from "../read/rejects.ts"
 import type { Tally } from "./Tally.ts"
-import type { GivenOptions } from "./types.ts"
+import type { AnyOptions } from "./types.ts"
 
 interface Outlets {
   readonly output: Outlet | undefined
@@ -27,7 +27,7 @@ const write = (outlet: Outlet | undefined, bytes: Uint8Array): Effect.Effect<voi
 
 export const delivery = (
   { output, rejects }: Outlets,
-  { onBadLines, onProgress }: Pick<GivenOptions, "onBadLines" | "onProgress">,
+  { onBadLines, onProgress }: Pick<AnyOptions, "onBadLines" | "onProgress">,
   tally: Tally
 ): Delivery => ({
   send: (batch) =>
@@ -42,7 +42,7 @@ export const delivery = (
       if (tally.cutShort || badLines.length === 0) return
       if (diagnostics.length > 0) yield* onBadLines!(diagnostics)
       for (const [input, outlet] of rejects.entries()) {
-        const file = (tally.rejectsFiles[input] ??= { preamble: undefined })
+        const file = (tally.rejects[input] ??= { preamble: undefined })
         if (outlet) yield* write(outlet, rejectBytes(ofInput(badLines, input), file))
       }
     }),

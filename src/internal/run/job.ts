@@ -20,7 +20,7 @@ import { runner } from "./runner.ts"
 import { isPath, type Origin } from "./sequence.ts"
 import { tableRun } from "./tables.ts"
 import { Tally } from "./Tally.ts"
-import type { GivenOptions } from "./types.ts"
+import type { AnyOptions } from "./types.ts"
 
 export interface JobInput {
   readonly name: string
@@ -31,7 +31,7 @@ export interface JobInput {
 
 export interface Job {
   readonly plan: Plan
-  readonly options: GivenOptions
+  readonly options: AnyOptions
   /** One for each of the plan's. */
   readonly inputs: ReadonlyArray<JobInput>
   readonly tally: Tally
@@ -41,14 +41,14 @@ export interface Job {
 export const followedOf = (
   isOrdered: boolean,
   paths: ReadonlyArray<string>,
-  { compression, follow }: Pick<GivenOptions, "compression" | "follow">
+  { compression, follow }: Pick<AnyOptions, "compression" | "follow">
 ): Array<string> =>
   !follow ? [] : isOrdered ? paths.filter((path) => !isCompressed(path, compression)) : paths.slice(-1)
 
 /** The inputs, and then the tables. */
 const findInputs = (
   pipeline: AnyRunnable,
-  options: GivenOptions,
+  options: AnyOptions,
   tally: Tally
 ): Effect.Effect<Array<JobInput>, unknown> =>
   Effect.gen(function* () {
@@ -82,7 +82,7 @@ const findInputs = (
 const loadTable = (
   table: Table<unknown, any>,
   { files, name, rejects: path }: JobInput,
-  options: GivenOptions,
+  options: AnyOptions,
   whole: Tally
 ): Effect.Effect<LoadedTable, unknown, FileSystem> =>
   Effect.gen(function* () {
@@ -98,7 +98,7 @@ const loadTable = (
     return loaded()
   }).pipe(Effect.scoped)
 
-export const prepare = (pipeline: AnyRunnable, options: GivenOptions): Effect.Effect<Job, unknown, FileSystem> =>
+export const prepare = (pipeline: AnyRunnable, options: AnyOptions): Effect.Effect<Job, unknown, FileSystem> =>
   Effect.gen(function* () {
     const tally = new Tally()
     const settings = yield* settingsOf(pipeline, options.params)

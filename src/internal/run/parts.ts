@@ -4,23 +4,16 @@ import type { Scope } from "effect/Scope"
 import type { Tagged } from "../diagnostic/types.ts"
 import { LentLines, nothing } from "../execute/collector.ts"
 import { Executor } from "../execute/Executor.ts"
-import { type AnyPipeline, outputSyntax } from "../execute/pipeline.ts"
-import { TextSource } from "../read/TextSource.ts"
+import { outputSyntax } from "../execute/pipeline.ts"
+import type { Plan } from "../execute/plan.ts"
 import type { Setup } from "./engine.ts"
 import type { Feed } from "./Feed.ts"
 import { feedOf } from "./feeds.ts"
 import type { Job } from "./job.ts"
 import { add, type Tally } from "./Tally.ts"
-import type { AnyOptions, GivenOptions } from "./types.ts"
+import type { AnyOptions } from "./types.ts"
 
-export const setupOf = ({
-  countActions,
-  encoding,
-  maxLineBytes,
-  onBadLines,
-  output,
-  rejects
-}: GivenOptions): Setup => ({
+export const setupOf = ({ countActions, encoding, maxLineBytes, onBadLines, output, rejects }: AnyOptions): Setup => ({
   encoding,
   maxLineBytes,
   skip: onBadLines !== undefined,
@@ -30,8 +23,8 @@ export const setupOf = ({
 })
 
 export const executorFor = (
-  pipeline: Pick<AnyPipeline, "machine" | "output">,
-  options: GivenOptions,
+  pipeline: Pick<Plan, "machine" | "output">,
+  options: AnyOptions,
   tally: Tally,
   withHeader = true
 ): Executor<Uint8Array> => {
@@ -40,12 +33,6 @@ export const executorFor = (
   const collector = prints ? new LentLines(outputSyntax(pipeline.output), withHeader) : nothing
   return new Executor(pipeline.machine, collector, { onAction, skip })
 }
-
-export const sourceFor = (pipeline: AnyPipeline, options: AnyOptions): Effect.Effect<TextSource, never, Scope> =>
-  Effect.acquireRelease(
-    Effect.sync(() => new TextSource(pipeline.input.document, setupOf(options))),
-    (source) => Effect.sync(() => source.release())
-  )
 
 export const feedFor = ({ inputs, options, plan, tally }: Job): Effect.Effect<Feed, never, Scope> =>
   feedOf(

@@ -1,9 +1,7 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { Refused } from "../diagnostic/Refused.ts"
 import type { AnyRunnable } from "../execute/pipeline.ts"
-import { isSequential } from "../execute/plan.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
 import { runWhile } from "../io/runWhile.ts"
@@ -15,7 +13,7 @@ import { type Job, prepare } from "./job.ts"
 import { executorFor, feedFor, setupOf } from "./parts.ts"
 import { runner } from "./runner.ts"
 import { isPath } from "./sequence.ts"
-import type { GivenOptions, Summary } from "./types.ts"
+import type { AnyOptions, Summary } from "./types.ts"
 
 /** From start to end, with output files that appear whole or not at all. */
 const runThrough = (job: Job, engine: Engine | undefined): Effect.Effect<void, unknown, FileSystem | Scope> =>
@@ -48,21 +46,12 @@ const runThrough = (job: Job, engine: Engine | undefined): Effect.Effect<void, u
 
 export const run = (
   pipeline: AnyRunnable,
-  options: GivenOptions,
+  options: AnyOptions,
   engine?: Engine
 ): Effect.Effect<Summary, any, FileSystem> =>
   Effect.gen(function* () {
     const job = yield* prepare(pipeline, options)
     if (options.checkpoint === undefined && !options.follow) yield* runThrough(job, engine)
-    else {
-      if (!isSequential(pipeline) || pipeline.params)
-        return yield* new Refused({
-          message: "`checkpoint` and `follow` need a pipeline of one input, with no order or parameters"
-        })
-      const { document } = job.plan.inputs[0]!
-      const [input, rejects] = [job.inputs[0]!.files.filter(isPath), job.inputs[0]!.rejects]
-      const plain = { ...job.plan, _tag: "Pipeline" as const, input: { document }, order: undefined }
-      yield* runInPlace(plain, { ...options, input, rejects }, input, job.tally)
-    }
+    else yield* runInPlace(job)
     return job.tally.summary
   }).pipe(Effect.scoped)

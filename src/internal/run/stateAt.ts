@@ -12,7 +12,7 @@ import type { Feed } from "./Feed.ts"
 import { prepare } from "./job.ts"
 import { executorFor, feedFor } from "./parts.ts"
 import { runner } from "./runner.ts"
-import type { GivenOptions, Summary } from "./types.ts"
+import type { AnyOptions, Summary } from "./types.ts"
 
 interface Reached {
   readonly state: unknown
@@ -43,7 +43,7 @@ const until = (feed: Feed, isBeyond: (source: RecordSource) => boolean): Feed =>
 /** After line `last` of the last input, or at its end. A record of several lines counts once it has ended. */
 export const stateAt = (
   pipeline: AnyRunnable,
-  options: GivenOptions,
+  options: AnyOptions,
   last: number = Infinity
 ): Effect.Effect<Reached, unknown, FileSystem> =>
   Effect.gen(function* () {

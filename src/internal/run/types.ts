@@ -70,9 +70,4 @@ export interface Options<
   readonly onProgress?: ((summary: Summary) => void) | undefined
 }
 
-export type GivenOptions = Options<any, unknown>
-
-export type AnyOptions = Omit<GivenOptions, "input" | "rejects"> & {
-  readonly input: ReadonlyArray<string>
-  readonly rejects?: string | undefined
-}
+export type AnyOptions = Options<any, unknown>

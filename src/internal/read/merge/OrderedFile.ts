@@ -20,7 +20,7 @@ export interface FileParts {
   readonly text: TextSource
   /** For a run that saves: where its feed stands. */
   readonly cursor?: (() => unknown) | undefined
-  readonly restart?: Restart | undefined
+  readonly restart?: Omit<Restart, "cursor"> | undefined
 }
 
 export interface Policy extends Ordering {

@@ -5,15 +5,16 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Scope } from "effect/Scope"
 import type { Refused } from "../../diagnostic/Refused.ts"
-import type { AnyPipeline } from "../../execute/pipeline.ts"
+import { type Plan, SOLE } from "../../execute/plan.ts"
 import { lock } from "../../io/lock.ts"
 import { statOrNothing } from "../../io/paths.ts"
+import type { Job } from "../job.ts"
 import type { Tally } from "../Tally.ts"
 import type { AnyOptions } from "../types.ts"
 import { Digest } from "./Digest.ts"
 import { read, type Saved, write } from "./file.ts"
 import { withFrames } from "./frames.ts"
-import type { Header, Terms } from "./header.ts"
+import type { Header, SavedRejects, Terms } from "./header.ts"
 import { checkWritten, mismatch } from "./resume.ts"
 import { replay } from "./sample.ts"
 import { fromStored, upgradeFrom, upgradeKey } from "./schema.ts"
@@ -26,17 +27,21 @@ export interface Checkpoint {
   readonly path: string
   /** What it holds, if it exists. The sample is left out where the state is to be upgraded. */
   readonly header: Header | undefined
-  /** The hashes of what the output and the rejects file are to keep. */
+  /** The hashes of what the output and each input's rejects file are to keep. */
   readonly output: Digest
-  readonly rejects: Digest
+  readonly rejects: ReadonlyArray<{ readonly digest: Digest; readonly saved?: SavedRejects | undefined }>
   /** Sets the saved state, or else checks that the first one can be saved. */
   readonly load: (state: StateHolder) => Work<void>
   readonly save: (progress: Omit<Header, "terms">, state: StateHolder) => Effect.Effect<void, PlatformError | Refused>
 }
 
-const checkRejects = (path: string, header: Header, { onBadLines, rejects }: AnyOptions): Work<Digest> =>
+const checkRejects = (
+  path: string,
+  saved: SavedRejects | undefined,
+  rejects: string | undefined,
+  { onBadLines }: AnyOptions
+): Work<Digest> =>
   Effect.gen(function* () {
-    const saved = header.rejects[0]
     // A run that stops at bad lines has no rejects to lose.
     if (saved === undefined || onBadLines === undefined) return new Digest()
     const storage = rejects === undefined ? "no" : storageOf(rejects)
@@ -47,7 +52,7 @@ const checkRejects = (path: string, header: Header, { onBadLines, rejects }: Any
     )
   })
 
-const restore = (path: string, pipeline: AnyPipeline, { header, stateInto }: Saved, holder: StateHolder): Work<void> =>
+const restore = (path: string, pipeline: Plan, { header, stateInto }: Saved, holder: StateHolder): Work<void> =>
   Effect.gen(function* () {
     const upgrade = upgradeFrom(pipeline, header.terms.rules, path)
     const stored = yield* stateInto(upgrade || pipeline.stateSchema ? [] : holder.sinks)
@@ -64,8 +69,7 @@ const restore = (path: string, pipeline: AnyPipeline, { header, stateInto }: Sav
 /** Takes the lock, and checks everything but the inputs. It changes no file. */
 export const openCheckpoint = (
   path: string,
-  pipeline: AnyPipeline,
-  options: AnyOptions,
+  { inputs, options, plan: pipeline }: Job,
   terms: Terms
 ): Work<Checkpoint> =>
   Effect.gen(function* () {
@@ -75,7 +79,14 @@ export const openCheckpoint = (
     if (statOrNothing(path) === undefined) {
       const load: Checkpoint["load"] = (state) =>
         withFrames(pipeline, state, (frames) => Effect.sync(() => void Array.from(frames, () => {})))
-      return { path, header: undefined, output: new Digest(), rejects: new Digest(), load, save }
+      return {
+        path,
+        header: undefined,
+        output: new Digest(),
+        rejects: inputs.map(() => ({ digest: new Digest() })),
+        load,
+        save
+      }
     }
 
     const saved = yield* read(path)
@@ -96,11 +107,19 @@ export const openCheckpoint = (
       return yield* mismatch(path, cause)
     }
     const output = yield* checkWritten(path, "output", options.output!, header.output)
-    const rejects = yield* checkRejects(path, header, options)
+    const rejects = yield* Effect.forEach(inputs, (input) => {
+      const own = header.rejects.find((one) => (one.input ?? SOLE) === input.name)
+      return Effect.map(checkRejects(path, own, input.rejects, options), (digest) => ({ digest, saved: own }))
+    })
     return { path, header, output, rejects, load: (state) => restore(path, pipeline, saved, state), save }
   })
 
-export const totalsOf = ({ summary }: Tally): Header["totals"] => {
-  const { badLines, escapedFormulas, ignored, lines, outputs } = summary
-  return { lines, ignored, outputs, escapedFormulas, badLines: Object.entries(badLines) }
-}
+/** Tables are left out, as every run reads them again. */
+export const totalsOf = ({ badLines, escapedFormulas, ignored, inputs, lines, outputs }: Tally): Header["totals"] => ({
+  lines,
+  linesByInput: inputs.length > 0 ? inputs.map((own) => own.lines) : undefined,
+  ignored,
+  outputs,
+  escapedFormulas,
+  badLines: Array.from(badLines, ([tag, { count }]) => [tag, count])
+})

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { checkRoom } from "../../execute/heap.ts"
-import type { AnyPipeline } from "../../execute/pipeline.ts"
+import type { Common } from "../../execute/pipeline.ts"
 import { flatten, Unsaveable } from "./flatten.ts"
 import { toStored } from "./schema.ts"
 import type { StateHolder } from "./state.ts"
@@ -19,7 +19,7 @@ function* framesOf(stored: unknown): Generator {
 
 /** Gives the state's frames to `use`, and turns what cannot be saved into a refusal. */
 export const withFrames = <A, E, R>(
-  pipeline: AnyPipeline,
+  pipeline: Common<any, unknown>,
   state: StateHolder,
   use: (frames: Iterable<unknown>) => Effect.Effect<A, E, R>
 ): Effect.Effect<A, E | Refused, R> => {

@@ -93,6 +93,29 @@ export const SavedInput = Schema.Struct({
 })
 export type SavedInput = typeof SavedInput.Type
 
+/** What a merge by time needs besides the place of each file. */
+const SavedMerge = Schema.Struct({
+  /** The time and the file of the last record that has had its turn. */
+  time: Schema.NullOr(Schema.Finite),
+  file: natural,
+  files: Schema.Array(
+    Schema.Struct({
+      path: Schema.String,
+      /** Up to the file's place. */
+      mark: Schema.NullOr(Schema.Finite),
+      lines: natural,
+      ignored: natural,
+      /** Of the records after it: how many had been parsed, how many of those had had their turn, and their hash. */
+      parsed: natural,
+      released: natural,
+      sha256: Schema.String,
+      /** Those, counted from 0, that came too late for their place and are yet to be reported. */
+      overdue: Schema.Array(natural)
+    })
+  )
+})
+export type SavedMerge = typeof SavedMerge.Type
+
 const SavedRejects = Schema.Struct({
   input: Schema.optional(Schema.String),
   storage: Storage,
@@ -110,13 +133,13 @@ export const Counts = Schema.Array(Schema.Tuple(Schema.String, natural))
 export const Header = Schema.Struct({
   terms: Terms,
   inputs: Schema.Array(SavedInput),
-  /** What a merge by time needs to carry on. */
-  merge: Schema.optional(Schema.Unknown),
+  merge: Schema.optional(SavedMerge),
   sample: Schema.optional(Sample),
   output: Prefix,
   rejects: Schema.Array(SavedRejects),
   totals: Schema.Struct({
     lines: natural,
+    linesByInput: Schema.optional(Schema.Array(natural)),
     ignored: natural,
     outputs: natural,
     escapedFormulas: natural,

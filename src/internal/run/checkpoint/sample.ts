@@ -6,10 +6,11 @@ import { createHash, type Hash } from "node:crypto"
 import { Encoder } from "@msgpack/msgpack"
 import * as Effect from "effect/Effect"
 import type { Refused } from "../../diagnostic/Refused.ts"
-import type { AnyPipeline } from "../../execute/pipeline.ts"
+import type { Plan } from "../../execute/plan.ts"
 import { LF } from "../../text/bytes.ts"
 import type { Head } from "../follow/tracked.ts"
-import { executorFor, sourceFor } from "../parts.ts"
+import { textSource } from "../feeds.ts"
+import { executorFor, setupOf } from "../parts.ts"
 import { Tally } from "../Tally.ts"
 import type { AnyOptions } from "../types.ts"
 import type { Header, Sample } from "./header.ts"
@@ -18,7 +19,7 @@ import { withFrames } from "./frames.ts"
 
 /** `printed` has had the outputs of `text`, which has left `state`. */
 const sampleOf = (
-  pipeline: AnyPipeline,
+  pipeline: Plan,
   text: Uint8Array,
   printed: Hash,
   state: StateHolder
@@ -32,14 +33,10 @@ const sampleOf = (
   )
 
 /** Runs the lines on a machine of its own. Undefined if they stop it. */
-export const replay = (
-  pipeline: AnyPipeline,
-  options: AnyOptions,
-  text: Uint8Array
-): Effect.Effect<Sample | undefined> =>
+export const replay = (pipeline: Plan, options: AnyOptions, text: Uint8Array): Effect.Effect<Sample | undefined> =>
   Effect.gen(function* () {
     const skipping = { ...options, onBadLines: () => Effect.void, countActions: false }
-    const source = yield* sourceFor(pipeline, skipping)
+    const source = yield* textSource(pipeline.inputs[0]!.document, setupOf(skipping))
     const executor = executorFor(pipeline, skipping, new Tally())
     const printed = createHash("sha256")
     source.feed(text)
@@ -56,10 +53,10 @@ export class Sampler {
   sample: Sample | undefined
   /** Undefined once the run is past its first lines. */
   private printed: Hash | undefined
-  private readonly pipeline: AnyPipeline
+  private readonly pipeline: Plan
   private readonly options: AnyOptions
 
-  constructor(pipeline: AnyPipeline, options: AnyOptions, header: Header | undefined) {
+  constructor(pipeline: Plan, options: AnyOptions, header: Header | undefined) {
     this.pipeline = pipeline
     this.options = options
     this.sample = header?.sample

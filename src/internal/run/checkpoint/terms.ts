@@ -3,16 +3,16 @@ import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
-import type { Framer } from "../../read/Framer.ts"
+import type { TextSource } from "../../read/TextSource.ts"
 import { type Compression, compressionOf } from "../../io/compression.ts"
 import { attempt } from "../../io/errors.ts"
 import type { AnyOptions } from "../types.ts"
-import type { AnyPipeline } from "../../execute/pipeline.ts"
+import type { Plan } from "../../execute/plan.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
 import type { Storage, Terms } from "./header.ts"
 
 const rulesOf = (
-  { name, version }: AnyPipeline,
+  { name, version }: Plan,
   sources: ReadonlyArray<string> = []
 ): Effect.Effect<string, PlatformError | Refused> =>
   Effect.gen(function* () {
@@ -34,17 +34,25 @@ export const storageOf = (path: string, given?: Compression): Storage => {
   return compression === "none" ? "plain" : compression
 }
 
+const listed = (values: Readonly<Record<string, string>>, show: (value: string) => string): string | undefined =>
+  Object.keys(values)
+    .toSorted()
+    .map((name) => `${name}=${show(values[name]!)}`)
+    .join(", ") || undefined
+
 export const termsOf = (
-  pipeline: AnyPipeline,
+  pipeline: Plan,
   { output, outputCompression, sources }: AnyOptions,
-  { label, maxLineBytes }: Framer
+  texts: ReadonlyArray<TextSource>
 ): Effect.Effect<Terms, PlatformError | Refused> =>
   Effect.map(rulesOf(pipeline, sources), (rules) => ({
     pipeline: pipeline.name,
     rules,
-    encoding: label.name,
-    maxLineBytes,
-    output: storageOf(output!, outputCompression)
+    encoding: [...new Set(texts.map(({ framer }) => framer.label.name))].join(" and "),
+    maxLineBytes: texts[0]!.framer.maxLineBytes,
+    output: storageOf(output!, outputCompression),
+    params: listed(pipeline.params, (text) => (/^[\w.:+-]+$/.test(text) ? text : JSON.stringify(text))),
+    tables: listed(pipeline.tables, (sha256) => sha256.slice(0, 16))
   }))
 
 const wording: { readonly [Name in keyof Terms]-?: (value: Terms[Name]) => string } = {
@@ -54,7 +62,7 @@ const wording: { readonly [Name in keyof Terms]-?: (value: Terms[Name]) => strin
   maxLineBytes: (limit) => `\`maxLineBytes\` ${limit}`,
   output: (kind) => `a ${kind} output`,
   params: (values) => (values ? `the parameters ${values}` : "no parameters"),
-  tables: (hashes) => (hashes ? `the tables ${hashes}` : "no tables")
+  tables: (hashes) => (hashes ? `tables whose contents hash to ${hashes}` : "no tables")
 }
 
 export const firstDifference = (saved: Terms, now: Terms): string | undefined => {
