@@ -1,0 +1,111 @@
+/**
+ * Reads lines in their usual spelling, in one pass and by generated code. It stops at any other line, which is left to
+ * the general scanner, and tries less and less often where it is of no use.
+ */
+import { AT_BREAK, GIVE_UP, IGNORE, LineCode, SEEK_BREAK } from "../format/onePass/LineCode.ts"
+import { Vocabulary } from "../format/onePass/Vocabulary.ts"
+import type { Block, Syntax } from "../format/syntax/Syntax.ts"
+import { textAt } from "../text/bytes.ts"
+import type { Reader } from "./Reader.ts"
+import type { Accept } from "./RecordSource.ts"
+
+/** Gives true if it stands at a record that was not accepted. It takes no more than `most` records. */
+type Loop = (block: Block, accept: Accept, tally: { ignored: number }, most: number) => boolean
+
+/** A short input is over before compiling would pay. */
+const FIRST_REST = 16
+const LONGEST_REST = 255
+/** The limits on a line's values cannot be reached in a block of this size. */
+const LARGEST_BLOCK = 1 << 20
+/** V8 does not optimise a function much longer than this. */
+const LONGEST_SOURCE = 150_000
+const MOST_COMPILED = 64
+
+const compile = (reader: Reader, syntax: Syntax, variant: object, vocabulary: Vocabulary): Loop | undefined => {
+  const { ignores = [], onePass, spansLines } = syntax
+  const code = new LineCode(
+    reader.place,
+    vocabulary,
+    ignores.some(({ otherKinds }) => otherKinds) && syntax.otherKind === undefined
+  )
+  const body = onePass!.line(code, variant)
+  if (body === undefined || body.replace(/\s+/g, "").length > LONGEST_SOURCE) return undefined
+  const [self, place, cells] = [code.bind(reader), code.bind(reader.place), code.bind(reader.cells)]
+  const patterns = ignores.flatMap(({ matching }) => (matching ? `${code.bind(matching)}.test(whole)` : []))
+  const unmatched = `${SEEK_BREAK}
+    const whole = ${code.bind(textAt)}(bytes, line, at)
+    if (${patterns.join(" || ")}) ${spansLines ? GIVE_UP : `{ if (whole.trim() === "") ${GIVE_UP}; ${IGNORE} }`}
+    at = line`
+  return code.build(
+    "{ text, end }, accept, tally, most",
+    `const { bytes, view } = text, { settled } = ${place}
+    const mark = settled.decimalMark === "." ? 46 : settled.decimalMark === "," ? 44 : 0
+    let at = ${self}.position
+    usual: while (at < end && most !== 0) {
+      const line = at
+      let action, start = 0, c = 0, n = 0, word = 0, hash = 0, number = 0
+      if (bytes[at] === 0xef && bytes[at + 1] === 0xbb) ${GIVE_UP}
+      record: {
+        ${code.declarations}
+        ${patterns.length > 0 ? unmatched : ""}
+        ${body}
+      }
+      // What a value settles for the rest of its file is for the general scanner to keep or take back.
+      if (!${AT_BREAK} || ${place}.settled !== settled) ${GIVE_UP}
+      if (action === undefined) tally.ignored++
+      else {
+        ${cells}.end = at
+        if (!accept(action)) return true
+        if (most > 0) { most--; ${place}.records++ }
+      }
+      ${self}.position = at += bytes[at] === 13 && at + 1 < end && bytes[at + 1] === 10 ? 2 : 1
+      ${place}.line++
+    }
+    ${place}.settled = settled
+    return false`
+  )
+}
+
+export class UsualLines {
+  /** How many more lines go straight to the general scanner. */
+  resting = FIRST_REST
+  private nextRest = 0
+  private readonly reader: Reader
+  private vocabulary: Vocabulary | undefined = undefined
+  private readonly compiled = new Map<string, Loop | undefined>()
+  private readonly known = new WeakMap<object, Loop | undefined>()
+  private variant: object | undefined = undefined
+  private loop: Loop | undefined = undefined
+
+  constructor(reader: Reader) {
+    this.reader = reader
+  }
+
+  /** `most` is negative for any number. */
+  read(block: Block, accept: Accept, tally: { ignored: number }, most: number): boolean {
+    const { reader } = this
+    const { place, position } = reader
+    const section = reader.document[place.section]!
+    const { onePass } = section.syntax
+    const variant = onePass?.variant ? onePass.variant(place) : onePass && section
+    if (variant !== this.variant) this.loop = variant && this.loopFor(section.syntax, variant)
+    this.variant = variant
+    const isHeld = this.loop !== undefined && block.end <= LARGEST_BLOCK && this.loop(block, accept, tally, most)
+    if (isHeld || reader.position > position) this.nextRest = 0
+    else {
+      this.resting = this.nextRest >> 2
+      this.nextRest = Math.min(this.nextRest * 2 + 1, LONGEST_REST * 4)
+    }
+    return isHeld
+  }
+
+  private loopFor(syntax: Syntax, variant: object): Loop | undefined {
+    const { compiled, known, reader } = this
+    // Only a table's header differs from file to file.
+    const key = JSON.stringify([reader.place.section, { ...reader.place.header, line: 0 }])
+    if (!known.has(variant) && !compiled.has(key) && compiled.size < MOST_COMPILED) {
+      compiled.set(key, compile(reader, syntax, variant, (this.vocabulary ??= new Vocabulary())))
+    }
+    return compiled.get(key)
+  }
+}
