@@ -14,7 +14,7 @@ export interface Target {
   reference(text: string): Expected
 }
 
-const noise = [
+export const noise = [
   ...Array.from('"""\\,;:|.-+eE019 \t\u00a0\u3000\n\r{}[]xu/TZ\0\x0b\x7f\u0301\ufeff\u2028àĀ日😀'),
   "\r\n",
   '""',

@@ -10,6 +10,8 @@ import type { Count, Place, ReadRecord } from "../format/syntax/Syntax.ts"
 import { afterBreak, COMMA, LF, isContinuation, skipBlanks, skipMarks, trimBlanks } from "../text/bytes.ts"
 import { plural } from "../text/escape.ts"
 import type { CheckedBlock } from "./Framer.ts"
+import type { Accept } from "./RecordSource.ts"
+import { UsualLines } from "./UsualLines.ts"
 
 export const startPlace = (): Place => ({
   line: 1,
@@ -52,6 +54,7 @@ export class Reader {
   readonly document: Document
   readonly maxRecordBytes: number
   private readonly readers: ReadonlyArray<ReadRecord>
+  private readonly usual = new UsualLines(this)
   private readRecord: ReadRecord
   private countsGiven: ReadonlyArray<string> = []
   /** How many records the current section has; -1 for any number. */
@@ -86,6 +89,20 @@ export class Reader {
     this.bookmark = next
     this.position = next.position
     this.reset(next.source, next.place)
+  }
+
+  /** Hands over usual lines for as long as they come. True if it stands at one that was not accepted. */
+  readUsual(block: CheckedBlock, accept: Accept, tally: { ignored: number }): boolean {
+    const { cells, size, usual } = this
+    if (usual.resting > 0) return (usual.resting--, false)
+    // The last record of a section is left to `advance`, which moves on to the next.
+    const most = size < 0 ? -1 : size - this.place.records - 1
+    if (!block.valid || (size >= 0 && most <= 0)) return false
+    cells.problem = undefined
+    cells.incomplete = cells.ignored = false
+    cells.breaks = 0
+    this.isRecord = true
+    return usual.read(block, accept, tally, most)
   }
 
   /** The next action. Without one, see `cells.problem` and `cells.incomplete`; with neither, the line yields nothing. */

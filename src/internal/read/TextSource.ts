@@ -217,6 +217,8 @@ export class TextSource implements RecordSource {
     const { reader } = this
     const { cells } = reader
     while (reader.position < block.end) {
+      if (reader.readUsual(block, accept, this)) return "held"
+      if (reader.position >= block.end) break
       const action = reader.read(block)
       if (action !== undefined) {
         if (!accept(action)) return "held"

@@ -101,11 +101,12 @@ export class UsualLines {
 
   private loopFor(syntax: Syntax, variant: object): Loop | undefined {
     const { compiled, known, reader } = this
+    if (known.has(variant)) return known.get(variant)
     // Only a table's header differs from file to file.
     const key = JSON.stringify([reader.place.section, { ...reader.place.header, line: 0 }])
-    if (!known.has(variant) && !compiled.has(key) && compiled.size < MOST_COMPILED) {
+    if (!compiled.has(key) && compiled.size < MOST_COMPILED) {
       compiled.set(key, compile(reader, syntax, variant, (this.vocabulary ??= new Vocabulary())))
     }
-    return compiled.get(key)
+    return known.set(variant, compiled.get(key)).get(variant)
   }
 }

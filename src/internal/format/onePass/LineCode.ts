@@ -93,7 +93,8 @@ export const stands = (literal: string | Uint8Array): string => {
   return `(${tests.join(" && ") || "true"})`
 }
 
-export const pass = (literal: string): string => `if (!${stands(literal)}) ${GIVE_UP}\nat += ${Buffer.byteLength(literal)}`
+export const pass = (literal: string): string =>
+  `if (!${stands(literal)}) ${GIVE_UP}\nat += ${Buffer.byteLength(literal)}`
 
 /** The top bit of the first byte of `word` that is a stop, and of none before it. */
 export const marks = ({ beyondAscii, bytes }: Stops): string => {

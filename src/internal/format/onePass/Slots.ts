@@ -1,6 +1,6 @@
 /** For syntaxes whose cells have names or places, and so may come before the keyword that says what they are. */
 import { isDeepStrictEqual } from "node:util"
-import { type Shape, withoutOptional } from "../field/shape.ts"
+import type { Shape } from "../field/shape.ts"
 import type { Line } from "../syntax/Syntax.ts"
 import { build, GIVE_UP, IGNORE, type LineCode, type ReadCell } from "./LineCode.ts"
 import { emptyValue, keywordField } from "./value.ts"
@@ -17,7 +17,9 @@ export interface Slot {
 
 const essence = (shape: Shape): unknown => {
   if (shape.kind === "optional") return { ...shape, item: essence(shape.item) }
-  return shape.kind === "scalar" && !/custom|schema/.test(shape.spec.name) ? [shape.spec, shape.expected] : shape
+  return shape.kind === "scalar" && !/custom|schema/.test(shape.spec.name)
+    ? [shape.spec, shape.expected, shape.keywords]
+    : shape
 }
 
 export class Slots<Key> {
@@ -25,9 +27,17 @@ export class Slots<Key> {
   private readonly code: LineCode
   private readonly lines: ReadonlyArray<Line>
   private readonly keyOf: (name: string, line: Line) => Key
-  private readonly kind: Slot | undefined
+  private readonly absent: typeof emptyValue
+  readonly kind: Slot | undefined
 
-  constructor(code: LineCode, lines: ReadonlyArray<Line>, tagName: string | undefined, keyOf: Slots<Key>["keyOf"]) {
+  constructor(
+    code: LineCode,
+    lines: ReadonlyArray<Line>,
+    tagName: string | undefined,
+    keyOf: Slots<Key>["keyOf"],
+    absent = emptyValue
+  ) {
+    this.absent = absent
     this.code = code
     this.lines = lines
     this.keyOf = keyOf
@@ -40,15 +50,10 @@ export class Slots<Key> {
       if (this.all.has(key)) continue
       const own = uses.filter((use) => use.key === key)
       const isAlike = own.every((use) => isDeepStrictEqual(essence(use.shape), essence(shape)))
-      const empty = isAlike ? emptyValue(code, shape) : "-1"
+      const empty = isAlike ? absent(code, shape) : "-1"
       const mayLack = empty !== "undefined" || own.length < lines.length || code.ignoresOthers
       this.all.set(key, { name, shape: isAlike ? shape : undefined, variable: code.variable(empty), mayLack })
     }
-  }
-
-  /** Whether every field is one cell, with a value in it or without. */
-  get areScalars(): boolean {
-    return this.lines.every(({ fields }) => fields.every(([, shape]) => withoutOptional(shape).kind === "scalar"))
   }
 
   /** Statements that make the action, once every cell has been passed. `ignoring` runs first for another kind. */
@@ -60,7 +65,7 @@ export class Slots<Key> {
         const { shape: shared, variable } = slotOf(name)
         if (shared !== undefined) return []
         const read = code.bind(reader(shape, keyOf(name, line)))
-        return `${variable} = ${variable} < 0 ? ${emptyValue(code, shape)} : ${read}(text, ${variable})`
+        return `${variable} = ${variable} < 0 ? ${this.absent(code, shape)} : ${read}(text, ${variable})`
       })
       return `${late.join("\n")}\n${build(line, (name) => slotOf(name).variable)}`
     }

@@ -3,17 +3,27 @@ import { BACKSLASH, includesByte, isBreak, trimBlanks } from "../../text/bytes.t
 import { seek as seekByte, spread } from "../../text/seek.ts"
 import type { Read } from "../../text/Text.ts"
 import { canVanish, type Scalar, type Shape } from "../field/shape.ts"
-import { cellReader, type Dialect } from "../syntax/builder.ts"
 import { unquoting } from "../syntax/csvCells.ts"
 import { cellsOf, type CsvDialect, separation } from "../syntax/csvDialect.ts"
 import { headerClues } from "../syntax/csvRepeats.ts"
 import { type Separation, skipPadding } from "../syntax/scanSeparated.ts"
 import type { CsvHeader } from "../syntax/Syntax.ts"
-import { AT_BREAK, GIVE_UP, type LineCode, type OnePass, pass, reached, type ReadCell, seek, stands } from "./LineCode.ts"
+import {
+  AT_BREAK,
+  GIVE_UP,
+  type LineCode,
+  type OnePass,
+  pass,
+  reached,
+  type ReadCell,
+  seek,
+  stands
+} from "./LineCode.ts"
 import { isAmongRows, onlyRows } from "./margins.ts"
+import { mayHold } from "./mayHold.ts"
 import { bareEnd } from "./positional.ts"
 import { type Slot, Slots } from "./Slots.ts"
-import { type Cell, value } from "./value.ts"
+import { type Cell, ownReader, value } from "./value.ts"
 
 /** Any cell that stays on its line, but for one with a backslash escape. */
 const anyCell =
@@ -36,25 +46,12 @@ const anyCell =
     return read(text, from, to)
   }
 
-/** Whether a line may hold these letters and digits once it is in lower case. */
-const mayHold = (bytes: Uint8Array, start: number, end: number, word: Uint8Array): boolean => {
-  for (let at = start; at < end; at++) {
-    let length = 0
-    while (length < word.length && (bytes[at + length]! | 0x20) === word[length]) length++
-    // The dotted capital I and the Kelvin sign have ASCII in their lower case.
-    const next = bytes[at + length]
-    if (length === word.length || next === 0xc4 || next === 0xe2) return true
-  }
-  return false
-}
-
 /** A test that is passed by every line that might be a header, or name a separator, and by few others. */
 const headerTest = (clues: ReadonlyArray<ReadonlyArray<string>>) => {
-  const groups = clues.map((words) => words.map((word) => Buffer.from(/[a-z\d]+/.exec(word)?.[0] ?? "")))
-  const sep = Buffer.from("ep")
+  const groups = clues.map((words) => words.map(mayHold))
+  const sep = mayHold("ep")
   return (bytes: Uint8Array, start: number, end: number): boolean =>
-    groups.every((words) => words.some((word) => mayHold(bytes, start, end, word))) ||
-    mayHold(bytes, start + 1, Math.min(end, start + 4), sep)
+    groups.every((words) => words.some((test) => test(bytes, start, end))) || sep(bytes, start + 1, start + 3)
 }
 
 const row = (code: LineCode, dialect: CsvDialect, header: CsvHeader): string | undefined => {
@@ -69,9 +66,12 @@ const row = (code: LineCode, dialect: CsvDialect, header: CsvHeader): string | u
   const notation = separator === ";" ? "semicolon" : "lenient"
   const first = rules.separator[0]!
   const reader = (shape: Shape): ReadCell => {
-    const own = (scalar: Scalar): Read =>
-      unquoting(scalar.reader(notation, code.place), rules, scalar.type === "text" || scalar.type === "rest")
-    return anyCell(cellReader({ reader: own } as Dialect, shape, ""), rules)
+    return anyCell(
+      ownReader(code, shape, notation, (read, own) =>
+        unquoting(read, rules, own.type === "text" || own.type === "rest")
+      ),
+      rules
+    )
   }
   const skipper = anyCell(() => undefined, rules)
 

@@ -1,18 +1,30 @@
 /** Usual lines of JSON: properties in any order, with at most one space after a colon or comma. */
 import { BACKSLASH, QUOTE } from "../../text/bytes.ts"
-import { isString, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
+import { type Fields, isString, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
 import { cellReader } from "../syntax/builder.ts"
 import { Cells } from "../syntax/Cells.ts"
-import { Branch, type Step } from "../syntax/jsonPaths.ts"
+import type { Step } from "../syntax/jsonOptions.ts"
+import { Branch } from "../syntax/jsonPaths.ts"
 import { JsonScanner } from "../syntax/JsonScanner.ts"
 import { dialect } from "../syntax/jsonValues.ts"
 import type { Line } from "../syntax/Syntax.ts"
-import { GIVE_UP, type LineCode, type OnePass, pass, properties, reached, type ReadCell, seek, stands } from "./LineCode.ts"
+import {
+  GIVE_UP,
+  type LineCode,
+  type OnePass,
+  pass,
+  properties,
+  reached,
+  type ReadCell,
+  seek,
+  stands
+} from "./LineCode.ts"
 import { type Slot, Slots } from "./Slots.ts"
 import { type Cell, emptyValue, value } from "./value.ts"
 
 const SPACE = "if (bytes[at] === 32) at++"
 const NULL = 0x6e
+/** Of what is read in line. Any other value is taken to lie this deep, which errs towards giving up. */
 const MOST_DEPTH = 32
 
 const inQuotes: Cell = {
@@ -38,11 +50,11 @@ class JsonCode {
   }
 
   /** Any value, by the general scanner. */
-  reader(shape: Shape | undefined, depth = MOST_DEPTH): ReadCell {
+  reader(shape: Shape | undefined): ReadCell {
     const { scanner } = this
     const read = shape && cellReader(dialect(new Cells(), { scanner, place: this.code.place }), shape, "")
     return (text, start) => {
-      const end = (reached.end = scanner.alone(text, start, depth))
+      const end = (reached.end = scanner.alone(text, start, MOST_DEPTH))
       return end < 0 ? undefined : read?.(text, start, text.bytes[start] === NULL ? start : end)
     }
   }
@@ -52,9 +64,7 @@ class JsonCode {
     const { children, isArray } = branch
     const cases = [...children].map(([step, child]) => {
       const read =
-        child instanceof Branch
-          ? `if (${stands("null")}) at += 4\nelse { ${this.branch(child)} }`
-          : this.member(child)
+        child instanceof Branch ? `if (${stands("null")}) at += 4\nelse { ${this.branch(child)} }` : this.member(child)
       if (isArray) return `if (index === ${step}) { ${read} }`
       const name = Buffer.from(`${JSON.stringify(step)}:`)
       const isSeen = this.code.variable("false")
@@ -102,11 +112,10 @@ class JsonCode {
   private member({ mayLack, name, shape, variable }: Slot): string {
     if (shape === undefined) return `${variable} = at\n${this.skip()}`
     const item = withoutOptional(shape)
-    const usual = item.kind === "scalar" ? this.scalar(variable, name, shape) : this.nested(variable, item)
-    return `cell: {
+    return `${item.kind === "struct" ? `if (bytes[at] === 123) { ${this.struct(variable, item.fields)} } else` : ""} cell: {
       const from = at
       ${mayLack ? `if (${stands("null")}) { at += 4; break cell }` : ""}
-      ${usual}
+      ${item.kind === "scalar" ? this.scalar(variable, name, shape) : ""}
       ${this.code.outOfLine(variable, this.reader(shape), "from")}
     }`
   }
@@ -117,26 +126,25 @@ class JsonCode {
     if (isString(scalar)) {
       return `if (bytes[at++] === 34) { ${value(code, variable, name, shape, inQuotes, "at++\nbreak cell")} }`
     }
-    if (scalar.type !== "boolean") return value(code, variable, name, scalar, { ...literal, inlineOnly: true }, "break cell")
-    const words = [true, false].map((own) => `if (${stands(`${own}`)}) { ${variable} = ${own}; at += ${`${own}`.length}; break cell }`)
+    if (scalar.type !== "boolean")
+      return value(code, variable, name, scalar, { ...literal, onlyForms: true }, "break cell")
+    const words = [true, false].map(
+      (own) => `if (${stands(`${own}`)}) { ${variable} = ${own}; at += ${`${own}`.length}; break cell }`
+    )
     return words.join("\n")
   }
 
-  private nested(variable: string, item: Shape): string {
-    if (item.kind !== "struct" || item.fields.length === 0) return ""
+  private struct(variable: string, fields: Fields): string {
     const { code } = this
     const branch = new Branch<Slot>()
-    for (const [name, shape] of item.fields) {
+    for (const [name, shape] of fields) {
       const empty = absentValue(code, shape)
       branch.add([name], { name: "", shape, variable: code.variable(empty), mayLack: empty !== "undefined" })
     }
     const valueOf = (name: string): string => (branch.children.get(name) as Slot).variable
-    return `if (bytes[at] === 123) {
-      ${this.branch(branch)}
-      ${item.fields.map(([name]) => `if (${valueOf(name)} === undefined) ${GIVE_UP}`).join("\n")}
-      ${variable} = { ${properties(item.fields, valueOf)} }
-      break cell
-    }`
+    return `${this.branch(branch)}
+      ${fields.map(([name]) => `if (${valueOf(name)} === undefined) ${GIVE_UP}`).join("\n")}
+      ${variable} = { ${properties(fields, valueOf)} }`
   }
 }
 

@@ -2,13 +2,12 @@
 import { BACKSLASH, includesByte, isBreak, QUOTE, SPACE } from "../../text/bytes.ts"
 import { seek as seekByte, spread } from "../../text/seek.ts"
 import type { Read } from "../../text/Text.ts"
-import type { Scalar, Shape } from "../field/shape.ts"
-import { cellReader, type Dialect } from "../syntax/builder.ts"
+import type { Shape } from "../field/shape.ts"
 import { readUnescaped } from "../syntax/logEscapes.ts"
 import type { Line } from "../syntax/Syntax.ts"
 import { GIVE_UP, type OnePass, pass, reached, type ReadCell, seek, stands } from "./LineCode.ts"
 import { type Slot, Slots } from "./Slots.ts"
-import { type Cell, value } from "./value.ts"
+import { type Cell, ownReader, value } from "./value.ts"
 
 const EQUALS = 0x3d
 
@@ -30,19 +29,17 @@ const anyValue =
     }
   }
 
+const unescaping =
+  (read: Read): Read =>
+  (text, start, end) =>
+    text.bytes[start - 1] === QUOTE && includesByte(text.bytes, start, end, BACKSLASH)
+      ? readUnescaped(read, text.bytes, start, end)
+      : read(text, start, end)
+
 export const logfmtInOnePass = (lines: ReadonlyArray<Line>, tagName: string | undefined): OnePass => ({
   line: (code) => {
     const slots = new Slots(code, lines, tagName, (name) => name)
-    const reader = (shape: Shape): ReadCell => {
-      const unescaping = (scalar: Scalar): Read => {
-        const read = scalar.reader("strict", code.place)
-        return (text, start, end) =>
-          text.bytes[start - 1] === QUOTE && includesByte(text.bytes, start, end, BACKSLASH)
-            ? readUnescaped(read, text.bytes, start, end)
-            : read(text, start, end)
-      }
-      return anyValue(cellReader({ reader: unescaping } as Dialect, shape, ""))
-    }
+    const reader = (shape: Shape): ReadCell => anyValue(ownReader(code, shape, "strict", unescaping))
     const skip = `if (bytes[at] !== 34) { ${seek(bare.stops)} } else cell: {
         const from = at++
         ${seek(inQuotes.stops)}

@@ -22,7 +22,8 @@ interface Form {
 const formOf = ({ spec }: Scalar, notation: Notation): Form | undefined => {
   const { decimalMark, groupMark, name, precision = "milliseconds", style, unit } = spec
   if (name === "timestamp" && precision === "milliseconds") {
-    if (style === "epoch" || style === "epochMillis") return { ...RANGE, places: style === "epoch" ? 3 : 0, mark: POINT }
+    if (style === "epoch" || style === "epochMillis")
+      return { ...RANGE, places: style === "epoch" ? 3 : 0, mark: POINT }
   }
   if (!["int", "bigint", "decimal", "float"].includes(name) || /[%‰]/.test(String(unit))) return undefined
   const declared = decimalMark ?? (groupMark === "." ? "," : groupMark === "," ? "." : undefined)
@@ -60,9 +61,7 @@ export const inlineNumber = (
       if (given === 0 || ${places === undefined ? `at - first > ${EXACT + 1}` : `given > ${places}`} ${isDoubtful}) break plain
     }`
   const scale =
-    places === undefined
-      ? `size /= ${code.bind(powers)}[given]`
-      : `for (; given < ${places}; given++) size *= 10`
+    places === undefined ? `size /= ${code.bind(powers)}[given]` : `for (; given < ${places}; given++) size *= 10`
   const limits = [min > -(10 ** EXACT) && `size < ${min}`, max < 10 ** EXACT && `size > ${max}`]
   return `plain: {
     ${min < 0 ? "const isNegative = bytes[at] === 45\nif (isNegative) at++" : ""}

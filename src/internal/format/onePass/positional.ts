@@ -96,7 +96,12 @@ export const spacedInOnePass = (lines: ReadonlyArray<Line>): OnePass => ({
       return reached.end < 0 ? undefined : read(text, start, end)
     }
     // Any other control character is not passed by a gap, and so the line is given up in the end.
-    const cell: Cell = { notation: "strict", stops: { bytes: [SPACE] }, closes: "bytes[at] <= 32", without: "any blanks" }
+    const cell: Cell = {
+      notation: "strict",
+      stops: { bytes: [SPACE] },
+      closes: "bytes[at] <= 32",
+      without: "any blanks"
+    }
     return `${gap}\n${statements(code, lines, { cell, gap, startsRest: "true", anyCell })}\n${gap}`
   }
 })

@@ -1,4 +1,5 @@
 /** ISO dates and times, converted where they stand. Any other spelling is left to the field's own reader. */
+import { COMMA, SPACE } from "../../text/bytes.ts"
 import type { Scalar } from "../field/shape.ts"
 import { midnight, MINUTE, RANGE } from "../field/time/calendar.ts"
 import type { LineCode } from "./LineCode.ts"
@@ -22,14 +23,14 @@ const pair = (index: number): string => `((word >> ${index * 8} & 15) * 10 + (wo
 export const inlineTime = (
   code: LineCode,
   { spec }: Scalar,
-  { closes, endsAtSpace }: { readonly closes: string; readonly endsAtSpace: boolean },
+  { closes, ends, runsOn }: { readonly closes: string; readonly ends: ReadonlyArray<number>; readonly runsOn: boolean },
   done: (value: string) => string
 ): string | undefined => {
   const { name, precision = "milliseconds", style, zone = "UTC" } = spec
   if ((name !== "timestamp" && name !== "date") || style !== "iso" || precision !== "milliseconds") return undefined
   // Times of a zone mostly lack an offset, and are then worth remembering.
   if (zone !== "UTC") return undefined
-  const clock = `if ((c = bytes[at]) === 84${endsAtSpace ? "" : " || c === 32"}) {
+  const clock = `if ((c = bytes[at]) === 84${ends.includes(SPACE) && !runsOn ? "" : " || c === 32"}) {
       ${load(1, "00:")}
       const hours = ${pair(0)}
       ${load(4, "00:")}
@@ -37,7 +38,7 @@ export const inlineTime = (
       ${load(7, "00")}
       if (hours > 23 || minutes > 59 || ${pair(0)} > 59) break plain
       let millis = (hours * 60 + minutes) * ${MINUTE} + ${pair(0)} * 1000
-      if (bytes[(at += 9)] === 46) {
+      if ((c = bytes[(at += 9)]) === 46${ends.includes(COMMA) ? "" : " || c === 44"}) {
         for (n = 100; (c = bytes[++at] - 48) >>> 0 <= 9; n = n / 10 | 0) millis += c * n
         if (n === 100) break plain
       }
@@ -49,7 +50,7 @@ export const inlineTime = (
         if (n > 23 || ${pair(0)} > 59) break plain
         millis += (c - 44) * (n * 60 + ${pair(0)}) * ${MINUTE}
         at += 6
-      }
+      }${runsOn ? ` else if (c === 44 || c === 32 && ((c = bytes[at + 1]) === 43 || c === 45 || (c | 32) === 122)) break plain` : ""}
       time += millis
     }`
   return `plain: {

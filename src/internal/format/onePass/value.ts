@@ -1,11 +1,11 @@
 /** The code for one cell's value, whatever syntax it is in. */
-import { blankAt, COMMA, SPACE } from "../../text/bytes.ts"
+import { blankAt, COMMA } from "../../text/bytes.ts"
 import { hintFor } from "../../text/hints.ts"
 import { type Read, readString } from "../../text/Text.ts"
 import { choice, tagReader } from "../field/choice.ts"
 import type { Notation } from "../field/notation.ts"
 import { type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
-import { cellReader, type Dialect } from "../syntax/builder.ts"
+import { cellReader } from "../syntax/builder.ts"
 import { hasOuterBlank } from "../syntax/printer.ts"
 import type { Line } from "../syntax/Syntax.ts"
 import { type LineCode, seek, type Stops } from "./LineCode.ts"
@@ -23,6 +23,10 @@ export interface Cell {
   readonly closes: string
   /** The blanks that a usual cell does not have. */
   readonly without: "no blanks" | "outer blanks" | "any blanks"
+  /** A value may run past the first stop, for as long as it keeps its form. */
+  readonly runsOn?: boolean
+  /** Only numbers and times are read in line. */
+  readonly onlyForms?: boolean
 }
 
 /** The number of a keyword that the format lacks. */
@@ -36,9 +40,13 @@ export const keywordField = (lines: ReadonlyArray<Line>): Scalar => {
   return { ...choice(keywords), reader: () => read }
 }
 
-/** A field's own reader, for a cell without its quotes and escapes. An absent value is `null`. */
-export const ownReader = ({ place }: LineCode, shape: Shape, notation: Notation): Read =>
-  cellReader({ reader: (own) => (own as Scalar).reader(notation, place) } as Dialect, shape, "")
+/** A field's own reader, behind whatever takes the syntax's quotes and escapes off. An absent value is `null`. */
+export const ownReader = (
+  { place }: LineCode,
+  shape: Shape,
+  notation: Notation,
+  undo: (read: Read, scalar: Scalar) => Read = (read) => read
+): Read => cellReader({ reader: (own) => undo((own as Scalar).reader(notation, place), own as Scalar) }, shape, "")
 
 /** The expression for what an empty cell reads as. */
 export const emptyValue = (code: LineCode, shape: Shape): string => {
@@ -62,7 +70,7 @@ const refusing = (read: Read, without: Cell["without"]): Read => {
  */
 export const value = (code: LineCode, target: string, name: string, shape: Shape, cell: Cell, done: string): string => {
   const scalar = withoutOptional(shape) as Scalar
-  const { closes, mayStopAt = [], notation, stops, without } = cell
+  const { closes, mayStopAt = [], notation, onlyForms, runsOn = false, stops, without } = cell
   const ends = [...mayStopAt, ...stops.bytes.filter((own) => typeof own === "number")]
   const markers = shape.kind === "optional" ? shape.markers : []
   if (!markers.some((marker) => readString(scalar.reader(notation), marker) !== undefined)) {
@@ -71,9 +79,10 @@ export const value = (code: LineCode, target: string, name: string, shape: Shape
     const inline = endsAt(/[\w.-]/)
       ? undefined
       : (inlineNumber(code, scalar, notation, { closes, isComma: ends.includes(COMMA) ? closes : "false" }, finish) ??
-        (endsAt(/[:+]/) ? undefined : inlineTime(code, scalar, { closes, endsAtSpace: ends.includes(SPACE) }, finish)))
+        (endsAt(/[:+]/) ? undefined : inlineTime(code, scalar, { closes, ends, runsOn }, finish)))
     if (inline !== undefined) return inline
   }
+  if (onlyForms || runsOn) return ""
   const read = refusing(ownReader(code, shape, notation), without)
   if (scalar.cacheBits === undefined) {
     return `start = at
@@ -81,12 +90,13 @@ export const value = (code: LineCode, target: string, name: string, shape: Shape
       if (${closes} && (${target} = ${code.bind(read)}(text, start, at)) !== undefined) { ${done} }`
   }
   const { vocabulary } = code
+  const column = code.column(shape, notation + without, read)
   return `start = at
-    hash = ${code.column(shape, notation + without, read).id}
+    hash = ${column.id}
     ${seek(stops, hashStep("word"))}
     ${hashStep("(word & ((1 << (n << 3)) - 1))")}
     if (${closes}) {
-      ${vocabulary.lookUp(code.column(shape, notation + without, read), (own) => code.bind(own))}
+      ${vocabulary.lookUp(column, (own) => code.bind(own))}
       ${name === "" ? "" : `${code.bind(hintFor(name))}.number = number`}
       if ((${target} = ${code.bind(vocabulary.values)}[number]) !== undefined) { ${done} }
     }`

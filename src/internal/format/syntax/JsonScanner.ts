@@ -133,6 +133,13 @@ export class JsonScanner {
     return end !== FAILED
   }
 
+  /** Scans one value, of a line that has not been. */
+  alone(text: Text, start: number, depth: number): number {
+    this.escaped = false
+    this.valuesLeft = Infinity
+    return this.value(text, start, depth)
+  }
+
   object(text: Text, start: number, depth: number, members?: Members): number {
     const { bytes } = text
     if (members !== undefined) for (let i = members.cells.count * 2 - 1; i >= 0; i--) members.cells.bounds[i] = start

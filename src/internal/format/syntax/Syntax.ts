@@ -1,6 +1,7 @@
 import type { Detail, Tagged } from "../../diagnostic/types.ts"
 import type { Memory } from "../field/notation.ts"
 import type { Fields } from "../field/shape.ts"
+import type { OnePass } from "../onePass/LineCode.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
 import type { ArrayPlace, Cells } from "./Cells.ts"
@@ -95,6 +96,8 @@ export interface Syntax {
   /** Throws if the lines cannot be written this way. */
   check(): void
   reader(context: Context): ReadRecord
+  /** Reads its usual lines to the same result, faster. Whatever changes `reader` must see to this too. */
+  readonly onePass?: OnePass | undefined
   /** Prints one record, without its line end. */
   printer(): Write
   /** The lines that are printed before any record; and, if an input needs them, the fault of one without. */

@@ -53,7 +53,7 @@ const plainFound: NonNullable<Dialect["found"]> = (bytes, start, end) => {
 }
 
 /** As `dialect.reader`, for any shape of one cell. An absent optional value reads as its default, or `null`. */
-export const cellReader = (dialect: Dialect, shape: Shape, path: string): Read => {
+export const cellReader = (dialect: Pick<Dialect, "reader" | "isEmpty">, shape: Shape, path: string): Read => {
   const item = withoutOptional(shape) as Exclude<Shape, List | Optional>
   const read = dialect.reader(item, path)
   if (shape.kind !== "optional") return read

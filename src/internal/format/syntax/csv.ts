@@ -2,6 +2,7 @@
 import { foundAt, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
 import { lineEnd, QUOTE, skipBlanks } from "../../text/bytes.ts"
+import { csvInOnePass } from "../onePass/csv.ts"
 import type { Build } from "./builder.ts"
 import { type CsvDialect, csvDialect, dialectNotes, separatorsOf } from "./csvDialect.ts"
 import { findHeader, namedSeparator, noHeader } from "./csvHeader.ts"
@@ -137,6 +138,7 @@ export const csv = (lines: ReadonlyArray<Line>, options: CsvOptions): Syntax => 
     usage: (line) => row(dialect, line, (name) => `<${name}>`).join(""),
     check: () => {},
     reader: (context) => reader(dialect, context),
+    onePass: csvInOnePass(dialect),
     printer: () => csvPrinter(dialect)
   }
 }

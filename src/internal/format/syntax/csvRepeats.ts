@@ -69,9 +69,8 @@ export const isMarkedAsData = (
   !textAt(bytes, cells.start(0), cells.stop(0)).includes(separator) &&
   (width === 1 || Array.from({ length: width }, (_, i) => bytes[cells.start(i)]).some((byte) => byte !== quote))
 
-export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context): Repeats => {
-  const { cells, maxRecordBytes, place } = context
-  const quote = dialect.quote === false ? -1 : dialect.quote.charCodeAt(0)
+/** What a later header would have in it: one word of each group of `clues`. */
+export const headerClues = (dialect: CsvDialect, header: CsvHeader) => {
   const rows = reread(dialect, header)
   const named = namedColumns(dialect)
   const top = rows?.rows[0] ?? []
@@ -80,6 +79,14 @@ export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context
   const worded = dialect.header === 1 ? named.filter((names) => names.every((name) => name.trim() !== "")) : []
   const groups = worded.length > 0 ? worded : [[written]]
   const clues = groups.map((names) => names.map((name) => columnKey(name).split(/["'\\]/)[0]!))
+  const names = [...new Set([...named.flat(), ...top.map((name) => name.trim())])]
+  return { rows, named, top, groups, clues, mayRead: dialect.header > 0 && couldRead(dialect, names) }
+}
+
+export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context): Repeats => {
+  const { cells, maxRecordBytes, place } = context
+  const quote = dialect.quote === false ? -1 : dialect.quote.charCodeAt(0)
+  const { clues, groups, mayRead, named, rows, top } = headerClues(dialect, header)
   const first = new Set(groups[0]!.map(columnKey))
   const spelledAs = [...groups[0]!, ...top.filter((name) => first.has(columnKey(name)))]
   const table = endings(spelledAs.flatMap((name) => [name, name.replaceAll('"', '""')]))
@@ -135,8 +142,7 @@ export const repeats = (dialect: CsvDialect, header: CsvHeader, context: Context
     return true
   }
 
-  const names = [...new Set([...named.flat(), ...top.map((name) => name.trim())])]
-  return { mayRead: dialect.header > 0 && couldRead(dialect, names), mayBe, take }
+  return { mayRead, mayBe, take }
 }
 
 /** The lines that put a reader under `header`: at the top of a file, and after the rows of any other header. */

@@ -106,6 +106,7 @@ export const multiline = (single: Syntax, { maxLines = 10_000, start }: Multilin
     single.continued?.() ?? impossible("Format.multiline takes a log or Format.raw, with nothing around it")
   return {
     ...syntax,
+    onePass: undefined,
     templates: undefined,
     continued: undefined,
     multiline: { start: opening, maxLines },

@@ -9,6 +9,7 @@ import { seekBreak } from "../../text/seek.ts"
 import { readString, type Text } from "../../text/Text.ts"
 import { impossible, isString, type Scalar, type Shape, unprintable, withoutOptional } from "../field/shape.ts"
 import { suchThat } from "../field/suchThat.ts"
+import { fixedWidthInOnePass } from "../onePass/fixedWidth.ts"
 import { compileLines } from "./builder.ts"
 import type { Cells } from "./Cells.ts"
 import { cellNames, checkKinds } from "./lines.ts"
@@ -255,6 +256,7 @@ export const fixedWidth = (lines: ReadonlyArray<Line>, options: FixedWidthOption
     usage: (line) => usage(line, layouts.get(line.tag)!),
     check: () => {},
     reader: (context) => reader(lines, layouts, options, context),
+    onePass: fixedWidthInOnePass(lines, layouts, options),
     printer: () => printer(lines, layouts, options)
   }
 }

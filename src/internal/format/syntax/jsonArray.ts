@@ -177,6 +177,7 @@ const cutAfter = (bytes: Buffer, start: number): number => {
 
 export const jsonArray = (items: Syntax): Syntax => ({
   ...items,
+  onePass: undefined,
   name: "JSON, as the items of one array",
   items,
   spansLines: true,

@@ -3,6 +3,7 @@ import { extraField, foundAt, problem } from "../../diagnostic/problem.ts"
 import { skipBlanks } from "../../text/bytes.ts"
 import { checkOptions } from "../../text/options.ts"
 import { impossible, type Shape } from "../field/shape.ts"
+import { jsonInOnePass } from "../onePass/json.ts"
 import { compileLines } from "./builder.ts"
 import { MOST_VALUES } from "./Cells.ts"
 import type { JsonOptions, Step } from "./jsonOptions.ts"
@@ -97,6 +98,7 @@ export const jsonl = (lines: ReadonlyArray<Line>, options: JsonOptions, use: str
     },
     reader: (context) =>
       arrays || hasPaths ? deepReader(lines, options, pathOf, context) : flatReader(lines, options, context),
+    onePass: jsonInOnePass(lines, options, pathOf),
     printer: () => compilePrinter(lines, (line) => pieces(line, (name, shape) => [name, writer(shape)] as const))
   }
 }

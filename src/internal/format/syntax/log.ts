@@ -1,5 +1,6 @@
 /** Fields among the literal text of one or more templates. */
 import { canVanish, impossible } from "../field/shape.ts"
+import { logInOnePass } from "../onePass/log.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import { parseTemplate } from "./logTemplate.ts"
 import { printLog } from "./printLog.ts"
@@ -66,6 +67,7 @@ export const log = (templates: ReadonlyArray<LogTemplate>, isMultiline = false):
         context,
         isMultiline
       ),
+    onePass: logInOnePass(layouts),
     printer: () => printLog(layouts, isMultiline),
     continued: () => log(templates, true)
   }

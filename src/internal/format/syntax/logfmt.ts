@@ -8,6 +8,7 @@ import { Spelling } from "../../text/Spelling.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import { cached } from "../field/cached.ts"
 import { impossible, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
+import { logfmtInOnePass } from "../onePass/logfmt.ts"
 import { compileLines } from "./builder.ts"
 import type { Cells } from "./Cells.ts"
 import { cellNames, checkKinds } from "./lines.ts"
@@ -173,6 +174,7 @@ export const logfmt = (lines: ReadonlyArray<Line>, tagName: string | undefined):
       })
       return ({ text }, start) => (scanner.line(text, start) ? build(text) : undefined)
     },
+    onePass: logfmtInOnePass(lines, tagName),
     printer: () =>
       compilePrinter(lines, (line) => [
         ...head(line),

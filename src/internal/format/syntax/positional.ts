@@ -13,6 +13,7 @@ import { blankAt, isBreak, QUOTE, SPACE, startsWith } from "../../text/bytes.ts"
 import type { ByteWriter, Write } from "../../text/ByteWriter.ts"
 import { seek, seekBlank, seekBreak, spread } from "../../text/seek.ts"
 import type { Text } from "../../text/Text.ts"
+import { delimitedInOnePass, spacedInOnePass } from "../onePass/positional.ts"
 import { compileLines } from "./builder.ts"
 import { type Cells, MOST_VALUES } from "./Cells.ts"
 import { checkKinds, keywordsOf } from "./lines.ts"
@@ -127,6 +128,7 @@ export const spaced = (lines: ReadonlyArray<Line>): Syntax => ({
       return cells.count === 0 ? undefined : build(text)
     }
   },
+  onePass: spacedInOnePass(lines),
   printer: () => printer(lines, " ", blankAt)
 })
 
@@ -181,6 +183,7 @@ export const delimited = (separator: string, lines: ReadonlyArray<Line>): Syntax
         return cells.fail(problem(detail, cells.end, cells.end, "a value may have the separator in it"))
       }
     },
+    onePass: delimitedInOnePass(lines, separator),
     printer: () => printer(lines, separator, (text, at) => (startsWith(text, at, bytes) ? bytes.length : 0))
   }
 }

@@ -43,7 +43,7 @@ export const hasTail = (layout: Layout): boolean => {
   return last.name !== layout.tagName && shapesIn(layout, last.name).every(isText)
 }
 
-const slotsOf = (layout: Layout): Array<Slot> => {
+export const slotsOf = (layout: Layout): Array<Slot> => {
   const saysWhatIsOptional = layout.parts.some((part) => typeof part === "object")
   return layout.placeholders.map((placeholder) => {
     const { closer, isOptional, name } = placeholder

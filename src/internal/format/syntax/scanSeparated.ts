@@ -37,7 +37,7 @@ const CAPITAL_N = 0x4e
 /** Whether `\N`, a dump's absent value, starts here. */
 export const isNull = (bytes: Uint8Array, at: number): boolean => bytes[at] === BACKSLASH && bytes[at + 1] === CAPITAL_N
 
-const skipPadding = (bytes: Uint8Array, start: number, separator: Uint8Array): number => {
+export const skipPadding = (bytes: Uint8Array, start: number, separator: Uint8Array): number => {
   let at = start
   for (let width = 0; (width = blankAt(bytes, at)) > 0 && !startsWith(bytes, at, separator);) at += width
   return at
