@@ -2,7 +2,7 @@
 import { BACKSLASH, includesByte, isBreak, trimBlanks } from "../../text/bytes.ts"
 import { seek as seekByte, spread } from "../../text/seek.ts"
 import type { Read } from "../../text/Text.ts"
-import { canVanish, type Scalar, type Shape } from "../field/shape.ts"
+import { canVanish, type Shape } from "../field/shape.ts"
 import { unquoting } from "../syntax/csvCells.ts"
 import { cellsOf, type CsvDialect, separation } from "../syntax/csvDialect.ts"
 import { headerClues } from "../syntax/csvRepeats.ts"
