@@ -57,7 +57,8 @@ export const logIn = (text: string | Uint8Array | undefined, rules = "create", p
       /** Waits for as much output as it is given, and compares. */
       sees: async (expected: string) => {
         await until(() => (existsSync(at("out")) && output().length >= expected.length) || failure !== undefined)
-        expect([output(), failure]).toEqual([expected, undefined])
+        expect(failure).toBeUndefined()
+        expect(output()).toBe(expected)
         return run
       },
       fails: async () => (await until(() => failure !== undefined), failure),

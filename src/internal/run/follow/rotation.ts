@@ -79,6 +79,8 @@ export const firstWith = <E extends Entry>(
     return undefined
   })
 
+const hasContent = (log: Log, entry: Entry): Opening<boolean> => using(log, entry, (file) => file.hasMore)
+
 const isExactly = (log: Log, entry: Entry, prefix: Prefix | null): Opening<boolean> =>
   using(log, entry, (file) =>
     Effect.gen(function* () {
@@ -128,7 +130,8 @@ const successor = (
   Effect.gen(function* () {
     const isLater = ({ pattern, rank }: Sibling): boolean => pattern === own.pattern && rank! > own.rank!
     const later = beside.filter(isLater)
-    const older = later.find(({ modified, size }) => modified <= known.laterAfter && size > 0)
+    const stale = later.filter(({ modified }) => modified <= known.laterAfter)
+    const [older] = yield* Effect.filter(stale, (entry) => hasContent(log, entry))
     const next = later.find(({ modified }) => modified > known.laterAfter) ?? listing.current
     if (older) return { next, doubt: `${older.path} is named as a later generation than ${own.path}, but is older` }
     // Numbers run down to 1, or to 0.
@@ -142,8 +145,8 @@ const successor = (
         (name.startsWith(Path.basename(log.path)) || Path.extname(name) === Path.extname(own.name)))
     for (const other of own.rank === undefined ? listing.all() : beside) {
       const isKnown = other.inode === own.inode || known.earlier.includes(other.inode) || isLater(other)
-      if (isKnown || !isAkin(other) || other.size === 0 || other.modified <= known.earlierUntil) continue
-      if (yield* isExactly(log, other, known.previous)) continue
+      if (isKnown || !isAkin(other) || other.modified <= known.earlierUntil) continue
+      if (!(yield* hasContent(log, other)) || (yield* isExactly(log, other, known.previous))) continue
       return { next, doubt: `${other.path} has new lines, and its name does not place it after ${own.path}` }
     }
     return { next }
