@@ -101,12 +101,13 @@ export class Follower {
     const { entry, file } = this.next!
     this.noteRead(old.log && millis(old.log.info.mtimeNs))
     if (!old.sought.isBlank) this.rotations = { ...this.rotations, previous: old.consumed }
-    const own = new Generation(entry?.path ?? log.path, file)
+    const own = new Generation(log.path, file)
     const { days } = old.position.place.settled
     own.position.place.settled = days ? { days } : {}
     own.position.frame.offset -= carried.length
     if (carried.length > 0) own.position.frame.encoding = old.position.frame.encoding
-    Object.assign(own, { carried, identity: entry ? { inode: entry.inode, born: entry.born } : null })
+    own.carried = carried
+    if (entry) own.noteEntry(entry)
     own.since = this.rotations.earlierUntil
     old.activeAt = Date.now()
     this.earlier.push(old)
@@ -136,8 +137,8 @@ export class Follower {
     }
     if (file) yield* newest.moveTo(file)
     else if (newest.log?.isLost) yield* newest.file.close
-    if (file) newest.identity = { inode: entry!.inode, born: entry!.born }
-    if (entry) newest.name = entry.path
+    if (file) newest.noteEntry(entry!)
+    else if (entry) newest.name = entry.path
     for (const own of this.earlier)
       own.name = listing.named.find((sibling) => isSameFile(sibling, own.identity))?.path ?? own.name
     if (this.next?.file) yield* this.next.file.close
@@ -174,7 +175,7 @@ export class Follower {
         own.isClosed = true
         return yield* own.file.close
       }
-      Object.assign(own, { name: found.entry.path, identity: { inode: found.entry.inode, born: found.entry.born } })
+      own.noteEntry(found.entry)
       yield* own.moveTo(found.file)
       if (own.log === undefined) this.noteRead(found.entry.modified)
     })

@@ -8,6 +8,7 @@ import { storePlace } from "../checkpoint/place.ts"
 import { fromBytes } from "../../io/InputFile.ts"
 import { type Identity, LogFile } from "./LogFile.ts"
 import type { Sought } from "./rotation.ts"
+import type { Entry } from "./siblings.ts"
 
 const SAVED_HEAD_BYTES = 256
 
@@ -79,6 +80,11 @@ export class Generation {
       isBlank: line <= (header?.line ?? 0) + 1,
       isHeld: this.log?.isLost === false
     }
+  }
+
+  noteEntry({ born, inode, path }: Entry): void {
+    this.name = path
+    this.identity = { inode, born }
   }
 
   restAt(position: Position): void {

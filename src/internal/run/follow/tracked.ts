@@ -76,7 +76,7 @@ export const tracked = (
     only.isClosed = saved?.isFinished === true
 
     let follower: Follower | undefined
-    const openPlain = Effect.suspend(() => HashedFile.open(openInput(path, options)))
+    /** A plain file is opened when its turn comes, or its place must be checked. */
     let opening: Opening<void> = Effect.void
     // A file that an earlier run followed is read through its generations, also by a run that ends.
     if (!only.isClosed && (follow || (saved?.rotations && !isCompressed(path, compression)))) {
@@ -84,11 +84,18 @@ export const tracked = (
       const before = { atPath: only.identity, previous: null, earlierUntil: only.since, laterAfter: only.since }
       const isNew = saved === undefined || (!saved.rotations && only.consumed.bytes === 0)
       const rotations = isNew ? yield* Follower.rotationsAt(log) : (saved.rotations ?? before)
+      if (isNew) only.identity = null
       follower = new Follower(log, files, rotations, follow, acceptGap)
       yield* follower.start
     } else {
-      only.since = entryAt(path)?.modified ?? 0
-      opening = Effect.flatMap(openPlain, (file) => ((opening = Effect.void), only.moveTo(file)))
+      // A later run may follow the file.
+      const entry = entryAt(path)
+      if (entry) only.noteEntry(entry)
+      only.since = entry?.modified ?? 0
+      opening = Effect.flatMap(
+        HashedFile.open(openInput(path, options)),
+        (file) => ((opening = Effect.void), only.moveTo(file))
+      )
       const { consumed, isClosed, isCut } = only
       if (consumed.bytes > 0 || isClosed) {
         yield* opening
