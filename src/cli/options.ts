@@ -96,7 +96,7 @@ export const options = {
   checkpointEvery: new Option("--checkpoint-every <seconds>", "how often to save (default: 10)").argParser(seconds),
   follow: new Option("--follow", "keep reading the last input, or all that are merged, as it grows and is rotated"),
   idle: new Option("--idle <seconds>", "stop waiting for a followed file that is quiet this long").argParser(seconds),
-  acceptGap: new Option("--accept-gap", "carry on from the top if the place in a followed file is lost"),
+  acceptGap: new Option("--accept-gap", "carry on where lines of a followed file may have been missed"),
   atLine: new Option("--at-line <n>", "stop after this line of the last input").argParser(
     integer(0, Number.MAX_SAFE_INTEGER)
   ),

@@ -1,8 +1,10 @@
 // What a writer adds to a file after it has been rotated, and what each generation has of its own.
 import { setTimeout as sleep } from "node:timers/promises"
+import { Effect } from "effect"
 import { Field, Format } from "linemill"
 import { describe, expect, it } from "vitest"
 import { echoing, logIn, SEVERAL_POLLS, skipTime, words } from "./following.ts"
+import { read } from "./support.ts"
 
 const MINUTE = 60_000
 
@@ -83,12 +85,23 @@ describe("half a line in a rotated file", () => {
   it.each([
     ["UTF-8", "a\nb", "b\\nd\\n"],
     ["UTF-16", Buffer.from("\ufeffa\nb", "utf16le"), "b\\0\\n\\0d\\0\\n\\0"]
-  ])("is refused if it grows after it was read: %s", async (_, text, more) => {
+  ])("stops the run if it grows after it was read: %s", async (_, text, more) => {
     const { log, run } = await cut(text)
     log.script(`printf '${more}' >> app.log.1`)
-    expect(await run.fails()).toContain("app.log.1:2 was read unfinished")
+    expect(await run.fails()).toContain("app.log.1:2: this line was read unfinished")
     expect(await log.finish()).toContain("was read unfinished")
     await log.follow({ acceptGap: true }).sees("a b c d")
+  })
+
+  it("has its addition skipped, reported and kept once", async () => {
+    const { log, run } = await cut()
+    await run.stop()
+    log.script("printf 'x\\nd\\n' >> app.log.1")
+    const tags: Array<string> = []
+    const onBadLines = (found: ReadonlyArray<any>) =>
+      Effect.sync(() => void tags.push(...found.map(({ _tag }) => _tag)))
+    for (const _ of [1, 2]) expect(await log.finish({ onBadLines, rejects: log.at("rejects") })).toBe("a b c d")
+    expect([tags, read(log.cwd, "rejects")]).toEqual([["LineContinued"], "x\n"])
   })
 })
 

@@ -1,6 +1,6 @@
 /** The records of one file at a time: the framer cuts its bytes into blocks of lines, and the reader parses those. */
 import { diagnostic, excerptAt } from "../diagnostic/locate.ts"
-import type { Detail, Excerpt } from "../diagnostic/types.ts"
+import type { Detail, Diagnostic, Excerpt } from "../diagnostic/types.ts"
 import { declaredEncoding, type Document } from "../format/document.ts"
 import type { Place, Preamble } from "../format/syntax/Syntax.ts"
 import { afterBreak, LF, NO_BYTES } from "../text/bytes.ts"
@@ -50,6 +50,7 @@ export class TextSource implements RecordSource {
   readonly framer: Framer
   file = -1
   ignored = 0
+  isOpen = false
   /** The lines being read. */
   block: CheckedBlock | undefined = undefined
   private readonly shared: Reader
@@ -59,7 +60,6 @@ export class TextSource implements RecordSource {
   private pieces: Pieces | undefined = undefined
   private fault: BadLine | undefined = undefined
   private lastPreamble: { header: Place["header"]; bytes: Preamble<Uint8Array> | undefined } | undefined = undefined
-  private isOpen = false
   private closedLines = 0
   private retryAt = 0
 
@@ -107,6 +107,22 @@ export class TextSource implements RecordSource {
     this.file++
     this.isOpen = true
     this.retryAt = 0
+  }
+
+  /** Leaves one file for another, and counts only the lines that are read from here on. */
+  switchTo(name: string, position: Position, file: number): void {
+    const { lines } = this
+    this.open(name, position)
+    this.closedLines += lines - this.lines
+    this.file = file
+  }
+
+  /** Gives, as a bad line, some bytes that it is not to parse. */
+  refuse(found: Diagnostic, bytes: Uint8Array): void {
+    const kept = this.keepRejects ? { bytes, preamble: this.preamble } : { bytes: NO_BYTES }
+    this.pieces = (function* () {
+      yield { diagnostic: found, isFatal: false, ...kept }
+    })()
   }
 
   /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */

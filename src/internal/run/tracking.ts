@@ -141,7 +141,14 @@ export const track = (
       )
     )
     const { acceptGap = false, compression } = options
-    const shared = { acceptGap, checkpoint: checkpoint?.path, compression, onUrgent, others }
+    const shared = {
+      acceptGap,
+      skips: options.onBadLines !== undefined,
+      checkpoint: checkpoint?.path,
+      compression,
+      onUrgent,
+      others
+    }
     const open: Open = ({ follow, from, index, input, path }, source, saved, chunkBytes) =>
       tracked(source, path, saved, {
         ...shared,

@@ -63,7 +63,7 @@ export interface Options<
   readonly follow?: boolean | undefined
   /** Seconds after which a followed file that is quiet stops holding the others back. By default, never. */
   readonly idle?: number | undefined
-  /** If the checkpoint's place in a followed file is lost, carry on from the top of the file now there. */
+  /** Carry on where lines of a followed file may have been missed. With a checkpoint, only until the run has caught up. */
   readonly acceptGap?: boolean | undefined
   readonly countActions?: boolean | undefined
   /** Told how things stand before each piece of output is written. */

@@ -1,4 +1,5 @@
 /** When checkpoints are taken. */
+/* oxlint-disable no-unused-private-class-members -- It does not see the uses inside Effect.gen. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Saver } from "../runner.ts"

@@ -1,4 +1,5 @@
 /** The generations of a followed path: the newest, those before it that may yet grow, and the step to the next. */
+/* oxlint-disable no-unused-private-class-members -- It does not see the uses inside Effect.gen. */
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { Refused } from "../../diagnostic/Refused.ts"
@@ -64,13 +65,13 @@ export class Follower {
   })
 
   /** Fails unless the user has accepted that. */
-  gap(
-    cause: string,
-    remedy = "If a file is out of place, put it right; or, to carry on regardless"
-  ): Effect.Effect<void, Refused> {
+  private gap(cause: string): Effect.Effect<void, Refused> {
     if (this.acceptsGap) return Effect.void
-    const message = `cannot read every line of ${this.log.path} once: ${cause}. ${remedy}, run once with \`follow\` with \`acceptGap\``
-    return Effect.fail(new Refused({ message }))
+    const remedy =
+      "If a file is out of place, put it right; or, to carry on regardless, run once with `follow` with `acceptGap`"
+    return Effect.fail(
+      new Refused({ message: `lines of ${this.log.path} may have been missed or repeated: ${cause}. ${remedy}` })
+    )
   }
 
   /** Whether an earlier generation has more. */

@@ -103,6 +103,12 @@ export class Generation {
     return old.close
   }
 
+  /** What the next bytes add to a line that was read unfinished. */
+  addition(encoding: Encoding): Uint8Array {
+    const bytes = Buffer.from(this.file.peek())
+    return bytes.subarray(0, encoding.nextBreak(bytes, this.position.frame.offset % encoding.unit, bytes.length))
+  }
+
   /**
    * Passes over the zeros at the top of a file, which a writer that does not append leaves after a truncation; or over
    * the rest of a line that was read unfinished. Gives whether there was anything to pass over.
@@ -112,11 +118,7 @@ export class Generation {
     const { frame, place } = this.position
     const bytes = Buffer.from(isCut || (place.line === 1 && file.digest.held.length === 0) ? file.peek() : NO_BYTES)
     let count = 0
-    if (isCut)
-      count = Math.min(
-        encoding.nextBreak(bytes, frame.offset % encoding.unit, bytes.length) + encoding.unit,
-        bytes.length
-      )
+    if (isCut) count = Math.min(this.addition(encoding).length + encoding.unit, bytes.length)
     else while (bytes[count + encoding.unit - 1] === 0 && bytes[count] === 0) count += encoding.unit
     if (count === 0) return false
     for (let left = count; left > 0;) left -= file.take(left).length

@@ -49,7 +49,9 @@ export class LogFile implements InputFile {
     this.name = name
     this.chunkBytes = chunkBytes
     this.info = fs.fstatSync(fd, { bigint: true })
-    this.fd = this.info.isFile() && descriptors < MOST_DESCRIPTORS ? (descriptors++, fd) : void fs.closeSync(fd)
+    this.fd = this.info.isFile() && descriptors < MOST_DESCRIPTORS ? fd : undefined
+    if (this.fd === undefined) fs.closeSync(fd)
+    else descriptors++
     if (!this.info.isFile()) throw new Error("it is not a regular file")
   }
 
@@ -58,7 +60,10 @@ export class LogFile implements InputFile {
   )
 
   readonly close = Effect.sync(() => {
-    if (this.fd !== undefined) (descriptors--, fs.closeSync(this.fd))
+    if (this.fd !== undefined) {
+      fs.closeSync(this.fd)
+      descriptors--
+    }
     this.fd = undefined
     this.isLost = true
   })

@@ -1,9 +1,10 @@
 /** One path as a feed that knows where it stands: hashed, resumable, and through its generations if it is followed. */
 import * as Effect from "effect/Effect"
-import { Refused } from "../../diagnostic/Refused.ts"
+import { diagnostic } from "../../diagnostic/locate.ts"
+import { foundAt, lineContinued } from "../../diagnostic/problem.ts"
+import type { Refused } from "../../diagnostic/Refused.ts"
 import { isCompressed } from "../../io/compression.ts"
 import { type InputOptions, openInput } from "../../io/input.ts"
-import type { Encoding } from "../../read/encoding.ts"
 import type { TextSource } from "../../read/TextSource.ts"
 import { NO_BYTES } from "../../text/bytes.ts"
 import { damaged } from "../checkpoint/file.ts"
@@ -24,12 +25,15 @@ const QUIET_MS = 60 * 60_000
 /** Shorter, because holding a deleted file holds its space on the disk. */
 const DELETED_QUIET_MS = 5 * 60_000
 const MOST_EARLIER = 32
+const SHOWN_BYTES = 256
+const CARRY_ON = "to carry on from the checkpoint with the line as it was read, run once with `follow` with `acceptGap`"
 
 export interface TrackOptions extends Pick<InputOptions, "chunkBytes" | "compression" | "onRead"> {
   /** The named input that the file belongs to, and its place among all the files. */
   readonly input?: string | undefined
   readonly index: number
   readonly follow: boolean
+  readonly skips: boolean
   /** With a checkpoint, that holds until the end of the file is first reached. */
   readonly acceptGap: boolean
   readonly checkpoint: string | undefined
@@ -53,9 +57,6 @@ export interface Tracked extends Feed {
   position(): SavedInput
   head(): Head
 }
-
-const startsWithBreak = (bytes: Uint8Array, encoding: Encoding): boolean =>
-  bytes.length >= encoding.unit && encoding.isBreakAt(Buffer.from(bytes.subarray(0, encoding.unit)), 0)
 
 /** Checks the saved place at once, and changes no file. Several may take turns with one source, each to its end. */
 export const tracked = (
@@ -118,42 +119,45 @@ export const tracked = (
 
     const rest = (): void => {
       entered?.restAt(source.position)
-      if (entered && !source["isOpen"]) [entered.isClosed, entered] = [true, undefined]
+      if (entered && !source.isOpen) [entered.isClosed, entered] = [true, undefined]
     }
 
     /** Puts the source where it stood in a file, and gives it again what it had not consumed. */
     const enter = (own: Generation): Refill => {
-      const { lines } = source
-      source.open(own.name, own.position)
-      source["closedLines"] += lines - source.lines
-      source.file = options.index
+      source.switchTo(own.name, own.position, options.index)
       source.feed(own.held)
       if (enteredFile) given = NaN
       ;[entered, enteredFile] = [own, own.file]
       return "more"
     }
 
-    const take = (own: Generation): Opening<Refill, Refused> =>
-      Effect.gen(function* () {
-        if (!isIn(own)) return enter(own)
-        const { encoding } = source.framer
-        if (own.isCut && !startsWithBreak(own.file.peek(), encoding)) {
-          const line = `${own.name}:${own.position.place.line - 1}`
-          yield* follower!.gap(
-            `${line} was read unfinished, and its writer has added to it`,
-            "To do without the addition"
-          )
-        }
-        if (follower && own.passOver(encoding)) return ((given = NaN), enter(own))
-        if (follower && (own.sought.isBlank || own.log?.info.nlink === 0n)) onUrgent()
-        const chunk = own.file.take()
-        if (follower) onRead?.(chunk.length)
-        given += chunk.length
-        own.activeAt = Date.now()
-        source.reader.source = own.name
-        source.feed(chunk)
-        return "more"
-      })
+    /** What a writer adds to a line that was read unfinished is a bad line. A run that stops there stands before it. */
+    const continued = (own: Generation, added: Uint8Array): Refill => {
+      const { encoding } = source.framer
+      const shown = encoding.toUtf8(Buffer.from(added.subarray(0, SHOWN_BYTES)))
+      const hint = checkpoint === undefined || options.skips ? undefined : CARRY_ON
+      const line = own.position.place.line - 1
+      const found = diagnostic(lineContinued(foundAt(shown, 0, shown.length)), own.name, line, 1, undefined, hint)
+      if (options.skips && own.passOver(encoding)) enter(own)
+      source.refuse(found, Buffer.concat([added, encoding.newline]))
+      return "more"
+    }
+
+    const take = (own: Generation): Refill => {
+      if (!isIn(own)) return enter(own)
+      const { encoding } = source.framer
+      const added = own.isCut && !follower!.acceptsGap ? own.addition(encoding) : NO_BYTES
+      if (added.length > 0) return continued(own, added)
+      if (follower && own.passOver(encoding)) return ((given = NaN), enter(own))
+      if (follower && (own.sought.isBlank || own.log?.info.nlink === 0n)) onUrgent()
+      const chunk = own.file.take()
+      if (follower) onRead?.(chunk.length)
+      given += chunk.length
+      own.activeAt = Date.now()
+      source.reader.source = own.name
+      source.feed(chunk)
+      return "more"
+    }
 
     /** Reads an unfinished record as it stands. */
     const end = (own: Generation, isLast: boolean): Refill => {
@@ -208,7 +212,7 @@ export const tracked = (
       yield* opening
       for (const own of follower?.earlier ?? []) {
         if (own.isClosed) yield* own.file.close
-        else if (!isSettled && (yield* follower!.hasLate(own))) return yield* take(own)
+        else if (!isSettled && (yield* follower!.hasLate(own))) return take(own)
         else if (!own.isClosed && (isSettled || isOver(own, follower!.earlier))) return letGo(own)
       }
       if (follower) follower.earlier = follower.earlier.filter((own) => !own.isClosed)
@@ -219,7 +223,7 @@ export const tracked = (
         return follower?.rotations.previous && entered === own ? letGo(own) : end(own, true)
       }
       const hadNext = follower?.next !== undefined
-      if (yield* follower?.hasMore ?? only.file.hasMore) return yield* take(newest())
+      if (yield* follower?.hasMore ?? only.file.hasMore) return take(newest())
       // The earlier files are read once more first, as what was written before the next one began comes before it.
       if (follower?.next) return hadNext ? yield* turn(follower) : "more"
       if (follower && checkpoint !== undefined) follower.acceptsGap = false
