@@ -2,6 +2,7 @@
  * The values that a line is made of. One description gives the type, the parser, the printer and the error message.
  */
 import type * as Schema from "effect/Schema"
+import { anyJson, type Json } from "./internal/format/field/anyJson.ts"
 import * as choices from "./internal/format/field/choice.ts"
 import * as customs from "./internal/format/field/custom.ts"
 import * as decimals from "./internal/format/field/decimal.ts"
@@ -11,9 +12,11 @@ import { type NumberStyle, STYLE_OPTIONS } from "./internal/format/field/numeral
 import * as optionals from "./internal/format/field/optional.ts"
 import { impossible, type List, printer, type Scalar, type Shape, toFields } from "./internal/format/field/shape.ts"
 import * as texts from "./internal/format/field/text.ts"
-import type { Precision } from "./internal/format/field/time/precision.ts"
+import type { Count, Precision } from "./internal/format/field/time/precision.ts"
 import * as times from "./internal/format/field/time/timestamp.ts"
 import { checkOptions } from "./internal/text/options.ts"
+
+export type { Json }
 
 export interface Field<out A> {
   readonly shape: Shape
@@ -30,9 +33,6 @@ interface Default<A> {
   /** The value of a cell that is empty or missing. */
   readonly default?: A
 }
-
-/** Milliseconds are a `number`, and anything finer a `bigint`. */
-type Count<P extends Precision> = P extends "milliseconds" ? number : bigint
 
 /** Checks a constructor's options, of which `default` is always one. */
 const scalar = <O extends Default<unknown>>(
@@ -136,7 +136,7 @@ type TimestampOptions<P extends Precision> = times.TimestampOptions<P> & Default
  *
  * @example
  * const booked = Field.timestamp("%d.%m.%Y %H:%M:%S", { zone: "Europe/Berlin" })
- * const syslog = Field.timestamp("%b %e %H:%M:%S", { year: 2026 })
+ * const syslog = Field.timestamp("%b %e %H:%M:%S", { since: "2026-01" })
  * const traced = Field.timestamp({ precision: "nanoseconds" }) // a bigint
  */
 export const timestamp: {
@@ -148,7 +148,7 @@ export const timestamp: {
 } = (...given: [(string | TimestampOptions<Precision>)?, TimestampOptions<Precision>?]) =>
   styled<TimestampOptions<Precision>>(
     "timestamp",
-    ["zone", "disambiguation", "year", "since", "precision"],
+    ["zone", "disambiguation", "since", "precision"],
     times.timestamp,
     given
   )
@@ -164,8 +164,7 @@ type DateOptions = times.YearOptions & Default<number>
 export const date: {
   (options: DateOptions): Field<number>
   (pattern?: string, options?: DateOptions): Field<number>
-} = (...given: [(string | DateOptions)?, DateOptions?]) =>
-  styled<DateOptions>("date", ["year", "since"], times.date, given)
+} = (...given: [(string | DateOptions)?, DateOptions?]) => styled<DateOptions>("date", ["since"], times.date, given)
 
 type ClockOptions<P extends Precision> = { readonly precision?: P } & Default<Count<NoInfer<P>>>
 
@@ -266,6 +265,9 @@ export const counted = <A>(item: Field<A>, options: { readonly by?: string } = {
   const { by } = checkOptions("Field.counted", options, ["by"])
   return { shape: listOf(item, by === undefined ? "counted" : { by }) }
 }
+
+/** Any JSON value, as it is. An integer beyond the safe range is a `bigint`. In a table, the cell holds JSON text. */
+export const json = (options: Default<Json> = {}): Field<Json> => scalar("json", options, [], anyJson)
 
 /** A JSON array. */
 export const array = <A>(item: Field<A>, ...none: []): Field<ReadonlyArray<A>> => {

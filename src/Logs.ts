@@ -2,6 +2,7 @@
 import * as Field from "./Field.ts"
 import * as Format from "./Format.ts"
 import { addressList, askingForYear, structuredData } from "./internal/format/syntax/logFields.ts"
+import type { Count, Precision } from "./internal/format/field/time/precision.ts"
 import { checkOptions } from "./internal/text/options.ts"
 
 const orDash = <A>(field: Field.Field<A>): Field.Field<A | undefined> => Field.optional(field, { marker: "-" })
@@ -117,16 +118,21 @@ export const nginxErrors = (options: ZoneOption = {}): Format.Format<NginxError>
   )
 }
 
-export interface Syslog3164Options extends ZoneOption {
-  /** The year of the first line, for times like `Mar 14 15:09:26`. Without it, times are ISO, as rsyslog writes them. */
-  readonly year?: number | undefined
+export interface PrecisionOption<P extends Precision> {
+  /** With `"microseconds"` or `"nanoseconds"`, `time` is a `bigint` of those. */
+  readonly precision?: P
 }
 
-export interface Syslog3164 {
+export interface Syslog3164Options<P extends Precision = "milliseconds"> extends ZoneOption, PrecisionOption<P> {
+  /** For times like `Mar 14 15:09:26`: the month in which the oldest file starts. Without it, times are ISO. */
+  readonly since?: string | undefined
+}
+
+export interface Syslog3164<Time = number> {
   readonly _tag: "Entry"
   /** Eight times the facility, plus the severity. Files seldom have it. */
   readonly priority: number | undefined
-  readonly time: number
+  readonly time: Time
   readonly host: string
   readonly program: string | undefined
   readonly pid: number | undefined
@@ -137,14 +143,16 @@ export interface Syslog3164 {
  * BSD syslog (RFC 3164), as in `/var/log/syslog` and `auth.log`.
  *
  * @example
- * Logs.syslog3164({ year: 2026, zone: "Europe/Berlin" }) // Mar 14 15:09:26 web1 sshd[71]: Connection closed
+ * Logs.syslog3164({ since: "2026-03", zone: "Europe/Berlin" }) // Mar 14 15:09:26 web1 sshd[71]: Connection closed
  */
-export const syslog3164 = (options: Syslog3164Options = {}): Format.Format<Syslog3164> => {
-  const { year, zone = "UTC" } = checkOptions("Logs.syslog3164", options, ["year", "zone"])
-  const time: Field.Field<number> =
-    year === undefined
-      ? { shape: askingForYear(Field.timestamp("iso", { zone }).shape) }
-      : Field.timestamp("%b %e %H:%M:%S", { year, zone })
+export const syslog3164 = <P extends Precision = "milliseconds">(
+  options: Syslog3164Options<P> = {}
+): Format.Format<Syslog3164<Count<P>>> => {
+  const { since, zone = "UTC", ...rest } = checkOptions("Logs.syslog3164", options, ["since", "zone", "precision"])
+  const time: Field.Field<Count<P>> =
+    since === undefined
+      ? { shape: askingForYear(Field.timestamp<P>("iso", { ...rest, zone }).shape) }
+      : Field.timestamp<P>("%b %e %H:%M:%S", { ...rest, since, zone })
   const entry = Format.line("Entry", {
     priority: Field.optional(priority()),
     time,
@@ -160,11 +168,11 @@ export const syslog3164 = (options: Syslog3164Options = {}): Format.Format<Syslo
   )
 }
 
-export interface Syslog5424 {
+export interface Syslog5424<Time = number> {
   readonly _tag: "Entry"
   /** Eight times the facility, plus the severity. */
   readonly priority: number
-  readonly time: number | undefined
+  readonly time: Time | undefined
   readonly host: string | undefined
   readonly program: string | undefined
   readonly pid: string | undefined
@@ -175,13 +183,15 @@ export interface Syslog5424 {
 }
 
 /** The syslog protocol's own lines (RFC 5424). */
-export const syslog5424 = (): Format.Format<Syslog5424> =>
+export const syslog5424 = <P extends Precision = "milliseconds">(
+  options: PrecisionOption<P> = {}
+): Format.Format<Syslog5424<Count<P>>> =>
   Format.log(
     // A byte-order mark before the message says that it is UTF-8.
     "<{priority}>1 {time} {host} {program} {pid} {messageId} {data} {?\ufeff?}{message}",
     Format.line("Entry", {
       priority: priority(),
-      time: orDash(Field.timestamp()),
+      time: orDash(Field.timestamp<P>(checkOptions("Logs.syslog5424", options, ["precision"]))),
       host: orDash(Field.word()),
       program: orDash(Field.word()),
       pid: orDash(Field.word()),

@@ -1,3 +1,4 @@
+import { Either } from "effect"
 import { FastCheck as fc, Schema } from "effect"
 import { Field, Format } from "linemill"
 import { describe, expect, expectTypeOf, it } from "vitest"
@@ -162,7 +163,7 @@ describe.each(Object.entries(fields))("%s reads back what it prints", (_, field)
 it("a resumed run inherits the file's decimal mark and year", () => {
   const cwd = folder({
     "p.ts": `import { Field, Format, Machine, Pipeline } from "linemill"
-      const input = Format.csv(Format.line("Row", { at: Field.timestamp("%b %e", { year: 2025 }), x: Field.float() }))
+      const input = Format.csv(Format.line("Row", { at: Field.timestamp("%b %e", { since: "2025-01" }), x: Field.float() }))
       const machine = Machine.fromStep({ initial: 0, step: (s, a) => Machine.emit(s, new Date(a.at).getUTCFullYear()) })
       export default Pipeline.make({ name: "p", input, machine })`,
     in: "at;x\nDec 31;1,5\n"
@@ -171,4 +172,14 @@ it("a resumed run inherits the file's decimal mark and year", () => {
   const { stderr, stdout } = shell(`${run}; printf 'Jan 1;2.5\\nJan 2;3\\n' >> in; ${run}; cat out`, { cwd })
   expect(stdout).toBe("2025\n2026\n")
   expect(stderr).toContain("this file's earlier numbers have")
+})
+
+it("Field.json keeps any value as it is", () => {
+  const format = Format.jsonl(Format.line("Row", { a: Field.optional(Field.json()) }))
+  const values = ['""', '"n1"', "1.5", "null", '{"s1":["s",null,-12345678901234567890],"1234567890123456":"n2"}']
+  const text = values.map((value) => `{"a":${value}}\n`).join("")
+  const rows = Either.getOrThrow(Format.fromText(format, text))
+  expect(rows.at(-1)!.a).toEqual({ s1: ["s", null, -12345678901234567890n], 1234567890123456: "n2" })
+  expect(Format.toText(format, rows)).toBe(text)
+  expect(Either.isLeft(Format.fromText(format, '{"a":[1e999]}'))).toBe(true)
 })

@@ -32,7 +32,7 @@ describe("with no pattern", () => {
     ["3/14/2026 3:09 PM", 'the pattern "%m/%d/%Y %I:%M %p"'],
     ["14-03-2026 15:09:26", 'the pattern "%d-%m-%Y %H:%M:%S"'],
     ["14.03.26", 'two digits: give the field the pattern "%d.%m.%y" or "%y.%m.%d"'],
-    ["Mar 14 15:09:26", "`year`"],
+    ["Mar 14 15:09:26", "`since`"],
     ["1773500966", '"epoch"'],
     ["46095", "spreadsheet"],
     ["30.02.2026", "must be a time"],
@@ -86,7 +86,7 @@ describe("patterns", () => {
     ["%F %H:%m", "%m is the month"],
     ["%F %I:%M", "%I and %p together"],
     ["%F %Q", "unknown directive %Q"],
-    ["%b %e %T", "`year`"],
+    ["%b %e %T", "`since`"],
     ["%H:%M", "Field.timeOfDay"]
   ])("%s cannot be built", (pattern, cause) => expect(() => Field.timestamp(pattern)).toThrow(cause))
 })
@@ -141,7 +141,7 @@ describe("zones", () => {
 })
 
 describe("times without a year", () => {
-  const log = (options: { year?: number; since?: string }) =>
+  const log = (options: { since: string }) =>
     Format.log("{at} {n}", Format.line("Entry", { at: Field.timestamp("%b %e %T", options), n: Field.int() }))
   const days = (options: Parameters<typeof log>[0], ...dates: Array<string>) =>
     read(
@@ -151,7 +151,7 @@ describe("times without a year", () => {
 
   it("run on across New Year, even out of order", () => {
     expect(
-      days({ year: 2023 }, "Dec 31", "Jan  1", "Dec 31", "Jan  1", "Feb 29", "Feb 10", "Dec  5", "Mar  1")
+      days({ since: "2023-12" }, "Dec 31", "Jan  1", "Dec 31", "Jan  1", "Feb 29", "Feb 10", "Dec  5", "Mar  1")
     ).toEqual([
       "2023-12-31",
       "2024-01-01",
@@ -165,8 +165,13 @@ describe("times without a year", () => {
   })
 
   it("are not moved by a bad line", () => {
-    expect(days({ year: 2026 }, "Jul  1", "Jan  1 x", "Jul  2")).toEqual(["2026-07-01", "2026-07-02"])
-    expect(fault(log({ year: 2026 }), "Feb 29 12:00:00 1").message).toContain("not on the calendar")
+    expect(days({ since: "2026-01" }, "Jul  1", "Jan  1 x", "Jul  2")).toEqual(["2026-07-01", "2026-07-02"])
+    expect(fault(log({ since: "2026-01" }), "Feb 29 12:00:00 1").message).toContain("not on the calendar")
+  })
+
+  it("cannot be given a year alone, which files on either side of New Year would not share", () => {
+    expect(() => log({ since: "2025" })).toThrow("the month in which the oldest file starts")
+    expect(() => log({ year: 2025 } as never)).toThrow("year")
   })
 
   it("start, with `since`, in whichever year a file does", () => {

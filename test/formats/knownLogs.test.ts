@@ -46,13 +46,25 @@ it.each<[Format.Format<object>, string, object]>([
   ],
   [Logs.nginxErrors({ zone: "Europe/Berlin" }), "2026/03/14 16:09:26 [warn] 7#8: *9 slow", { pid: 7, connection: 9 }],
   [
-    Logs.syslog3164({ year: 2026 }),
+    Logs.syslog3164({ since: "2026-01" }),
     "<34>Mar 14 15:09:26 h su: a[1]: b",
     { priority: 34, program: "su", pid: undefined }
   ],
-  [Logs.syslog3164({ year: 2026 }), "Mar 14 15:09:26 h Web Helper[7]:", { program: "Web Helper", pid: 7, message: "" }],
-  [Logs.syslog3164({ year: 2026 }), "Mar 14 15:09:26 h box[7] ([8]): up", { program: "box", message: "([8]): up" }],
-  [Logs.syslog3164({ year: 2026 }), "Mar 14 15:09:26 h -- MARK --", { program: undefined, message: "-- MARK --" }],
+  [
+    Logs.syslog3164({ since: "2026-01" }),
+    "Mar 14 15:09:26 h Web Helper[7]:",
+    { program: "Web Helper", pid: 7, message: "" }
+  ],
+  [
+    Logs.syslog3164({ since: "2026-01" }),
+    "Mar 14 15:09:26 h box[7] ([8]): up",
+    { program: "box", message: "([8]): up" }
+  ],
+  [
+    Logs.syslog3164({ since: "2026-01" }),
+    "Mar 14 15:09:26 h -- MARK --",
+    { program: undefined, message: "-- MARK --" }
+  ],
   [Logs.syslog3164(), "2026-03-14T16:09:26.000000+01:00 h sshd[7]: up", { host: "h", pid: 7, message: "up" }],
   [
     Logs.syslog5424(),
@@ -70,8 +82,10 @@ it.each<[Format.Format<object>, string, object]>([
 
 it("follows syslog across New Year, and asks for the year that it lacks", () => {
   const lines = "Dec 31 23:59:59 h a: b\nJan  1 00:00:00 h c"
-  expect(parse(Logs.syslog3164({ year: 2025 }), lines).map((own) => own.time - Date.UTC(2026, 0))).toEqual([-1000, 0])
-  expect(fault(Logs.syslog3164(), lines).message).toContain("`year`")
+  expect(parse(Logs.syslog3164({ since: "2025-12" }), lines).map((own) => own.time - Date.UTC(2026, 0))).toEqual([
+    -1000, 0
+  ])
+  expect(fault(Logs.syslog3164(), lines).message).toContain("`since")
 })
 
 describe("logfmt", () => {

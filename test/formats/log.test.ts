@@ -223,7 +223,7 @@ it.each([
   ["iso", "{} {time} {} {level} [{}] {said}", "api.log 2026-03-14 15:09:26.000 257 W [req-1 - -] x: y"],
   ["%b %e %H:%M:%S", "{time} {level} {}: {said}", "Mar 14 15:09:26 W a(b)[1]: x: y"]
 ])("types the time of %s in %s", (style, template, line) => {
-  const time = Field.timestamp(style, /^%[bm]/.test(style) ? { year: 2026 } : {})
+  const time = Field.timestamp(style, /^%[bm]/.test(style) ? { since: "2026-01" } : {})
   const format = Format.log(template, Format.line("Entry", { time, level: word, said: text }))
   expect(values(format, line)).toEqual([[Date.UTC(2026, 2, 14, 15, 9, 26), "W", "x: y"]])
 })

@@ -23,6 +23,7 @@ export interface Spec {
     | "duration"
     | "custom"
     | "schema"
+    | "json"
   readonly [option: string]: unknown
 }
 

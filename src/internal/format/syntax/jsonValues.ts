@@ -21,6 +21,7 @@ interface Shared {
 }
 
 const scalarReader = (scalar: Scalar, { place, scanner }: Shared): Read => {
+  if (scalar.spec.name === "json") return scalar.reader("json")
   const read = scalar.reader("lenient", place)
   const { parse = (value) => readString(read, value) } = scalar
   const fromString: Read = (text, start, end) => {

@@ -37,7 +37,7 @@ export const addressList = (): Scalar<string> => {
 
 export const askingForYear = (iso: Shape): Scalar => {
   const { why } = iso as Scalar
-  const advice = "which starts a time that has no year; give the format a `year`"
+  const advice = 'which starts a time that has no year; give the format its first month, as in `since: "2025-12"`'
   return { ...(iso as Scalar), why: (found, ...rest) => (/^[a-z]{3}$/i.test(found) ? advice : why?.(found, ...rest)) }
 }
 

@@ -28,7 +28,7 @@ const tokenEnd = ({ bytes, view }: Text, start: number, stop: number): number =>
   }
 }
 
-class Scanner {
+export class Scanner {
   private readonly cells: Cells
   private readonly slot: Read<number>
   /** Each slot's key, with its `=`. */
@@ -37,10 +37,20 @@ class Scanner {
   private readonly next: Int32Array
   private readonly isFlag: ReadonlyArray<boolean>
 
-  constructor(cells: Cells, names: ReadonlyArray<string>, isFlag: (name: string) => boolean) {
+  /** `onOther` is told of each key that is not wanted, and whether it stands alone. */
+  constructor(
+    cells: Cells,
+    names: ReadonlyArray<string>,
+    isFlag: (name: string) => boolean,
+    onOther?: (name: string, isAlone: boolean) => void
+  ) {
     const slots = new Map(names.map((name, slot) => [name, slot]))
     this.cells = cells
-    this.slot = cached(({ bytes }, start, end) => slots.get(textAt(bytes, start, end)), 10)
+    const slot = cached(({ bytes }, start, end) => slots.get(textAt(bytes, start, end)), 10)
+    this.slot = onOther
+      ? (text, start, end) =>
+          slot(text, start, end) ?? void onOther(textAt(text.bytes, start, end), text.bytes[end] !== EQUALS)
+      : slot
     this.keys = names.map((name) => new Spelling(`${name}=`))
     this.next = new Int32Array(names.length + 1)
     this.isFlag = names.map(isFlag)

@@ -174,7 +174,7 @@ export const whyNeedsPattern = (found: string): string | undefined => {
     /^(\d\d?)([-/.])(\d\d?|[a-z]{3})\2(\d{4}|\d\d)((?:[ ,T][\w :.,+-]*)?)$/i.exec(found) ?? []
   if (first === undefined) {
     if (/^[a-z]{3} +\d\d? \d\d:\d\d:\d\d$/i.test(found))
-      return 'which has no year: give the field the pattern "%b %e %T" and a `year`'
+      return 'which has no year: give the field the pattern "%b %e %T" and `since`'
     if (/^\d{5}(?:[.,]\d+)?$/.test(found)) return "which may be a spreadsheet's count of days: save the column as dates"
     if (!/^\d{10}(?:\d{3}|\.\d+)?$/.test(found)) return undefined
     return `which is read by the style "${/^\d{13}$/.test(found) ? "epochMillis" : "epoch"}"`

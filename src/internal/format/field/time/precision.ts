@@ -11,3 +11,6 @@ export const digitsOf = (precision: Precision = "milliseconds"): number => {
 
 /** Rounds toward the past. */
 export const floorDivide = (value: bigint, by: bigint): bigint => value / by - (value % by < 0n ? 1n : 0n)
+
+/** Milliseconds are a `number`, and anything finer a `bigint`. */
+export type Count<P extends Precision> = P extends "milliseconds" ? number : bigint

@@ -17,9 +17,7 @@ import { type Disambiguation, instantsOf, UTC, type Zone, zoneNamed } from "./zo
 export type TimestampStyle = "iso" | "apache" | keyof typeof EPOCHS | (string & {})
 
 export interface YearOptions {
-  /** For a pattern without a year: that of each file's first line. Later lines go on into the next. */
-  readonly year?: number
-  /** In place of `year`: a month or day, such as `"2025-12"`, within a year from which every file starts. */
+  /** For a pattern without a year: a month or day, such as `"2025-12"`, within a year from which every file starts. */
   readonly since?: string
 }
 
@@ -49,27 +47,18 @@ interface Description {
 const EXAMPLE = Date.UTC(2026, 2, 14, 15, 9, 26)
 const ALL_TIMES = { ...RANGE, step: 1, wording: "since 1970" }
 
-const firstDayOf = (
-  { since, year }: YearOptions,
-  { scan, tokens }: Description,
-  pattern: unknown
-): number | undefined => {
+const firstDayOf = ({ since }: YearOptions, { scan, tokens }: Description, pattern: unknown): number | undefined => {
   const lacksYear =
     scan === undefined && tokens.some((own) => isDirective(own) && isOfDate(own)) && !has(tokens, "year")
-  if (!lacksYear) {
-    return year === undefined && since === undefined
-      ? undefined
-      : impossible("`year` and `since` are for a pattern without a year")
-  }
+  if (!lacksYear) return since === undefined ? undefined : impossible("`since` is for a pattern without a year")
   if (!has(tokens, "day")) impossible(`the time pattern "${String(pattern)}" needs a year, or a month and a day`)
-  if ((year === undefined) === (since === undefined)) {
-    impossible(
-      `the time pattern "${String(pattern)}" has no year: give either the \`year\` of the first line, or \`since\``
-    )
-  }
-  const [, first, month = 1, day = 1] = /^([1-9]\d{3})(?:-(\d\d)(?:-(\d\d))?)?$/.exec(String(since ?? year)) ?? []
-  const time = midnight(Number(first), +month, +day)
-  return Number.isNaN(time) ? impossible('`year` must be like 2026, and `since` like "2025-12"') : time / DAY
+  // A year alone would not do: files on either side of New Year start in different ones.
+  const [, year, month, day = 1] = /^([1-9]\d{3})-(\d\d)(?:-(\d\d))?$/.exec(String(since)) ?? []
+  const time = midnight(Number(year), Number(month), +day)
+  if (!Number.isNaN(time)) return time / DAY
+  return impossible(
+    `the time pattern "${String(pattern)}" has no year: give \`since\`, the month in which the oldest file starts, such as "2025-12"`
+  )
 }
 
 /** The instant of a local time that was written with its zone's abbreviation. */
@@ -164,7 +153,7 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
   const example = (): string =>
     writeToString((out, time: number) => compilePrint(tokens, UTC, Math.max(6, digits), tokens)(out, time, 0), EXAMPLE)
   const where = zone === UTC ? "" : ` in ${zone.name}`
-  const when = firstDay === undefined ? "" : `, from ${options.since ?? options.year} on`
+  const when = firstDay === undefined ? "" : `, from ${options.since} on`
 
   const arbitrary: Scalar["arbitrary"] = (fc) => {
     const between = (from: number, to: number) => fc.bigInt(BigInt(from) * perMilli, BigInt(to + 1) * perMilli - 1n)
@@ -216,7 +205,7 @@ export const timestamp = (style: TimestampStyle, options: TimestampOptions): Sca
   const spec: Spec = { ...options, name: "timestamp", style }
   const digits = digitsOf(options.precision)
   if (Object.hasOwn(EPOCHS, style)) {
-    const local = (["zone", "disambiguation", "year", "since"] as const).find((name) => options[name] !== undefined)
+    const local = (["zone", "disambiguation", "since"] as const).find((name) => options[name] !== undefined)
     if (local !== undefined) impossible(`a time since 1970 has no \`${local}\``)
     return epoch(style as keyof typeof EPOCHS, digits, spec)
   }
