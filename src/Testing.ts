@@ -1,14 +1,18 @@
 /** Helpers for testing machines and formats, under any test runner. */
 import { deepStrictEqual, fail } from "node:assert"
+import { fileURLToPath } from "node:url"
 import { inspect } from "node:util"
 import type { Arbitrary } from "effect/FastCheck"
 import type { Tagged } from "./internal/diagnostic/types.ts"
+import { settle } from "./internal/effect/promises.ts"
 import { Trial } from "./internal/execute/runOver.ts"
 import { anyAction, anyDocument } from "./internal/format/arbitrary.ts"
 import type { Format } from "./internal/format/types.ts"
 import { assertSameState } from "./internal/machine/sameState.ts"
+import { caseNames, faultsOf } from "./internal/run/cases.ts"
 import { toText } from "./Format.ts"
 import type * as Machine from "./Machine.ts"
+import type * as Pipeline from "./Pipeline.ts"
 
 /** Each check throws an AssertionError if it does not hold, and can be followed by another. */
 export interface Then<S, O, R> {
@@ -68,6 +72,37 @@ export const given = <S, A, O, R>(
     when: (...actions) => checking(from(before).step(actions)),
     whenClockReaches: (time) => checking(from(before).advance(time))
   }
+}
+
+export interface Fixture {
+  readonly name: string
+  /** Rejects with an AssertionError if the results differ from the case's files, or with what the pipeline threw. */
+  readonly run: () => Promise<void>
+}
+
+/**
+ * The cases of a folder, which run as under `linemill test`. With `update`, they rewrite their `.out` and `.err`.
+ *
+ * @example
+ * import sushi from "linemill/pipelines/sushi"
+ * import { fixtures } from "linemill/testing"
+ * import { test } from "node:test"
+ *
+ * for (const { name, run } of fixtures(sushi, "fixtures/sushi")) test(name, run)
+ */
+export const fixtures = (
+  pipeline: Pipeline.Any,
+  folder: string | URL,
+  options: { readonly update?: boolean | undefined } = {}
+): Array<Fixture> => {
+  const path = typeof folder === "string" ? folder : fileURLToPath(folder)
+  return caseNames(path).map((name) => ({
+    name,
+    run: async () => {
+      const faults = await settle(faultsOf(pipeline, path, name, options.update === true))
+      if (faults.length > 0) fail(faults.join("\n"))
+    }
+  }))
 }
 
 /** Any one action of the format, for fast-check, which `effect/FastCheck` exports. */

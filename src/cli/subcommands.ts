@@ -119,7 +119,7 @@ export const addSubcommands = (
 
   add(
     "test",
-    "run a folder of .in, .out and .err cases",
+    "run a folder of cases: .in, .options.json, .out and .err",
     [pipeline, new Argument("<folder>")],
     [new Option("--update", "rewrite .out and .err with the actual results")],
     (name: string, folder: string, flags: { update?: boolean }) =>

@@ -158,7 +158,7 @@ const outputs = (
 }
 
 /** Rejects with the error itself, where `runPromise` would wrap it. */
-const settle = async <A>(effect: Effect.Effect<A, unknown, FileSystem>): Promise<A> => {
+export const settle = async <A>(effect: Effect.Effect<A, unknown, FileSystem>): Promise<A> => {
   const exit = await Effect.runPromiseExit(Effect.provide(effect, NodeFileSystem.layer))
   if (Exit.isSuccess(exit)) return exit.value
   throw Cause.squash(exit.cause)

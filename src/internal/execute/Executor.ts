@@ -14,6 +14,7 @@ import { NO_BYTES } from "../text/bytes.ts"
 import { BATCH_BYTES, type Collector } from "./collector.ts"
 import { FIRM, Flow, type Mode, type Receive, TENTATIVE } from "./Flow.ts"
 import { checkHeap, checkRoom, thrownAt } from "./heap.ts"
+import type { Observer } from "./Observer.ts"
 import type { Stage, StageOptions } from "./Stage.ts"
 import { wire } from "./wire.ts"
 
@@ -51,7 +52,8 @@ export class Executor<T> {
   private readonly node: Node
   private readonly collector: Collector<T>
   private readonly skip: boolean
-  private readonly flow: Flow
+  readonly flow: Flow
+  private readonly observer: Observer | undefined
   private readonly mode: Mode
   private readonly accept: Accept
   private badLines: Array<BadLine> = []
@@ -65,7 +67,8 @@ export class Executor<T> {
     this.node = nodeOf(machine)
     this.collector = collector
     this.skip = options.skip === true
-    const flow = (this.flow = new Flow(collector))
+    this.observer = options.observer
+    const flow = (this.flow = new Flow(collector, options.observer))
     const { receive, stages } = wire(this.node, flow, options)
     this.stages = stages
     this.mode = stages.length > 1 ? TENTATIVE : FIRM
@@ -237,6 +240,7 @@ export class Executor<T> {
   }
 
   private report(badLine: BadLine, canRest: boolean): void {
+    if (badLine.diagnostic) this.observer?.badLine(badLine.diagnostic)
     if (badLine.diagnostic && (badLine.isFatal || !this.skip)) {
       this.isAtRest = canRest
       throw toError(badLine.diagnostic)

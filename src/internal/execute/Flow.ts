@@ -5,6 +5,7 @@
 import type { Tagged } from "../diagnostic/types.ts"
 import type { Step } from "../machine/step.ts"
 import type { Collector } from "./collector.ts"
+import type { Observer } from "./Observer.ts"
 
 export type Receive = (value: any) => void
 
@@ -84,12 +85,14 @@ export class Flow {
   /** Fires again what a rejection would undo. */
   readonly refirings = new Set<() => void>()
   private readonly collector: Collector<unknown>
+  private readonly observer: Observer | undefined
   private readonly waiting = new Queue()
   private readonly resuming = new Queue()
   private readonly held = new Queue()
 
-  constructor(collector: Collector<unknown>) {
+  constructor(collector: Collector<unknown>, observer?: Observer) {
     this.collector = collector
+    this.observer = observer
   }
 
   readonly collect: Receive = (output) => {
@@ -157,9 +160,11 @@ export class Flow {
         while (changes.length > 0) changes.pop()!.stage.keep()
         if (this.refirings.size > 0) this.refirings.clear()
         waiting.takeOver(held)
+        this.observer?.settled(undefined)
       } else {
         for (let change; (change = changes.pop());) change.stage.undo(change)
         held.clear()
+        this.observer?.settled(this.reason)
       }
     }
   }

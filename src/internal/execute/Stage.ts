@@ -8,26 +8,16 @@ import { Code, quote } from "../text/generate.ts"
 import { examine, onView } from "./examine.ts"
 import { type Change, FIRM_FIRING, type Flow, type Receive, TENTATIVE_FIRING } from "./Flow.ts"
 import { MemoryStore, nameOf } from "./MemoryStore.ts"
+import type { Observation, Observer } from "./Observer.ts"
 import { ABSENT, type StateStore } from "./StateStore.ts"
 
 /** Past this many changes for one record, only the first to each key is noted. */
 const MANY_CHANGES = 256
 
-/** A step as an observer sees it. A firing has a `deadline` in place of an action. */
-export interface Observation {
-  readonly stage: Stage
-  readonly key: unknown
-  readonly action: unknown
-  readonly deadline: number | undefined
-  readonly before: unknown
-  readonly step: Step<unknown>
-}
-
 export interface StageOptions {
   /** Tries every step on a view of its state first, as tests do. */
   readonly guardsEveryStep?: boolean | undefined
-  /** Told of each step before it takes effect. A later stage may still reject its record. */
-  readonly observe?: ((observation: Observation) => void) | undefined
+  readonly observer?: Observer | undefined
 }
 
 /** Where a stage's outputs go: one, or an iterator of them. */
@@ -56,6 +46,9 @@ export class Stage {
   /** Of the key that is firing or finishing, which is what orders its outputs among those of other keys. */
   deadline: number | undefined = undefined
   key: unknown = undefined
+  isFinishing = false
+  /** The observer's note of the latest step. */
+  observation: Observation | undefined = undefined
   readonly receive: Receive
   /** Moves the clock to an action's time, if it has one. */
   readonly advance: Receive | undefined
@@ -116,6 +109,8 @@ export class Stage {
 
   *finalOutputs(): Generator {
     const { finish, timing } = this.leaf
+    const { observer } = this.options
+    this.isFinishing = true
     for (let state; timing?.drain && (state = this.store!.nextDue(Infinity)) !== ABSENT;) {
       this.flow.mode = FIRM_FIRING
       const step = this.fire(state)
@@ -126,10 +121,14 @@ export class Stage {
     for (const [key, state] of this.store?.entries(timing ? "deadline" : "key") ?? [[undefined, this.state]]) {
       this.key = key
       this.deadline = timing && this.deadlineOf(state, key)
+      this.observation = observer?.step(this, "finish", key, state, undefined)
       const outputs = finish(state, key)
       if (typeof outputs !== "object" || outputs === null || !(Symbol.iterator in outputs))
         throw new TypeError("finish must return an array or another iterable of outputs")
-      yield* outputs
+      for (const output of outputs) {
+        if (observer) this.observation = observer.step(this, "finish", key, state, undefined)
+        yield output
+      }
     }
   }
 
@@ -146,9 +145,11 @@ export class Stage {
         : drop
           ? `${code.bind(drop)}(step.state) ? store.remove() : ${set}`
           : set
+    const observer = this.options.observer && code.bind(this.options.observer)
     const stepWith = (handler: Handler): string => {
       return `{
         const step = ${code.bind(handler)}(before, action${timing ? `, ${self}.clock` : ""})
+        ${observer ? "if (observation !== undefined) observation.step = step" : ""}
         const tag = step?._tag
         if (tag === "Next" || tag === "Emit" || tag === "EmitAll") {
           if (${flow}.mode.isTentative) ${self}.note(key, stored, action, step, false)
@@ -170,6 +171,7 @@ export class Stage {
     return code.build(
       "action",
       `${lookUp}
+      ${observer ? `const observation = ${self}.observation = ${observer}.step(${self}, "action", key, stored, action)` : ""}
       if (${self}.isWatched) ${stepWith(watched)}
       ${typeof on === "function" ? stepWith(on) : `switch (action._tag) {\n${cases(on)}\n}\n${code.bind(noHandler)}(action)`}`
     )
@@ -183,13 +185,12 @@ export class Stage {
   }
 
   private watchedStep(before: unknown, action: unknown): Step<unknown> {
-    const { guardsEveryStep = false, observe } = this.options
+    const { guardsEveryStep = false } = this.options
     const take = this.stepOf(action, this.clock)
     if (guardsEveryStep) onView(take, before)
     const step = take(before)
     this.leaf.initial.freeze()
-    this.isWatched = guardsEveryStep || observe !== undefined
-    observe?.({ stage: this, key: this.store?.key, action, deadline: undefined, before, step: step ?? notAStep() })
+    this.isWatched = guardsEveryStep
     return step
   }
 
@@ -250,16 +251,17 @@ export class Stage {
 
   private fire(before: unknown): Step<unknown> {
     const { drop, timing } = this.leaf
-    const { guardsEveryStep, observe } = this.options
+    const { guardsEveryStep, observer } = this.options
     const store = this.store!
     const key = (this.key = store.key)
     const deadline = (this.deadline = store.earliest)
     const onDeadline = timing!.onDeadline!
+    const observation = (this.observation = observer?.step(this, "deadline", key, before, undefined))
     if (guardsEveryStep) onView((state) => onDeadline(state, key), before)
     const step = onDeadline(before, key) ?? notAStep()
     if (step._tag === "Reject") throw new TypeError(`onDeadline must not reject, and gave ${step.reason._tag}`)
     if (!("state" in Object(step))) notAStep()
-    observe?.({ stage: this, key, action: undefined, deadline, before, step })
+    if (observation) observation.step = step
     if (this.flow.mode.isTentative) this.note(key, before, undefined, step, true)
     if (drop?.(step.state)) store.remove()
     else {

@@ -2,7 +2,8 @@
 import { leavesOf, type Node } from "../machine/tree.ts"
 import { Code } from "../text/generate.ts"
 import type { Flow, Receive } from "./Flow.ts"
-import { Stage, type StageOptions } from "./Stage.ts"
+import type { Observation, Observer } from "./Observer.ts"
+import { type Outlets, Stage, type StageOptions } from "./Stage.ts"
 
 /** The way into a part of the machine. */
 export interface Inlet {
@@ -31,6 +32,27 @@ const toEach = (flow: Flow, receivers: ReadonlyArray<Receive>): Receive => {
   return code.build("value", receivers.map((to) => `${code.bind(flow)}.send(${code.bind(to)}, value)`).join("\n"))
 }
 
+type Marked = readonly [from: Observation | undefined, output: unknown]
+
+/** Outputs may be held back or drawn lazily, so for an observer each travels with the step that gave it. */
+const observed = (
+  observer: Observer,
+  latest: () => Marked[0],
+  to: Receive,
+  outletsTo: (to: Receive) => Outlets
+): Outlets => {
+  const { downstream, many, one } = outletsTo(
+    (marked: Marked) => (observer.output(marked[0], marked[1]), to(marked[1]))
+  )
+  const marking = (from: Marked[0], outputs: Iterator<unknown>): Iterator<Marked> => ({
+    next: () => {
+      const { done, value } = outputs.next()
+      return done ? { done, value } : { value: [from, value] }
+    }
+  })
+  return { downstream, one: (output) => one([latest(), output]), many: (outputs) => many(marking(latest(), outputs)) }
+}
+
 export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
   const isComposed = leavesOf(root).length > 1
 
@@ -38,8 +60,15 @@ export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
     switch (node.kind) {
       case "leaf": {
         const held = (to: Receive): Receive => (isComposed && next.stages.length === 0 ? flow.holding(to) : to)
-        const outlets = { one: held(next.receive), many: held(flow.each(next.receive)), downstream: next.stages }
-        const stage = new Stage(node, flow, outlets, options)
+        const outletsTo = (to: Receive): Outlets => ({
+          one: held(to),
+          many: held(flow.each(to)),
+          downstream: next.stages
+        })
+        const outlets = options.observer
+          ? observed(options.observer, () => stage.observation, next.receive, outletsTo)
+          : outletsTo(next.receive)
+        const stage: Stage = new Stage(node, flow, outlets, options)
         return { receive: stage.receive, advance: stage.advance, stages: [stage, ...next.stages] }
       }
       case "mapActions":
