@@ -39,7 +39,7 @@ const compile = (reader: Reader, syntax: Syntax, variant: object, vocabulary: Vo
   return code.build(
     "{ text, end }, accept, tally, most",
     `const { bytes, view } = text, { settled } = ${place}
-    const mark = settled.decimalMark === "." ? 46 : settled.decimalMark === "," ? 44 : 0
+    const mark = settled.decimalMark === "." ? 46 : settled.decimalMark === "," ? 44 : -1
     let at = ${self}.position
     usual: while (at < end && most !== 0) {
       const line = at

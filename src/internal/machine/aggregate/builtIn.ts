@@ -63,11 +63,20 @@ const choosing = (of: Selector | undefined, keep: (kept: any, value: any) => unk
 /** A NaN, which no comparison holds for, is refused as it is in a sorted collection. */
 const isBelow = (a: any, b: any): boolean => (typeof a === "number" && a >= b ? false : compareNatural(a, b) < 0)
 
+const lesser = (kept: unknown, value: unknown): unknown => (kept === undefined || isBelow(value, kept) ? value : kept)
+const greater = (kept: unknown, value: unknown): unknown => (kept === undefined || isBelow(kept, value) ? value : kept)
+
+// A number that sets no record is by far the commonest case, and is kept small enough for V8 to inline.
+
 export const min = (of: Selector): AnyAggregate =>
-  choosing(needed(of, "min"), (kept, value) => (kept === undefined || isBelow(value, kept) ? value : kept))
+  choosing(needed(of, "min"), (kept, value) =>
+    typeof value === "number" && typeof kept === "number" && value >= kept ? kept : lesser(kept, value)
+  )
 
 export const max = (of: Selector): AnyAggregate =>
-  choosing(needed(of, "max"), (kept, value) => (kept === undefined || isBelow(kept, value) ? value : kept))
+  choosing(needed(of, "max"), (kept, value) =>
+    typeof value === "number" && typeof kept === "number" && value <= kept ? kept : greater(kept, value)
+  )
 
 export const first = (of?: Selector): AnyAggregate => choosing(of, (kept, value) => (kept === undefined ? value : kept))
 
