@@ -62,7 +62,8 @@ const compile = (reader: Reader, syntax: Syntax, variant: object, vocabulary: Vo
       ${place}.line++
     }
     ${place}.settled = settled
-    return false`
+    return false`,
+    true
   )
 }
 

@@ -12,11 +12,14 @@ export class Code {
     return `$${this.values.push(value) - 1}`
   }
 
-  build<F>(parameters: string, body: string): F {
+  /** Inside a loop V8 is late to see that a value is constant, so `hasLoops` has them all loaded first. */
+  build<F>(parameters: string, body: string, hasLoops = false): F {
     // Constants, unlike parameters, are folded into optimised code.
-    const constants = this.values.map((_, index) => `const $${index} = values[${index}];`).join("")
+    const each = (spell: (index: number) => string): string => this.values.map((_, index) => spell(index)).join("")
+    const constants = each((index) => `const ${hasLoops ? "_" : "$"}${index} = values[${index}];`)
+    const locals = hasLoops ? each((index) => `const $${index} = _${index};`) : ""
     // The serial number stops V8 from sharing one function, and its type feedback, among equal texts.
-    const source = `"use strict";${constants}return (${parameters}) => {\n${body}\n} // ${serial++}`
+    const source = `"use strict";${constants}return (${parameters}) => {${locals}\n${body}\n} // ${serial++}`
     // oxlint-disable-next-line typescript/no-implied-eval
     const make = new Function("values", source)
     return make(this.values) as F
