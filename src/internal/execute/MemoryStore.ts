@@ -17,7 +17,7 @@ export const nameOf = (key: unknown): unknown => (typeof key === "object" && key
 /** A Map tells arrays apart by identity, and is slow to hash a bigint. */
 const isHashed = (key: unknown): boolean => typeof key === "bigint" || Array.isArray(key)
 
-const isSame = (a: unknown, b: unknown): boolean => {
+export const isSame = (a: unknown, b: unknown): boolean => {
   if (!Array.isArray(a) || !Array.isArray(b)) return a === b
   for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !isSame(a[i], b[i])) return false
   return a.length === b.length
@@ -92,7 +92,9 @@ export class MemoryStore implements StateStore {
     const byKey = (a: number, b: number): number => compareNatural(keys[a], keys[b])
     // Two keys with no deadline differ by NaN, which also falls to the key.
     const byDeadline = (a: number, b: number): number => deadlines.of(a) - deadlines.of(b) || byKey(a, b)
-    for (const slot of [...keys.keys()].filter((own) => keys[own] !== ABSENT).sort(order === "key" ? byKey : byDeadline))
+    for (const slot of [...keys.keys()]
+      .filter((own) => keys[own] !== ABSENT)
+      .sort(order === "key" ? byKey : byDeadline))
       yield [keys[slot], states[slot]]
   }
 
