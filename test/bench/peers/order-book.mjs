@@ -1,7 +1,6 @@
-// One mutable engine behind three readers. It validates nothing. Usage: order-book.mjs <split|csv-parse|json> <file>
-import { createReadStream } from "node:fs"
+// One mutable engine behind two readers. It validates nothing. Usage: order-book.mjs <split|json> <file>
 import { makeExchange } from "./exchange.mjs"
-import { eachLine, flush, print } from "./lines.mjs"
+import { eachLine, print } from "./lines.mjs"
 
 const exchange = makeExchange((symbol, buyId, sellId, cents, quantity) =>
   print(`${symbol},${buyId},${sellId},${(cents / 100).toFixed(2)},${quantity}`))
@@ -15,12 +14,6 @@ const handleRow = (f) => handle(f[0], f[1], f[2], f[3], f[4], f[5])
 const readers = {
   split: (path) => eachLine(path, (line) => handleRow(line.split(","))),
 
-  // Arrays through data events are csv-parse at its fastest: no `columns`, no casting, no async iteration.
-  "csv-parse": async (path) => {
-    const { parse } = await import("csv-parse")
-    createReadStream(path).pipe(parse()).on("data", handleRow).on("end", flush)
-  },
-
   json: (path) =>
     eachLine(path, (line) => {
       const { type, symbol, id, side, price, quantity } = JSON.parse(line)
@@ -29,4 +22,4 @@ const readers = {
 }
 
 print("symbol,buy_id,sell_id,price,quantity")
-await readers[process.argv[2]](process.argv[3])
+readers[process.argv[2]](process.argv[3])

@@ -1,16 +1,15 @@
 // readline and a mutable Map, in whole tenths so that the mean is exact. It validates nothing.
-// Usage: station-stats.mjs [fixed-width] <file>
+// Usage: station-stats.mjs <file>
 import { eachLine, print } from "./lines.mjs"
 
-const isFixed = process.argv[2] === "fixed-width"
 const stations = new Map()
 const decimal = (tenths) => (tenths / 10).toFixed(1)
 
 eachLine(
-  process.argv.at(-1),
+  process.argv[2],
   (line) => {
-    const at = isFixed ? 24 : line.indexOf(";")
-    const name = isFixed ? line.slice(0, at).trimEnd() : line.slice(0, at), tenths = Math.round(line.slice(at + 1) * 10)
+    const at = line.indexOf(";")
+    const name = line.slice(0, at), tenths = Math.round(line.slice(at + 1) * 10)
     const stats = stations.get(name)
     if (stats === undefined) return void stations.set(name, { min: tenths, max: tenths, sum: tenths, count: 1 })
     if (tenths < stats.min) stats.min = tenths

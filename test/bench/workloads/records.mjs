@@ -3,7 +3,7 @@ import { makeExchange } from "../peers/exchange.mjs"
 import { between, distinct, foreignWord, pick, random, times, word } from "./random.mjs"
 
 /** One name in ten is not ASCII, and some have two words. */
-export function* stationStats(lines, { stations = 400, fixedWidth = false } = {}) {
+export function* stationStats(lines, { stations = 400 } = {}) {
   const capitalised = (text) => text[0].toUpperCase() + text.slice(1)
   const name = distinct(() => {
     const spell = random() < 0.1 ? foreignWord : word
@@ -13,7 +13,7 @@ export function* stationStats(lines, { stations = 400, fixedWidth = false } = {}
   for (let i = 0; i < lines; i++) {
     const place = pick(places)
     const temperature = ((place.usual + between(-200, 200) + between(-200, 200)) / 10).toFixed(1)
-    yield fixedWidth ? place.name.padEnd(24) + temperature.padStart(6) : `${place.name};${temperature}`
+    yield `${place.name};${temperature}`
   }
 }
 
