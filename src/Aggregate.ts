@@ -3,7 +3,7 @@
  * and passes over the actions in which that is absent. Ties go to the earlier action.
  */
 import type { NaturalKey } from "./internal/collections/natural.ts"
-import type { Actions, ActionsIn, Known, Sources } from "./internal/format/types.ts"
+import type { Actions, From, Known, Sources } from "./internal/format/types.ts"
 import * as core from "./internal/machine/aggregate/Aggregate.ts"
 import type { Aggregate } from "./internal/machine/aggregate/Aggregate.ts"
 import * as builtIn from "./internal/machine/aggregate/builtIn.ts"
@@ -88,11 +88,11 @@ export const struct = <A, G extends Aggregates<A>>(
  */
 export const groupBy = <
   I extends Sources,
-  A = ActionsIn<I>,
-  G extends Aggregates<A> = Aggregates<A>,
-  const K extends KeyOf<A> = KeyOf<A>,
+  G extends Aggregates<From<I>> = Aggregates<From<I>>,
+  const K extends KeyOf<From<I>> = KeyOf<From<I>>,
   const Tag extends string = never
 >(
-  input: I & Actions<A>,
-  options: GroupOptions<K, G & Aggregates<NoInfer<A>>, Tag>
-): Machine<SortedMap<KeyValue<A, K>, unknown>, Known<A>, Row<Known<A>, K, G, Tag>> => groups.groupBy(input, options)
+  input: I,
+  options: GroupOptions<K, G & Aggregates<NoInfer<From<I>>>, Tag>
+): Machine<SortedMap<KeyValue<From<I>, K>, unknown>, Known<From<I>>, Row<Known<From<I>>, K, G, Tag>> =>
+  groups.groupBy(input, options)

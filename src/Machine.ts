@@ -240,6 +240,26 @@ export const mapOutputs: {
   <S, A, O, R, const P>(machine: Machine<S, A, O, R>, f: (output: O) => P): Machine<S, A, P, R>
 } = dual(2, makers.mapped("mapOutputs"))
 
+/**
+ * Turns each output into any number. It adds a stage without a state, as `andThen` would.
+ *
+ * @example
+ * const sale = Format.line("Sale", { shop: Field.word(), amount: Field.int() })
+ * const shops = Aggregate.groupBy(sale, { key: "shop", aggregate: { best: Aggregate.top(3, "amount") } })
+ * Machine.flatMapOutputs(shops, ({ best }) => best)
+ */
+export const flatMapOutputs: {
+  <O, const P>(
+    f: (output: O) => Outputs<P>
+  ): <S, A, R>(machine: Machine<S, A, O, R>) => Machine<readonly [S, undefined], A, P, R>
+  <S, A, O, R, const P>(
+    machine: Machine<S, A, O, R>,
+    f: (output: O) => Outputs<P>
+  ): Machine<readonly [S, undefined], A, P, R>
+} = dual(2, (machine: AnyMachine, f: (output: unknown) => Outputs<unknown>) =>
+  makers.andThen(machine, makers.fromStep({ initial: undefined, step: (state, output) => emitAll(state, f(output)) }))
+)
+
 /** Drops the outputs that fail the test. A type guard narrows their type. */
 export const filterOutputs: {
   <O, P extends O>(keep: (output: O) => output is P): <S, A, R>(machine: Machine<S, A, O, R>) => Machine<S, A, P, R>

@@ -2,7 +2,7 @@
  * Aggregates over stretches of time. A window prints its row once the clock has passed its end, in order of end and
  * then key, and the rest when the input ends. Only open windows take memory.
  */
-import type { Actions, ActionsIn, Known, Sources } from "./internal/format/types.ts"
+import type { Actions, ActionsIn, From, Known, Sources } from "./internal/format/types.ts"
 import type { Aggregates, GroupOptions, Row } from "./internal/machine/aggregate/grouping.ts"
 import * as windows from "./internal/machine/aggregate/windows.ts"
 import type { Duration, WindowClosed } from "./internal/machine/aggregate/windows.ts"
@@ -38,38 +38,35 @@ type Windowed<A, K, G, Tag> = Machine<
  */
 export const tumbling = <
   I extends Sources,
-  A = ActionsIn<I>,
-  G extends Aggregates<A> = Aggregates<A>,
-  const K extends KeyOf<A> = KeyOf<A>,
+  G extends Aggregates<From<I>> = Aggregates<From<I>>,
+  const K extends KeyOf<From<I>> = KeyOf<From<I>>,
   const Tag extends string = never
 >(
-  input: I & Actions<A>,
-  options: Options<A, K, G, Tag> & Fixed
-): Windowed<Known<A>, K, G, Tag> => windows.tumbling(input, options)
+  input: I,
+  options: Options<From<I>, K, G, Tag> & Fixed
+): Windowed<Known<From<I>>, K, G, Tag> => windows.tumbling(input, options)
 
 /** Windows of one size that overlap: another starts `every` so often. Those without an action print nothing. */
 export const sliding = <
   I extends Sources,
-  A = ActionsIn<I>,
-  G extends Aggregates<A> = Aggregates<A>,
-  const K extends KeyOf<A> = KeyOf<A>,
+  G extends Aggregates<From<I>> = Aggregates<From<I>>,
+  const K extends KeyOf<From<I>> = KeyOf<From<I>>,
   const Tag extends string = never
 >(
-  input: I & Actions<A>,
-  options: Options<A, K, G, Tag> & Fixed & { readonly every: Duration }
-): Windowed<Known<A>, K, G, Tag> => windows.sliding(input, options)
+  input: I,
+  options: Options<From<I>, K, G, Tag> & Fixed & { readonly every: Duration }
+): Windowed<Known<From<I>>, K, G, Tag> => windows.sliding(input, options)
 
 /** Runs of actions no more than `gap` apart. `start` and `end` are the times of the first and the last. */
 export const session = <
   I extends Sources,
-  A = ActionsIn<I>,
-  G extends Aggregates<A> = Aggregates<A>,
-  const K extends KeyOf<A> = KeyOf<A>,
+  G extends Aggregates<From<I>> = Aggregates<From<I>>,
+  const K extends KeyOf<From<I>> = KeyOf<From<I>>,
   const Tag extends string = never
 >(
-  input: I & Actions<A>,
-  options: Options<A, K, G, Tag> & { readonly gap: Duration }
-): Windowed<Known<A>, K, G, Tag> => windows.session(input, options)
+  input: I,
+  options: Options<From<I>, K, G, Tag> & { readonly gap: Duration }
+): Windowed<Known<From<I>>, K, G, Tag> => windows.session(input, options)
 
 /**
  * Passes on the first action of each key, and drops the others: for ever, or until the clock is `within` past the one

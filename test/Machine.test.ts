@@ -211,6 +211,12 @@ describe("composition", () => {
     ).toEqual([2, 4])
   })
 
+  it("turns each output, final ones too, into any number", () => {
+    const evens = Machine.flatMapOutputs(counter, (n) => (n % 2 === 0 ? [n, -n] : []))
+    expect(Machine.run(evens, [add(1), add(4)]).outputs).toEqual([2, -2, 4, -4])
+    expect(Machine.run(evens, [add(1), add(1)]).outputs).toEqual([2, -2])
+  })
+
   it("keeps the line's position when a later stage rejects it", async () => {
     const pipeline = Pipeline.make({ name: "both", input, machine: Machine.andThen(counter, summer) })
     await expect(Pipeline.run(pipeline, { text: "k 1\n\n  k 4\n" })).rejects.toMatchObject({

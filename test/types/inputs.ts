@@ -77,3 +77,10 @@ Pipeline.make({
   machine: ({ seconds }) =>
     Window.tumbling(inputs, { key: "shop", time: "at", size: seconds * 1000, aggregate: { all: Aggregate.count() } })
 })
+
+// An aggregate's function is given the actions of all inputs.
+const takings = Aggregate.groupBy(inputs, {
+  key: "shop",
+  aggregate: { last: Aggregate.last((action) => (action._tag === "Sale" ? action.amount : undefined)) }
+})
+expectTypeOf<Machine.Output<typeof takings>["last"]>().toEqualTypeOf<number | undefined>()

@@ -13,6 +13,9 @@ export type Sources = Actions<unknown> | Readonly<Record<string, Actions<unknown
 /** The actions of all the formats in a record. */
 export type ActionsIn<I> = I[keyof I] extends infer F ? (F extends Actions<infer A extends Tagged> ? A : never) : never
 
+/** The actions of either kind of `Sources`. Unlike a type parameter's default, it is known to calls in later arguments. */
+export type From<I> = "_action" extends keyof I ? (I extends Actions<infer A> ? A : never) : ActionsIn<I>
+
 /** How a text stands for actions `A`. */
 export interface Format<out A> extends Actions<A> {
   readonly document: Document

@@ -15,7 +15,11 @@ const join = Machine.keyed(inputs, {
   key: (event) => (event._tag === "Person" ? event.id : event.seller),
   initial: Machine.state<{ known?: Person; waiting: ReadonlyArray<number> }>({ waiting: [] }),
   on: {
-    Person: ({ waiting }, known) => Machine.emitAll({ known, waiting: [] }, waiting.map((id) => row(known, id))),
+    Person: ({ waiting }, known) =>
+      Machine.emitAll(
+        { known, waiting: [] },
+        waiting.map((id) => row(known, id))
+      ),
     Auction: (state, { id }) =>
       state.known ? Machine.emit(state, row(state.known, id)) : Machine.next({ waiting: [...state.waiting, id] })
   }
@@ -27,6 +31,8 @@ export default Pipeline.make({
   name: "q3",
   inputs,
   order: { by: "at" },
-  machine: Machine.filterActions(join, (event) => event._tag === "Person" ? STATES.has(event.state) : event.category === 10),
+  machine: Machine.filterActions(join, (event) =>
+    event._tag === "Person" ? STATES.has(event.state) : event.category === 10
+  ),
   output: Format.csv(Format.line("Row", { ...seller, id: int }), { header: false })
 })

@@ -3,7 +3,9 @@ import { Aggregate, Format, Machine, Pipeline } from "linemill"
 import { at, int } from "./events.ts"
 
 const inputs = {
-  auction: Format.csv(Format.line("Auction", { auction: int, category: int, at, expires: at }), { columns: { auction: "id" } }),
+  auction: Format.csv(Format.line("Auction", { auction: int, category: int, at, expires: at }), {
+    columns: { auction: "id" }
+  }),
   bid: Format.csv(Format.line("Bid", { auction: int, price: int, at }))
 }
 

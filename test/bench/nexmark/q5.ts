@@ -22,6 +22,9 @@ const hottest = Window.tumbling(Machine.actions<Machine.Output<typeof counts>>()
 export default Pipeline.make({
   name: "q5",
   inputs: { bid },
-  machine: counts.pipe(Machine.andThen(hottest), Machine.flatMapOutputs(({ best }) => best)),
+  machine: counts.pipe(
+    Machine.andThen(hottest),
+    Machine.flatMapOutputs(({ best }) => best)
+  ),
   output: Format.csv(Format.line("Count", { auction: int, bids: int }), { header: false })
 })

@@ -5,7 +5,11 @@ import { at, greatest, int, text } from "./events.ts"
 const line = Format.line("Bid", { auction: int, price: int, bidder: int, at, extra: text })
 const bid = Format.csv(line)
 
-const highest = Window.tumbling(bid, { time: "at", size: "10 seconds", aggregate: { best: greatest(({ price }) => price) } })
+const highest = Window.tumbling(bid, {
+  time: "at",
+  size: "10 seconds",
+  aggregate: { best: greatest(({ price }) => price) }
+})
 
 export default Pipeline.make({
   name: "q7",

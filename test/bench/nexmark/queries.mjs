@@ -2,7 +2,8 @@
 
 /** The columns of each file. `n` numbers the events; its heading is `#`, so that Flink takes the header for a comment. */
 export const TABLES = {
-  person: "n BIGINT, id BIGINT, name STRING, email STRING, card STRING, city STRING, state STRING, ms BIGINT, extra STRING",
+  person:
+    "n BIGINT, id BIGINT, name STRING, email STRING, card STRING, city STRING, state STRING, ms BIGINT, extra STRING",
   auction:
     "n BIGINT, id BIGINT, item STRING, description STRING, opening BIGINT, reserve BIGINT, ms BIGINT, expires BIGINT, " +
     "seller BIGINT, category BIGINT, extra STRING",

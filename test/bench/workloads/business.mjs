@@ -7,7 +7,8 @@ const pad = (n, width) => String(n).padStart(width, "0")
 const bySecond = (print) => {
   let [second, text] = [NaN, ""]
   return (millis) => {
-    if (Math.floor(millis / 1000) !== second) text = print(new Date((second = Math.floor(millis / 1000)) * 1000).toISOString())
+    if (Math.floor(millis / 1000) !== second)
+      text = print(new Date((second = Math.floor(millis / 1000)) * 1000).toISOString())
     return text
   }
 }
@@ -20,7 +21,8 @@ const OPENING = Date.UTC(2026, 3, 1)
 const german = bySecond((text) => `${text.slice(8, 10)}.${text.slice(5, 7)}.${text.slice(0, 4)} ${text.slice(11, 19)}`)
 const inBerlin = (millis) => german(millis + 2 * 3_600_000)
 
-const TRACE = "\n\tat shop.Till.charge(Till.java:88)\n\tat shop.Till.close(Till.java:41)\n\tat shop.Main.run(Main.java:7)"
+const TRACE =
+  "\n\tat shop.Till.charge(Till.java:88)\n\tat shop.Till.close(Till.java:41)\n\tat shop.Main.run(Main.java:7)"
 
 const csvOf = (time) => ({
   first: "id,at,shop,product,quantity,amount,note",
@@ -41,16 +43,21 @@ export const SYNTAXES = {
       `id=${id} at=${iso(at)} shop=${shop} product="${product}" quantity=${quantity} amount=${amount} note="${note}"`
   },
   "fixed-width": {
-    line: ({ amount, at, id, product, shop }) => pad(id, 9) + iso(at) + shop.padEnd(12) + product.padEnd(20) + amount.padStart(8)
+    line: ({ amount, at, id, product, shop }) =>
+      pad(id, 9) + iso(at) + shop.padEnd(12) + product.padEnd(20) + amount.padStart(8)
   },
   multiline: {
-    line: ({ amount, at, note, product, shop }) => `${iso(at)} ${note ? "WARN" : "INFO"} ${shop} ${amount} sold ${product}${note && TRACE}`
+    line: ({ amount, at, note, product, shop }) =>
+      `${iso(at)} ${note ? "WARN" : "INFO"} ${shop} ${amount} sold ${product}${note && TRACE}`
   }
 }
 
 /** Ten sales a second in 1,000 shops, a tenth of them with names that are not ASCII. One in ten has a note with a comma. */
 export function* sales(lines, { first, last, line }) {
-  const shops = times(1000, distinct(() => (random() < 0.1 ? foreignWord : word)(4, 11)))
+  const shops = times(
+    1000,
+    distinct(() => (random() < 0.1 ? foreignWord : word)(4, 11))
+  )
   const products = times(5000, () => `${word(3, 9)} ${word(3, 9)}`)
   if (first) yield first
   for (let id = 0; id < lines; id++) {
@@ -96,11 +103,16 @@ export function* reconcile(lines) {
     const now = OPENING + second * 1000
     const [id, amount, fate] = [`P${pad(second, 9)}`, between(100, 300_000), random()]
     const booked = now - (random() < 0.2 ? between(1, 60) * 1000 : 0)
-    if (fate > 0.01) yield ["ledger.csv", `${id};${inBerlin(booked)};${grouped(Math.floor(amount / 100))},${cents(amount)}`]
-    if (fate < 0.99) due[(second + between(1, LONGEST - 1)) % LONGEST].push([id, random() < 0.02 ? amount - 50 : amount])
+    if (fate > 0.01)
+      yield ["ledger.csv", `${id};${inBerlin(booked)};${grouped(Math.floor(amount / 100))},${cents(amount)}`]
+    if (fate < 0.99)
+      due[(second + between(1, LONGEST - 1)) % LONGEST].push([id, random() < 0.02 ? amount - 50 : amount])
     for (const [own, paid] of due[second % LONGEST].splice(0)) {
       const at = wholeSeconds(now - (random() < 0.2 ? between(1, 60) * 1000 : 0))
-      yield ["processor.jsonl", `{"type":"settled","id":"${own}","at":"${at}Z","amount":"${Math.floor(paid / 100)}.${cents(paid)}"}`]
+      yield [
+        "processor.jsonl",
+        `{"type":"settled","id":"${own}","at":"${at}Z","amount":"${Math.floor(paid / 100)}.${cents(paid)}"}`
+      ]
     }
     if (second % 50 === 0) yield ["processor.jsonl", '{"type":"heartbeat"}']
   }

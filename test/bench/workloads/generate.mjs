@@ -13,7 +13,8 @@ const lines = Number(count)
 
 const prefixedWord = (low, high) => `chefsspecialoftheseason${word(low, high)}`
 
-const each = (shapes, make) => Object.fromEntries(Object.entries(shapes).map(([own, value]) => [own, () => make(value)]))
+const each = (shapes, make) =>
+  Object.fromEntries(Object.entries(shapes).map(([own, value]) => [own, () => make(value)]))
 
 const workloads = {
   sushi: {

@@ -36,7 +36,10 @@ export function* nexmark(events) {
     const at = OPENING + Math.floor(n / 10)
     if (n % 50 === 0) {
       const contact = `${pick(names)},${text(7, 7)}@example.com,${times(4, () => between(1000, 9999)).join(" ")}`
-      yield ["person.csv", `${n},${FIRST_ID + people++},${contact},${pick(cities)},${pick(STATES)},${at},${text(85, 125)}`]
+      yield [
+        "person.csv",
+        `${n},${FIRST_ID + people++},${contact},${pick(cities)},${pick(STATES)},${at},${text(85, 125)}`
+      ]
     } else if (n % 50 < 4) {
       const seller = FIRST_ID + (random() < 3 / 4 ? hot(people) : recent(people, 1000))
       const opening = price()
