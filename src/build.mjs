@@ -103,7 +103,7 @@ const command = await build({
     comments: false,
     minify: { compress: false, mangle: false, codegen: { asciiOnly: true } },
     // The launcher evaluates each file as a function.
-    postBanner: '(function (exports, require) { "use strict";',
+    postBanner: '(function (exports, require, __filename) { "use strict";',
     postFooter: "})"
   }
 })

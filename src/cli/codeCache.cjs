@@ -61,7 +61,7 @@ module.exports = (chunks, use) => {
       const script = new vm.Script(fs.readFileSync(filename, "latin1"), { filename, cachedData })
       if (script.cachedDataRejected !== false) unsaved.set(name, script)
       loaded.set(name, {})
-      script.runInThisContext()(loaded.get(name), load)
+      script.runInThisContext()(loaded.get(name), load, filename)
     }
     return loaded.get(name)
   }

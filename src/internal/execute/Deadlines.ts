@@ -35,6 +35,17 @@ export class Deadlines {
     }
   }
 
+  /** Gives a slot's deadline to an earlier slot that has none. */
+  move(from: number, to: number): void {
+    const { actual, filed, heap, index } = this
+    if (from === to || this.of(from) === Infinity) return
+    heap[(index[to] = index[from]!)] = to
+    actual[to] = actual[from]!
+    filed[to] = filed[from]!
+    actual[from] = filed[from] = Infinity
+    index[from] = -1
+  }
+
   /** The first slot if it is due, or else -1. */
   nextDue(clock: number): number {
     const { actual, filed, heap } = this

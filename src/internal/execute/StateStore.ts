@@ -1,3 +1,5 @@
+import type { Node } from "../machine/tree.ts"
+
 /** The state of a key that is new or has been dropped, since `undefined` is a state like any other. */
 export const ABSENT = Symbol("absent")
 
@@ -20,4 +22,15 @@ export interface StateStore {
   remove(): void
   /** The store must not be written to meanwhile. */
   entries(order: "key" | "deadline"): Iterable<Entry>
+}
+
+/** Keeps keyed states within bounds, by giving stages other stores. It is called between steps only. */
+export interface StateBudget<Stage> {
+  /** Why states cannot move to disk, once that is known. */
+  readonly obstacle: string | undefined
+  watch(node: Node, stages: ReadonlyArray<Stage>): void
+  /** Looks at how many keys there are, which is cheap. */
+  count(): void
+  /** Looks at the heap. */
+  measure(): void
 }

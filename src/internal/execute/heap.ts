@@ -28,6 +28,15 @@ export const oldSpaceUsed = (): number =>
 /** Young objects count too: one collection may move them all to the old generation. */
 const heapUsed = (): number => v8.getHeapStatistics().used_heap_size
 
+/** The heap, and the buffers outside it. */
+export const memoryUsed = (): number => {
+  const stats = v8.getHeapStatistics()
+  return stats.used_heap_size + stats.external_memory
+}
+
+/** The same without young objects, most of which are garbage. */
+export const oldMemoryUsed = (): number => oldSpaceUsed() + v8.getHeapStatistics().external_memory
+
 let gc: (() => void) | undefined
 
 export const collectGarbage = (): void => {
@@ -39,6 +48,9 @@ export const collectGarbage = (): void => {
 let limit: number | undefined
 
 export const heapLimit = (): number => (limit ??= oldSpaceLimit())
+
+/** The most that the heap can hold before a run stops. */
+export const heapRoom = (): number => suspectAt(heapLimit()) * FULL
 
 /** Whether there is too little room for work that takes extra memory to save time. */
 export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MIB
@@ -63,8 +75,12 @@ export const checkRoom = (complaint: string, remedy: string, full = FULL): void 
   )
 }
 
-export const checkHeap = (source: string, line: number): void =>
-  checkRoom(`the state has outgrown memory at ${source}:${line}`, "have the machine keep less")
+/** `obstacle` is what keeps the state from moving to disk. */
+export const checkHeap = (source: string, line: number, obstacle?: string): void =>
+  checkRoom(
+    `the state has outgrown memory at ${source}:${line}`,
+    obstacle === undefined ? "have the machine keep less" : `let it move to disk, which it cannot: ${obstacle}`
+  )
 
 /** What a step threw, with its place. Running out of room there is no bug in the pipeline. */
 export const thrownAt = (error: unknown, source: string, line?: number, excerpt?: Excerpt): Error =>

@@ -38,6 +38,8 @@ const freeze = (object: object): void => {
  */
 export class Initial {
   readonly value: unknown
+  /** It, if it is an object, and those within it. */
+  readonly objects: ReadonlyArray<object>
   isFrozen = false
   /** Its objects that can still be written to, with what they held. A typed array cannot be frozen. */
   private open: Array<readonly [object, ArrayLike<unknown>]> = []
@@ -56,6 +58,7 @@ export class Initial {
       this.open.push([object, held])
       if (Array.isArray(held)) note(held)
     }
+    this.objects = [...found]
   }
 
   /** Throws if it has been changed, as it will for every later run. */

@@ -51,7 +51,8 @@ class Pieces {
 interface Open {
   readonly kind: number
   readonly target: any
-  readonly number: number
+  /** -1 once it has been forgotten. */
+  number: number
   readonly count: number
   lacking: number
   key: unknown
@@ -85,13 +86,15 @@ const define = (object: any, key: unknown, value: unknown): void => {
 }
 
 export class Rebuilder {
-  private readonly objects = new Pieces()
+  private objects = new Pieces()
   private readonly stack: Array<Open> = []
   private readonly roots: Array<unknown> = []
   private readonly strings = new Map<string, string>()
   private readonly sinks: Sinks
+  private readonly known: ReadonlyArray<object>
 
-  constructor(sinks: Sinks) {
+  constructor(sinks: Sinks, known: ReadonlyArray<object> = []) {
+    this.known = known
     this.sinks = sinks
   }
 
@@ -149,6 +152,11 @@ export class Rebuilder {
         const object = this.objects.get(natural(first))
         return object === undefined || object === unfinished ? invalid() : this.place(object)
       }
+      case Kind.forget:
+        for (const open of this.stack) open.number = -1
+        return void (this.objects = new Pieces())
+      case Kind.known:
+        return this.place(this.known[natural(first)] ?? invalid())
       case Kind.undefined:
         return this.place(undefined)
       case Kind.negativeZero:
@@ -179,7 +187,7 @@ export class Rebuilder {
     const isSet = kind === Kind.sortedSet
     const collection = load(isSet, target.drain(!isSet), undefined)
     if (size(collection) !== (isSet ? target.length : target.length / 2)) invalid()
-    this.objects.set(number, collection)
+    if (number >= 0) this.objects.set(number, collection)
     return collection
   }
 

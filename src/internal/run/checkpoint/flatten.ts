@@ -8,13 +8,15 @@ const FRAME_BULK = 1 << 20
 /** One of V8's maps takes no more than 2^24 entries. */
 const MOST_IN_A_MAP = 1 << 23
 const STEPS_SHOWN = 12
+/** Both sides remember each object in case it comes again, but of a keyed machine's states only about so many. */
+const REMEMBERED = 1 << 16
 
 export class Unsaveable extends Error {}
 
 /** Numbers the objects met so far, so that one met again is stored once and comes back as one. */
 class Numbering {
   private readonly maps = [new Map<object, number>()]
-  private count = 0
+  count = 0
 
   /** The object's number if it has one. If not, it gets the next. */
   known(object: object): number | undefined {
@@ -29,13 +31,18 @@ class Numbering {
 }
 
 class Flattener {
-  private readonly numbering = new Numbering()
+  private numbering = new Numbering()
+  private readonly known: ReadonlyMap<object, number> | undefined
   private readonly stack: Array<Cursor>
   /** Sorted collections are rebuilt from their contents, so none can be among its own. */
   private readonly openSorted = new Set<object>()
   private bulk = 0
+  /** The count of objects before the current entry of a keyed machine, and the most that an entry has had. */
+  private entryStart = 0
+  private largestEntry = 0
 
-  constructor(state: unknown) {
+  constructor(state: unknown, known: ReadonlyMap<object, number> | undefined) {
+    this.known = known
     this.stack = [new Cursor([state])]
   }
 
@@ -46,10 +53,21 @@ class Flattener {
     this.bulk = 0
     while (stack.length > 0 && tokens.length < FRAME_TOKENS && this.bulk < FRAME_BULK) {
       const cursor = stack[stack.length - 1]!
-      if (cursor.taken < cursor.count) tokens.push(this.token(cursor.next()))
+      if (cursor.container instanceof Entries && cursor.taken % 2 === 0 && this.forgets()) tokens.push([Kind.forget])
+      else if (cursor.taken < cursor.count) tokens.push(this.token(cursor.next()))
       else if (isSorted(stack.pop()!.container)) this.openSorted.delete(cursor.container)
     }
     return tokens
+  }
+
+  /** Between two entries. What many of them share is stored again each time, so the larger that is, the later. */
+  private forgets(): boolean {
+    const { count } = this.numbering
+    this.largestEntry = Math.max(this.largestEntry, count - this.entryStart)
+    const isDue = count > REMEMBERED + 8 * this.largestEntry
+    if (isDue) this.numbering = new Numbering()
+    this.entryStart = this.numbering.count
+    return isDue
   }
 
   private token(value: any): unknown {
@@ -76,6 +94,7 @@ class Flattener {
   }
 
   private objectToken(value: any): unknown {
+    if (this.known?.has(value)) return [Kind.known, this.known.get(value)]
     const number = this.numbering.known(value)
     if (number !== undefined)
       return this.openSorted.has(value) ? this.refuse("a sorted collection inside itself") : [Kind.reference, number]
@@ -122,13 +141,13 @@ class Flattener {
 }
 
 /** Without holes, and without named properties such as those of a regular expression's match. */
-const isRegular = (array: ReadonlyArray<unknown>): boolean => {
+export const isRegular = (array: ReadonlyArray<unknown>): boolean => {
   for (let at = 0; at < array.length; at++) if (array[at] === undefined && !(at in array)) return false
   return Object.values(array).length === array.length
 }
 
 /** The state's tokens, a frame at a time. Throws `Unsaveable`. */
-export function* flatten(state: unknown): Generator<Array<unknown>, void> {
-  const flattener = new Flattener(state)
+export function* flatten(state: unknown, known?: ReadonlyMap<object, number>): Generator<Array<unknown>, void> {
+  const flattener = new Flattener(state, known)
   for (let tokens = flattener.frame(); tokens.length > 0; tokens = flattener.frame()) yield tokens
 }

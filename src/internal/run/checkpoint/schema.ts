@@ -6,15 +6,17 @@ import { PipelineThrew } from "../../diagnostic/errors.ts"
 import type { Common } from "../../execute/pipeline.ts"
 import { clip } from "../../text/escape.ts"
 
+export type WithSchema = Pick<Common<any, unknown>, "stateSchema">
+
 const explain = (issue: ParseResult.ParseIssue): string => {
   const { message, path } = ParseResult.ArrayFormatter.formatIssueSync(issue)[0]!
   return `${["state", ...path.map(String)].join(".")} does not fit the stateSchema: ${clip(message, 200)}`
 }
 
-export const toStored = ({ stateSchema }: Common<any, unknown>, state: unknown): Either.Either<unknown, string> =>
+export const toStored = ({ stateSchema }: WithSchema, state: unknown): Either.Either<unknown, string> =>
   stateSchema ? Either.mapLeft(ParseResult.encodeEither(stateSchema)(state), explain) : Either.right(state)
 
-export const fromStored = ({ stateSchema }: Common<any, unknown>, stored: unknown): Either.Either<unknown, string> =>
+export const fromStored = ({ stateSchema }: WithSchema, stored: unknown): Either.Either<unknown, string> =>
   stateSchema ? Either.mapLeft(ParseResult.decodeUnknownEither(stateSchema)(stored), explain) : Either.right(stored)
 
 /** The key in `upgrade` for a state that was saved under these rules. */

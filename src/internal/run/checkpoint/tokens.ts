@@ -20,7 +20,11 @@ export const Kind = {
   bigint: 11,
   utf16: 12,
   date: 13,
-  typedArray: 14
+  typedArray: 14,
+  /** No later token refers to an object before this one, and numbering starts again. */
+  forget: 15,
+  /** One of the objects that writer and reader both have already. It is never in a checkpoint. */
+  known: 16
 } as const
 
 /** The most tokens in one frame. */

@@ -1,0 +1,194 @@
+/**
+ * Holds the keyed states of one executor to a number of bytes. How large a state is, only the heap can say, so this
+ * watches what the heap has gained, collects it when that passes the budget, and learns from what is left how many
+ * keys fit.
+ */
+import { StateTooLarge } from "../../diagnostic/errors.ts"
+import { collectGarbage, heapRoom, memoryUsed, oldMemoryUsed, oldSpaceUsed } from "../../execute/heap.ts"
+import { MemoryStore } from "../../execute/MemoryStore.ts"
+import type { Stage } from "../../execute/Stage.ts"
+import type { StateBudget } from "../../execute/StateStore.ts"
+import type { Node } from "../../machine/tree.ts"
+import { Unsaveable } from "../checkpoint/flatten.ts"
+import { Disk } from "./Disk.ts"
+import { DiskStore, type Host } from "./DiskStore.ts"
+import { defaultPlace, sweep } from "./folder.ts"
+import { Rows } from "./Rows.ts"
+import { type Size, SIZE_WANTED, toBytes } from "./size.ts"
+import { type Conversion, StateCodec } from "./StateCodec.ts"
+
+export interface MemoryOptions {
+  /** What the states of keyed machines may take before the cold ones move to disk. By default, most of the heap. */
+  readonly memory?: Size | undefined
+  /** The folder that they move to. By default, the system's for temporary files. */
+  readonly stateDir?: string | undefined
+}
+
+type Converter = (node: Node, stages: ReadonlyArray<Stage>, index: number) => Conversion
+
+const MIB = 1 << 20
+/** Less than this is lost in the heap's own noise, so a smaller budget is kept by counting keys. */
+const LEAST_MEASURED = 8 * MIB
+/** No key takes much less. */
+const KEY_BYTES = 64
+/** What a Map takes for each entry at the moment when it doubles. */
+const DOUBLING_BYTES = 56
+/** A Map from which keys are also removed may fail past this. */
+const MOST_IN_A_MAP = (1 << 23) - (1 << 16)
+const MOST_IN_A_CACHE = 1 << 26
+/** The shares of the budget that states should take, and may take. The rest is for garbage. */
+const [USUAL, HIGH] = [0.7, 0.85]
+/** The share of the keys in memory that an eviction leaves at most. */
+const KEPT = 0.8
+
+const clamp = (value: number, least: number, most: number): number => Math.floor(Math.min(Math.max(value, least), most))
+
+export class Budget implements StateBudget<Stage> {
+  obstacle: string | undefined = undefined
+  private readonly options: MemoryOptions
+  private readonly converter: Converter | undefined
+  /** Infinity, unless the user has set it. */
+  private readonly bytes: number
+  private readonly mostKeys: number
+  /** How many keys may be in memory. */
+  private capacity: number
+  private node: Node | undefined = undefined
+  private stages: ReadonlyArray<Stage> = []
+  private keyed: ReadonlyArray<Stage> = []
+  /** The memory that is not the states', and how much of it is in the heap. */
+  private base = Infinity
+  private heapBase = Infinity
+  private disk: Disk | undefined = undefined
+
+  /** Each of several threads has one of `shares`. */
+  constructor(options: MemoryOptions, shares = 1, converter?: Converter) {
+    const bytes = options.memory === undefined ? Infinity : toBytes(options.memory)
+    if (bytes === undefined) throw new RangeError(`\`memory\` must be ${SIZE_WANTED}`)
+    this.options = options
+    this.converter = converter
+    this.bytes = bytes / shares
+    this.capacity = this.mostKeys = Math.min(this.bytes / KEY_BYTES, MOST_IN_A_CACHE)
+    if (options.stateDir !== undefined) sweep(options.stateDir)
+  }
+
+  get hasSpilled(): boolean {
+    return this.disk !== undefined
+  }
+
+  watch(node: Node, stages: ReadonlyArray<Stage>): void {
+    this.node = node
+    this.stages = stages
+    this.keyed = stages.filter((stage) => stage.store !== undefined)
+  }
+
+  /** Gives up the files. The states cannot be used after this. */
+  release(): void {
+    this.disk?.close()
+    this.disk = undefined
+  }
+
+  count(): void {
+    let count = 0
+    for (const stage of this.keyed) {
+      if (stage.store instanceof MemoryStore && stage.store.size > MOST_IN_A_MAP) this.convert(stage)
+      count += inMemory(stage)
+    }
+    if (count > this.capacity) this.shrink(this.capacity * KEPT)
+  }
+
+  measure(): void {
+    if (this.keyed.length === 0) return
+    const doubling = DOUBLING_BYTES * sum(this.keyed.filter(isInMap), inMemory)
+    // Finding the heap's limit loads modules that a small run does without.
+    if (this.base !== Infinity && memoryUsed() + doubling < this.base + LEAST_MEASURED) return
+    const used = oldMemoryUsed()
+    if (used < this.base) this.rebase()
+    if (used + doubling < this.base + LEAST_MEASURED || used + doubling < this.base + this.room) return
+
+    const { room } = this
+    const live = this.live()
+    if (live + doubling < USUAL * room) {
+      this.capacity = clamp(this.fitting(live), this.capacity, this.mostKeys)
+      return
+    }
+    if (doubling > 0) return this.keyed.forEach((stage) => this.convert(stage))
+    this.capacity = clamp(this.fitting(live), 1024, this.mostKeys)
+    if (live < HIGH * room) return
+    this.shrink(this.fitting(live) * KEPT)
+    if (this.live() < HIGH * room) return
+    this.shrink(0)
+    if (this.live() < USUAL * room) return
+    // What is left cannot be moved.
+    this.rebase()
+    this.capacity = this.mostKeys
+  }
+
+  private get room(): number {
+    const inHeap = Math.max(heapRoom() - this.heapBase, heapRoom() / 16)
+    return Math.max(Math.min(this.bytes, inHeap), LEAST_MEASURED)
+  }
+
+  private rebase(): void {
+    this.base = oldMemoryUsed()
+    this.heapBase = oldSpaceUsed()
+  }
+
+  private live(): number {
+    collectGarbage()
+    return Math.max(oldMemoryUsed() - this.base, 1)
+  }
+
+  private fitting(live: number): number {
+    return (sum(this.keyed, inMemory) * USUAL * this.room) / live
+  }
+
+  /** Each stage gives up the same share of its keys. */
+  private shrink(count: number): void {
+    const share = count / (sum(this.keyed, inMemory) || 1)
+    for (const stage of this.keyed) {
+      this.convert(stage)
+      const { isListing, store } = stage
+      if (store instanceof DiskStore && !isListing) store.evict(Math.floor(store.cached * share))
+    }
+    if (this.obstacle !== undefined) this.capacity = this.mostKeys
+  }
+
+  /** Gives a stage the store that can evict. It needs no disk until it does. */
+  private convert(stage: Stage): void {
+    if (!isInMap(stage)) return
+    const store = new DiskStore(this.hostOf(stage), stage.leaf.timing?.deadline !== undefined)
+    ;(stage.store as MemoryStore).copyTo(store)
+    stage.store = store
+  }
+
+  private hostOf(stage: Stage): Host {
+    const { options, room } = this
+    const { initial, timing } = stage.leaf
+    const index = this.stages.indexOf(stage)
+    return {
+      largest: Math.max(room / 64, MIB),
+      open: () => {
+        this.disk ??= new Disk(options.stateDir ?? defaultPlace(), clamp(room / 8, 0, 128 * MIB))
+        const conversion = this.converter?.(this.node!, this.stages, index)
+        const codec = new StateCodec(initial.objects, conversion)
+        const filterBytes = clamp(room / 16 / this.keyed.length, 64, 128 * MIB)
+        return new Rows(this.disk, index, timing?.deadline !== undefined, codec, filterBytes)
+      },
+      obstruct: (cause) => {
+        const advice = "Keep plain data there, or give the pipeline a stateSchema that encodes it as such"
+        this.obstacle = cause instanceof Unsaveable ? `a key's ${cause.message}. ${advice}` : cause.message
+        // Unasked, the disk is only a way to carry on, and the heap may yet be enough.
+        if (this.bytes !== Infinity)
+          throw new StateTooLarge(`the state has outgrown \`memory\` and cannot move to disk: ${this.obstacle}`)
+      }
+    }
+  }
+}
+
+const isInMap = ({ isListing, store }: Stage): boolean => store instanceof MemoryStore && !isListing
+
+const inMemory = ({ isListing, store }: Stage): number =>
+  isListing ? 0 : store instanceof DiskStore ? store.cached : store!.size
+
+const sum = (stages: ReadonlyArray<Stage>, of: (stage: Stage) => number): number =>
+  stages.reduce((total, stage) => total + of(stage), 0)
