@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option } from "commander"
 import { encodingName } from "../internal/text/codec.ts"
 import { LARGEST_MAX_LINE_BYTES } from "../internal/read/TextSource.ts"
 import { type Compression, COMPRESSIONS } from "../internal/io/compression.ts"
+import { SIZE_WANTED, toBytes } from "../internal/run/spill/size.ts"
 import type { ErrorFormat } from "./terminal.ts"
 
 export interface Flags {
@@ -15,6 +16,8 @@ export interface Flags {
   readonly compression?: Compression
   readonly outputCompression?: Compression
   readonly maxLineBytes?: number
+  readonly memory?: number
+  readonly stateDir?: string
   readonly stats?: boolean
   readonly progress?: boolean
   readonly jobs?: number
@@ -36,6 +39,13 @@ export const integer =
 const seconds = (text: string): number => {
   if (/^(\d+|\d*\.\d+)$/.test(text)) return Number(text)
   throw new InvalidArgumentError("It must be a number of seconds, such as 30 or 0.5.")
+}
+
+const size = (text: string): number => {
+  // A bare 512 is more likely meant as megabytes than as bytes.
+  const bytes = /\d$/.test(text) ? undefined : toBytes(text)
+  if (bytes === undefined) throw new InvalidArgumentError(`It must be ${SIZE_WANTED}.`)
+  return bytes
 }
 
 const encoding = (label: string): string => {
@@ -91,6 +101,11 @@ export const options = {
   maxLineBytes: new Option("--max-line-bytes <n>", "refuse longer lines (default: 64 MiB)").argParser(
     integer(1, LARGEST_MAX_LINE_BYTES)
   ),
+  memory: new Option(
+    "--memory <size>",
+    "move keyed states to disk past this size, such as 512M (default: most of the heap)"
+  ).argParser(size),
+  stateDir: new Option("--state-dir <folder>", "where to move them (default: the temporary folder)").argParser(path),
   jobs: new Option("--jobs <n>", "share a keyed pipeline among this many threads").argParser(integer(1, 256)),
   checkpoint: new Option("--checkpoint <file>", "save progress here, and carry on from it").argParser(path),
   checkpointEvery: new Option("--checkpoint-every <seconds>", "how often to save (default: 10)").argParser(seconds),

@@ -27,18 +27,19 @@ const saved = ({ name }: Pipeline.Any, path: string): Task =>
 
 const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task =>
   Effect.gen(function* () {
-    const { atLine, compression, encoding, errorFormat, maxLineBytes } = flags
+    const { atLine, compression, encoding, errorFormat, maxLineBytes, memory, stateDir } = flags
     const onBadLines = flags.onError === "skip" ? reporter(errorFormat, true) : undefined
     const { state, stoppedBy, summary } = yield* stateAt(
       pipeline,
-      { ...(yield* named(pipeline, paths, flags)), compression, encoding, maxLineBytes, onBadLines },
+      { ...(yield* named(pipeline, paths, flags)), compression, encoding, maxLineBytes, memory, onBadLines, stateDir },
       atLine
     )
+    const own = yield* pipeline.stateSchema ? state.whole : state.listed
     // As a checkpoint would hold it, where the schema allows.
-    yield* show(stateJson(Either.getOrElse(toStored(pipeline, state), () => state)))
+    yield* show(stateJson(Either.getOrElse(toStored(pipeline, own), () => own)))
     if (stoppedBy) return yield* Effect.fail(stoppedBy)
     return yield* conclude("skipped", summary, errorFormat)
-  })
+  }).pipe(Effect.scoped)
 
 export const state = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task => {
   if (flags.checkpoint === undefined) return reached(pipeline, paths, flags)

@@ -52,7 +52,8 @@ export const addSubcommands = (
     options.compression,
     options.maxLineBytes
   ]
-  const checking = [rejects, ...reading, jobs, stats, progress]
+  const holding = [options.memory, options.stateDir]
+  const checking = [rejects, ...reading, ...holding, jobs, stats, progress]
   const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.idle, options.acceptGap]
 
   const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
@@ -74,7 +75,7 @@ export const addSubcommands = (
     "state",
     "print the machine's state as JSON",
     [pipeline, inputs],
-    [options.atLine, options.savedState, onError, ...reading],
+    [options.atLine, options.savedState, onError, ...reading, ...holding],
     (name: string, paths: Array<string>, flags: Flags) =>
       lazily(
         () => import("./state.ts"),

@@ -16,14 +16,13 @@ import type { Feed } from "../run/Feed.ts"
 import { feedOf } from "../run/feeds.ts"
 import { byName, filesByName } from "../run/names.ts"
 import type { Origin } from "../run/sequence.ts"
+import type { MemoryOptions } from "../run/spill/Budget.ts"
+import { budgetFor } from "../run/spill/budgetFor.ts"
 import { tableRun } from "../run/tables.ts"
 import { bytesToBytes, bytesToValues, type StageOptions } from "./stages.ts"
 import { batchStream, deliver, type Skip } from "./stream.ts"
 
-export interface PipelineOptions<D, E, R, F extends Params = Params, N extends string = string> extends Omit<
-  StageOptions<D, E, R>,
-  "skip"
-> {
+export interface PipelineOptions<D, E, R, F extends Params = Params, N extends string = string> extends Omit<StageOptions<D, E, R>, "skip">, MemoryOptions {
   /** Without this, the first bad line fails the stream. With several inputs, `rejects` has a sink for each name. */
   readonly skip?:
     | (Omit<Skip<D, E, R>, "rejects"> & {
@@ -97,7 +96,8 @@ const fromInputs = <T>(
       const rest = Effect.gen(function* () {
         const plan = planOf(pipeline, settings, loaded)
         const feed = yield* feedOf(plan, origins.slice(0, plan.inputs.length), options)
-        const executor = new Executor(plan.machine, collector(false), options)
+        const budget = yield* budgetFor(pipeline, options)
+        const executor = new Executor(plan.machine, collector(false), { ...options, budget })
         return Stream.concat(
           drained(feed, executor),
           batchStream(() => executor.finish(feed.source))
@@ -116,7 +116,7 @@ const pushing = (
     Effect.gen(function* () {
       const plan = planOf(pipeline, yield* settingsOf(pipeline, params))
       const [rejects] = yield* byName<Skip<any, any, any>["rejects"]>(pipeline, "rejects", skip?.rejects)
-      const options = { ...reading, skip: skip && { ...skip, rejects } }
+      const options = { ...reading, skip: skip && { ...skip, rejects }, stateSchema: pipeline.stateSchema }
       return { document: plan.inputs[0]!.document, machine: plan.machine, options }
     })
   )

@@ -23,6 +23,8 @@ import type { AnyRunnable, Params } from "../execute/pipeline.ts"
 import { isSequential, planOf } from "../execute/plan.ts"
 import { isByName } from "../run/names.ts"
 import { run } from "../run/run.ts"
+import type { MemoryOptions } from "../run/spill/Budget.ts"
+import { makeBudget } from "../run/spill/budgetFor.ts"
 import type { Options, Summary } from "../run/types.ts"
 
 /** A file, folder or glob, some text, or a Node or web stream. */
@@ -34,7 +36,7 @@ export type Inputs<N extends string = string> =
   | ReadonlyArray<Input>
   | { readonly [Name in N]: Input | ReadonlyArray<Input> }
 
-export interface ScriptOptions<D, F extends Params = Params> extends ReadOptions, Pick<Options, "compression"> {
+export interface ScriptOptions<D, F extends Params = Params> extends ReadOptions, MemoryOptions, Pick<Options, "compression"> {
   readonly params?: ParamValues<F> | undefined
   /** Carry on after bad lines, and call this with each. Without it, the first one is thrown. */
   readonly onBadLine?: ((diagnostic: D) => unknown) | undefined
@@ -117,7 +119,8 @@ async function* driveAsync(
   { onBadLine, params, ...reading }: ScriptOptions<never>
 ): AsyncGenerator<ReadonlyArray<unknown>> {
   const { inputs, machine } = planOf(pipeline, Either.getOrThrowWith(settingsOf(pipeline, params), identity))
-  const driver = new Driver(inputs[0]!.document, machine, new Values(), { ...reading, skip: onBadLine !== undefined })
+  const budget = await makeBudget(pipeline, reading)
+  const driver = new Driver(inputs[0]!.document, machine, new Values(), { ...reading, budget, skip: onBadLine !== undefined })
   async function* work(): AsyncGenerator<Batches<Array<unknown>>> {
     for await (const chunk of chunks) yield driver.feed(chunk)
     yield driver.finish()
@@ -131,6 +134,7 @@ async function* driveAsync(
     }
   } finally {
     driver.source.release()
+    budget.release()
   }
 }
 
@@ -147,10 +151,10 @@ const outputs = (
   const bytesOf = ({ input }: HeldInput): Bytes<never> =>
     typeof input === "string" ? files([input], { compression }) : isPlain ? input : decompressed(input, compression!)
   const parts = mapHeld(inputs, bytesOf)
-  const { encoding, maxLineBytes, params } = options
+  const { encoding, maxLineBytes, memory, params, stateDir } = options
   const skip = options.onBadLine && { diagnostics: Sink.forEachChunk(calling(options.onBadLine)) }
   const bytes = only ? bytesOf(only) : bundle(parts)
-  return toValues(pipeline, bytes, { encoding, maxLineBytes, params, skip }).pipe(
+  return toValues(pipeline, bytes, { encoding, maxLineBytes, memory, params, skip, stateDir }).pipe(
     Stream.mapChunks((chunk) => Chunk.of(Chunk.toReadonlyArray(chunk))),
     Stream.provideLayer(NodeFileSystem.layer),
     Stream.toAsyncIterable

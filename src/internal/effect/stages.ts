@@ -15,6 +15,9 @@ import { printToString } from "../text/ByteWriter.ts"
 import { Lines, Values } from "../execute/collector.ts"
 import { Driver, type DriverOptions } from "../execute/Driver.ts"
 import { type Batches, Executor } from "../execute/Executor.ts"
+import type { WithSchema } from "../run/checkpoint/schema.ts"
+import type { Budget, MemoryOptions } from "../run/spill/Budget.ts"
+import { budgetFor } from "../run/spill/budgetFor.ts"
 import { deliver, drive, driveChunks, type Skip } from "./stream.ts"
 
 export interface StageOptions<D, E, R> extends ReadOptions {
@@ -24,7 +27,10 @@ export interface StageOptions<D, E, R> extends ReadOptions {
 
 type Input<A> = Stream.Stream<A, unknown, unknown>
 type Output = Stream.Stream<any, any, any>
-type Options = StageOptions<any, unknown, unknown>
+export type Options = StageOptions<any, unknown, unknown> & MemoryOptions & WithSchema
+
+const withBudget = (options: Options, use: (budget: Budget) => Output): Output =>
+  Stream.unwrapScoped(Effect.map(budgetFor(options, options), use))
 
 const fromBytes = <T>(
   input: Input<Uint8Array>,
@@ -32,8 +38,8 @@ const fromBytes = <T>(
   { skip, ...reading }: Options,
   elements: (output: T) => ReadonlyArray<unknown>
 ): Output =>
-  Stream.suspend(() => {
-    const driver = start({ ...reading, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
+  withBudget(reading, (budget) => {
+    const driver = start({ ...reading, budget, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
     const retire = Effect.sync(() => driver.source.release())
     return deliver(Stream.ensuring(drive(uncopied(input), driver), retire), skip, elements)
   })
@@ -65,10 +71,10 @@ export const bytesToBytes = (
     (bytes) => (bytes.length > 0 ? [bytes] : [])
   )
 
-export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip?: Options["skip"]): Output =>
-  Stream.suspend(() => {
+export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip?: Options["skip"], holding: MemoryOptions = {}): Output =>
+  withBudget(holding, (budget) => {
     const source = new ActionSource()
-    const executor = new Executor(machine, new Values(), { skip: skip !== undefined })
+    const executor = new Executor(machine, new Values(), { budget, skip: skip !== undefined })
     const driver = {
       feed: (actions: ReadonlyArray<unknown>) => (source.feed(actions), executor.run(source)),
       finish: () => executor.finish(source)

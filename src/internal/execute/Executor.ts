@@ -16,6 +16,7 @@ import { FIRM, Flow, type Mode, type Receive, TENTATIVE } from "./Flow.ts"
 import { checkHeap, checkRoom, thrownAt } from "./heap.ts"
 import type { Observer } from "./Observer.ts"
 import type { Stage, StageOptions } from "./Stage.ts"
+import type { StateBudget } from "./StateStore.ts"
 import { wire } from "./wire.ts"
 
 const BATCH_BAD_LINES = 512
@@ -30,6 +31,8 @@ export interface ExecutorOptions extends StageOptions {
   readonly skip?: boolean | undefined
   /** Told of each action before the machine has it. */
   readonly onAction?: ((action: Tagged) => void) | undefined
+  /** Without one, every state stays in memory. */
+  readonly budget?: StateBudget<Stage> | undefined
 }
 
 export interface Batch<T> {
@@ -49,6 +52,7 @@ export class Executor<T> {
   readonly stages: ReadonlyArray<Stage>
   /** The state, the source's position and the batches so far all stand between the same two records. */
   isAtRest = true
+  readonly budget: StateBudget<Stage> | undefined
   private readonly node: Node
   private readonly collector: Collector<T>
   private readonly skip: boolean
@@ -71,6 +75,8 @@ export class Executor<T> {
     const flow = (this.flow = new Flow(collector, options.observer))
     const { receive, stages } = wire(this.node, flow, options)
     this.stages = stages
+    this.budget = options.budget
+    this.budget?.watch(this.node, stages)
     this.mode = stages.length > 1 ? TENTATIVE : FIRM
     const accept: Accept =
       stages.length > 1 || stages[0]?.advance
@@ -194,8 +200,10 @@ export class Executor<T> {
       now - this.lookedAt > LOOK_MS ? (this.patience >> 2) + 1 : Math.min(this.patience * 2, MOST_PATIENCE)
     this.flow.patience = this.patience
     this.lookedAt = now
+    this.budget?.count()
     if (now - this.heapCheckedAt > LOOK_MS) {
-      checkHeap(source.name, isAtRecord ? source.line : source.line - 1)
+      this.budget?.measure()
+      checkHeap(source.name, isAtRecord ? source.line : source.line - 1, this.budget?.obstacle)
       this.heapCheckedAt = now
     }
     const isBackedUp = this.badLines.length >= BATCH_BAD_LINES || this.rejectBytes >= BATCH_BYTES

@@ -49,6 +49,8 @@ export class Stage {
   isFinishing = false
   /** The observer's note of the latest step. */
   observation: Observation | undefined = undefined
+  /** `finish` is going through the store, which must stay as it is meanwhile. */
+  isListing = false
   readonly receive: Receive
   /** Moves the clock to an action's time, if it has one. */
   readonly advance: Receive | undefined
@@ -118,6 +120,7 @@ export class Stage {
       else if (step._tag === "EmitAll") yield* step.outputs
     }
     if (finish === undefined) return
+    this.isListing = true
     for (const [key, state] of this.store?.entries(timing ? "deadline" : "key") ?? [[undefined, this.state]]) {
       this.key = key
       this.deadline = timing && this.deadlineOf(state, key)
@@ -130,6 +133,7 @@ export class Stage {
         yield output
       }
     }
+    this.isListing = false
   }
 
   /** Generated, so that each handler has a call site of its own, where it is inlined and its step is never allocated. */

@@ -28,6 +28,7 @@ export interface StateStore {
 export interface StateBudget<Stage> {
   /** Why states cannot move to disk, once that is known. */
   readonly obstacle: string | undefined
+  readonly hasSpilled: boolean
   watch(node: Node, stages: ReadonlyArray<Stage>): void
   /** Looks at how many keys there are, which is cheap. */
   count(): void

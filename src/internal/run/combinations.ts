@@ -4,6 +4,7 @@ import { isCompressed } from "../io/compression.ts"
 import { isStdin, statOrNothing } from "../io/paths.ts"
 import { Refused } from "../diagnostic/Refused.ts"
 import { isPath, type Origin } from "./sequence.ts"
+import { SIZE_WANTED, toBytes } from "./spill/size.ts"
 import type { AnyOptions } from "./types.ts"
 
 /** The files of a job, as they were given. */
@@ -24,6 +25,7 @@ const conflict = (options: AnyOptions, { followed, inputs, isOrdered, rejects }:
   if (rejects.length > 0 && !options.onBadLines) return "`rejects` needs `onBadLines`"
   if (checkpointEvery !== undefined && !saves) return "`checkpointEvery` needs `checkpoint`"
   if (checkpointEvery !== undefined && !(checkpointEvery >= 0)) return "`checkpointEvery` must be 0 or more"
+  if (options.memory !== undefined && !toBytes(options.memory)) return `\`memory\` must be ${SIZE_WANTED}`
   if (acceptGap && !follow) return "`acceptGap` needs `follow`"
   if (idle !== undefined && !(follow && isOrdered)) return "`idle` needs `follow`, and a pipeline with an order"
   if (idle !== undefined && !(idle >= 0)) return "`idle` must be 0 or more"

@@ -31,7 +31,7 @@ export const executorFor = (
   const { countActions, prints, skip } = setupOf(options)
   const onAction = countActions ? ({ _tag }: Tagged) => add(tally.actions, _tag) : undefined
   const collector = prints ? new LentLines(outputSyntax(pipeline.output), withHeader) : nothing
-  return new Executor(pipeline.machine, collector, { onAction, skip })
+  return new Executor(pipeline.machine, collector, { budget: options.budget, onAction, skip })
 }
 
 export const feedFor = ({ inputs, options, plan, tally }: Job): Effect.Effect<Feed, never, Scope> =>

@@ -1,12 +1,14 @@
 /** The machine's state at a line. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Scope } from "effect/Scope"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import { Refused } from "../diagnostic/Refused.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
 import type { AnyRunnable } from "../execute/pipeline.ts"
 import type { Accept, Pause, RecordSource } from "../read/RecordSource.ts"
 import { plural } from "../text/escape.ts"
+import { holderOf, type StateHolder } from "./checkpoint/state.ts"
 import { delivery } from "./delivery.ts"
 import type { Feed } from "./Feed.ts"
 import { prepare } from "./job.ts"
@@ -15,7 +17,7 @@ import { runner } from "./runner.ts"
 import type { AnyOptions, Summary } from "./types.ts"
 
 interface Reached {
-  readonly state: unknown
+  readonly state: StateHolder
   readonly summary: Summary
   /** The bad line that reading stopped before. */
   readonly stoppedBy: Diagnostic | undefined
@@ -45,12 +47,12 @@ export const stateAt = (
   pipeline: AnyRunnable,
   options: AnyOptions,
   last: number = Infinity
-): Effect.Effect<Reached, unknown, FileSystem> =>
+): Effect.Effect<Reached, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
     const job = yield* prepare(pipeline, options)
     const { tally } = job
     const lastFile = job.inputs.flatMap(({ files }) => files).length - 1
-    const executor = executorFor(job.plan, options, tally)
+    const executor = executorFor(job.plan, job.options, tally)
     const whole = yield* feedFor(job)
     const feed = until(whole, ({ file, lastLine }) => lastLine > last && file === lastFile)
     const parts = {
@@ -66,5 +68,5 @@ export const stateAt = (
     const { line, lastLine, name } = whole.source
     if (stoppedBy === undefined && last !== Infinity && lastLine <= last)
       return yield* new Refused({ message: `there is no line ${last}: ${name} has ${plural(line - 1, "line")}` })
-    return { state: executor.state, summary: tally.summary, stoppedBy }
-  }).pipe(Effect.scoped)
+    return { state: holderOf(job.plan.machine, executor), summary: tally.summary, stoppedBy }
+  })

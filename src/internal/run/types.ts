@@ -6,6 +6,7 @@ import type { ParamValues } from "../execute/params.ts"
 import type { Params } from "../execute/pipeline.ts"
 import type { Compression } from "../io/compression.ts"
 import type { ReadOptions } from "../read/TextSource.ts"
+import type { Budget, MemoryOptions } from "./spill/Budget.ts"
 
 /** After a checkpoint, `lines`, `outputs` and `badLines` include those of the earlier runs. */
 export interface Summary {
@@ -39,7 +40,7 @@ export interface Options<
   E = never,
   F extends Params = Params,
   N extends string = string
-> extends ReadOptions {
+> extends ReadOptions, MemoryOptions {
   /** The files of the only input, or those of each input and table by its name. */
   readonly input: Files | { readonly [Name in N]: Files | string }
   readonly params?: ParamValues<F> | undefined
@@ -70,4 +71,5 @@ export interface Options<
   readonly onProgress?: ((summary: Summary) => void) | undefined
 }
 
-export type AnyOptions = Options<any, unknown>
+/** Once a job is prepared, they have the budget that `memory` asks for, which serves one executor. */
+export type AnyOptions = Options<any, unknown> & { readonly budget?: Budget | undefined }

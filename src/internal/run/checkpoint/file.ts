@@ -14,6 +14,7 @@ import { naming } from "../../io/errors.ts"
 import { complete } from "../../io/outlet.ts"
 import { replacingPrivately } from "../../io/replacing.ts"
 import { destination } from "../../io/paths.ts"
+import { StateTooLarge } from "../../diagnostic/errors.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
 import { Format1, fromFormat1 } from "./format1.ts"
@@ -125,7 +126,9 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
     const file = yield* Scope.extend(fs.open(path), scope)
     const [version, start, end] = yield* check(file, path)
     const parsing = <A>(parse: () => A): Effect.Effect<A, Refused> =>
-      Effect.try({ try: parse, catch: () => damaged(path, "its contents do not fit the format") })
+      Effect.catchAllDefect(Effect.sync(parse), (error) =>
+        error instanceof StateTooLarge ? Effect.die(error) : damaged(path, "its contents do not fit the format")
+      )
     const frameAt = (at: number): Effect.Effect<Buffer, PlatformError | Refused> =>
       Effect.gen(function* () {
         const length = at + LENGTH_BYTES > end ? Infinity : (yield* readAt(file, path, at, LENGTH_BYTES)).readUInt32BE()

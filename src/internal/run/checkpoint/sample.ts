@@ -35,7 +35,7 @@ const sampleOf = (
 /** Runs the lines on a machine of its own. Undefined if they stop it. */
 export const replay = (pipeline: Plan, options: AnyOptions, text: Uint8Array): Effect.Effect<Sample | undefined> =>
   Effect.gen(function* () {
-    const skipping = { ...options, onBadLines: () => Effect.void, countActions: false }
+    const skipping = { ...options, onBadLines: () => Effect.void, countActions: false, budget: undefined }
     const source = yield* textSource(pipeline.inputs[0]!.document, setupOf(skipping))
     const executor = executorFor(pipeline, skipping, new Tally())
     const printed = createHash("sha256")
@@ -69,7 +69,8 @@ export class Sampler {
 
   /** For a source that is dry. Gives whether there is a new sample, which there is when the input has doubled. */
   look({ bytes, isAll }: Head, state: StateHolder): Effect.Effect<boolean, Refused> {
-    if (!isAll) this.printed = undefined
+    // States that have been on disk share no objects, so they would hash otherwise than a replay's.
+    if (!isAll || this.options.budget?.hasSpilled) this.printed = undefined
     if (this.printed === undefined || !this.isOutgrownBy(bytes)) return Effect.succeed(false)
     return Effect.map(sampleOf(this.pipeline, bytes, this.printed, state), (own) => Boolean((this.sample = own)))
   }

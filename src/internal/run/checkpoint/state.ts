@@ -31,19 +31,26 @@ const listed = ({ clock, leaf, state, store }: Stage): unknown => {
   return leaf.timing ? { clock, states } : states
 }
 
-export const holderOf = (machine: AnyMachine, { stages }: Executor<unknown>): StateHolder => {
+export const holderOf = (machine: AnyMachine, { budget, stages }: Executor<unknown>): StateHolder => {
   const node = nodeOf(machine)
   const joined = (own: (stage: Stage) => unknown): Effect.Effect<unknown> =>
     Effect.sync(() => {
       const left = stages.values()
       return joinStates(node, () => own(left.next().value!))
     })
+  let count = 0
+  const put = (stage: Stage, key: unknown, state: unknown): void => {
+    stage.put(key, state)
+    if (++count % 256 !== 0) return
+    budget?.count()
+    budget?.measure()
+  }
   return {
     whole: joined((stage) => stage.snapshot),
     listed: joined(listed),
     sinks: waysIn(node, []).flatMap((way, at): Array<[Array<unknown>, Put]> => {
       const stage = stages[at]!
-      return stage.store ? [[way, (key, state) => stage.put(key, state)]] : []
+      return stage.store ? [[way, (key, state) => put(stage, key, state)]] : []
     }),
     set: (state) => Effect.sync(() => splitState(node, state).forEach((own, at) => stages[at]!.restore(own, true)))
   }

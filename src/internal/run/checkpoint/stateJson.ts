@@ -2,7 +2,7 @@
 import { BATCH_BYTES } from "../../execute/collector.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
 import { writeJson } from "../../text/json.ts"
-import { Cursor, isSorted } from "./Cursor.ts"
+import { Cursor, Entries, isSorted } from "./Cursor.ts"
 
 /** Writes a value that has no children, or gives the cursor over those that it has. */
 const begin = (out: ByteWriter, value: any, ancestors: ReadonlySet<unknown>): Cursor | void => {
@@ -10,7 +10,7 @@ const begin = (out: ByteWriter, value: any, ancestors: ReadonlySet<unknown>): Cu
   if (typeof value === "function" || typeof value === "symbol") return writeJson(out, `[${typeof value}]`)
   if (typeof value !== "object" || value === null) return writeJson(out, value)
   if (ancestors.has(value)) return writeJson(out, "[circular]")
-  if (Array.isArray(value) || isSorted(value) || value instanceof Map || value instanceof Set) return new Cursor(value)
+  if (Array.isArray(value) || isSorted(value) || value instanceof Map || value instanceof Set || value instanceof Entries) return new Cursor(value)
   if (ArrayBuffer.isView(value) || typeof value.toJSON === "function") return writeJson(out, value)
   const keys = Object.keys(value).filter((key) => value[key] !== undefined)
   return new Cursor(value, keys)

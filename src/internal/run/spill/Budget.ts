@@ -157,8 +157,9 @@ export class Budget implements StateBudget<Stage> {
   private convert(stage: Stage): void {
     if (!isInMap(stage)) return
     const store = new DiskStore(this.hostOf(stage), stage.leaf.timing?.deadline !== undefined)
-    ;(stage.store as MemoryStore).copyTo(store)
+    const old = stage.store!
     stage.store = store
+    for (const [key, state] of old.entries("key")) stage.put(key, state)
   }
 
   private hostOf(stage: Stage): Host {
