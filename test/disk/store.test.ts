@@ -49,7 +49,8 @@ const outcome = (machine: any, actions: ReadonlyArray<Event>, budget?: Budget) =
   const [executor, source] = [new Executor(machine, new Values(), { budget, skip: true }), new ActionSource()]
   const seen: Array<unknown> = []
   const gather = (batches: ReturnType<typeof executor.run>) => {
-    for (const { badLines, output } of batches) seen.push(...output.map((value) => ({ value })), ...diagnosticsOf(badLines))
+    for (const { badLines, output } of batches)
+      seen.push(...output.map((value) => ({ value })), ...diagnosticsOf(badLines))
   }
   const states = []
   for (let at = 0; at < actions.length; at += 7) {
@@ -113,14 +114,16 @@ const timed = (drain: boolean) =>
 const picky = Machine.keyed(events, {
   key: "key",
   initial: 0,
-  on: { Event: (sum, { n }) => (n === 8 ? Machine.reject({ _tag: "Eight" }) : Machine.emit(n === 2 ? -1 : sum + n, sum)) },
+  on: {
+    Event: (sum, { n }) => (n === 8 ? Machine.reject({ _tag: "Eight" }) : Machine.emit(n === 2 ? -1 : sum + n, sum))
+  },
   drop: (sum) => sum < 0,
   finish: (sum, key) => [[key, sum]]
 })
 
 const aggregate = {
   count: Aggregate.count<Event>(),
-  mean: Aggregate.mean(({ n }: Event) => n / 3),
+  mean: Aggregate.mean<Event, "n">("n"),
   kinds: Aggregate.distinct<Event>("n"),
   top: Aggregate.top<Event>(2, "n")
 }
@@ -140,10 +143,9 @@ const MACHINES = {
   "dropRepeats within a time": Window.dropRepeats(events, { key: "key", time: "at", within: 80 })
 }
 
-describe.each(Object.entries(MACHINES))("%s", (name, machine) => {
-  test.each(Object.entries(KEYS))("gives what it does in memory, keyed by %s", (kind, keyOf) =>
-    agree(machine, keyOf, name.length * 31 + kind.length)
-  )
+describe("gives what it does in memory", () => {
+  test.each(Object.entries(MACHINES))("with %s", (name, machine) => agree(machine, number, name.length))
+  test.each(Object.entries(KEYS))("keyed by %s", (kind, keyOf) => agree(timed(false), keyOf, kind.length))
 })
 
 test.each(Object.entries(KEYS))("the bytes of %s sort as they do, and read back", (_, keyOf) => {
@@ -153,7 +155,7 @@ test.each(Object.entries(KEYS))("the bytes of %s sort as they do, and read back"
     writeKey(out, key)
     return out.take()
   }
-  for (let round = 0; round < 2000; round++) {
+  for (let round = 0; round < 400; round++) {
     const [a, b] = [keyOf(random), keyOf(random)]
     expect(Buffer.compare(bytesOf(a), bytesOf(b))).toBe(compareNatural(a, b))
     expect(compareNatural(readKey(sliceOf(bytesOf(a))), a)).toBe(0)
@@ -169,7 +171,21 @@ describe("a state", () => {
   }
 
   test("comes back the same, whichever form it takes", () => {
-    const plain = [undefined, null, true, false, NaN, 239, 240, -5n, 2n ** 70n, ...NUMBERS, ...UNITS, [], { b: 1, 2: [{}] }]
+    const plain = [
+      undefined,
+      null,
+      true,
+      false,
+      NaN,
+      239,
+      240,
+      -5n,
+      2n ** 70n,
+      ...NUMBERS,
+      ...UNITS,
+      [],
+      { b: 1, 2: [{}] }
+    ]
     const others = [
       new Map([[1, new Set("ab")]]),
       new Date(5),

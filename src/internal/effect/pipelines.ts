@@ -22,7 +22,8 @@ import { tableRun } from "../run/tables.ts"
 import { bytesToBytes, bytesToValues, type StageOptions } from "./stages.ts"
 import { batchStream, deliver, type Skip } from "./stream.ts"
 
-export interface PipelineOptions<D, E, R, F extends Params = Params, N extends string = string> extends Omit<StageOptions<D, E, R>, "skip">, MemoryOptions {
+export interface PipelineOptions<D, E, R, F extends Params = Params, N extends string = string>
+  extends Omit<StageOptions<D, E, R>, "skip">, MemoryOptions {
   /** Without this, the first bad line fails the stream. With several inputs, `rejects` has a sink for each name. */
   readonly skip?:
     | (Omit<Skip<D, E, R>, "rejects"> & {

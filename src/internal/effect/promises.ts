@@ -36,7 +36,8 @@ export type Inputs<N extends string = string> =
   | ReadonlyArray<Input>
   | { readonly [Name in N]: Input | ReadonlyArray<Input> }
 
-export interface ScriptOptions<D, F extends Params = Params> extends ReadOptions, MemoryOptions, Pick<Options, "compression"> {
+export interface ScriptOptions<D, F extends Params = Params>
+  extends ReadOptions, MemoryOptions, Pick<Options, "compression"> {
   readonly params?: ParamValues<F> | undefined
   /** Carry on after bad lines, and call this with each. Without it, the first one is thrown. */
   readonly onBadLine?: ((diagnostic: D) => unknown) | undefined
@@ -120,7 +121,11 @@ async function* driveAsync(
 ): AsyncGenerator<ReadonlyArray<unknown>> {
   const { inputs, machine } = planOf(pipeline, Either.getOrThrowWith(settingsOf(pipeline, params), identity))
   const budget = await makeBudget(pipeline, reading)
-  const driver = new Driver(inputs[0]!.document, machine, new Values(), { ...reading, budget, skip: onBadLine !== undefined })
+  const driver = new Driver(inputs[0]!.document, machine, new Values(), {
+    ...reading,
+    budget,
+    skip: onBadLine !== undefined
+  })
   async function* work(): AsyncGenerator<Batches<Array<unknown>>> {
     for await (const chunk of chunks) yield driver.feed(chunk)
     yield driver.finish()

@@ -71,7 +71,12 @@ export const bytesToBytes = (
     (bytes) => (bytes.length > 0 ? [bytes] : [])
   )
 
-export const actionsToValues = (input: Input<unknown>, machine: AnyMachine, skip?: Options["skip"], holding: MemoryOptions = {}): Output =>
+export const actionsToValues = (
+  input: Input<unknown>,
+  machine: AnyMachine,
+  skip?: Options["skip"],
+  holding: MemoryOptions = {}
+): Output =>
   withBudget(holding, (budget) => {
     const source = new ActionSource()
     const executor = new Executor(machine, new Values(), { budget, skip: skip !== undefined })

@@ -98,6 +98,14 @@ export class MemoryStore implements StateStore {
       yield [keys[slot], states[slot]]
   }
 
+  copyTo(other: StateStore): void {
+    this.keys.forEach((key, slot) => {
+      if (key === ABSENT) return
+      other.get(key)
+      other.set(this.states[slot], this.deadlines.of(slot))
+    })
+  }
+
   private find(key: unknown): number {
     if (isHashed(key)) {
       let slot = this.hashed.get((this.hash = hashOf(key) >> 1)) ?? -1

@@ -35,12 +35,8 @@ type Bytes = Stream.Stream<Uint8Array, PlatformError>
 export type Files = ReadonlyArray<string | Bytes> | Bytes
 
 /** For diagnostics `D`, failures `E` of `onBadLines`, parameters `F`, and inputs and tables with the names `N`. */
-export interface Options<
-  D = Diagnostic,
-  E = never,
-  F extends Params = Params,
-  N extends string = string
-> extends ReadOptions, MemoryOptions {
+export interface Options<D = Diagnostic, E = never, F extends Params = Params, N extends string = string>
+  extends ReadOptions, MemoryOptions {
   /** The files of the only input, or those of each input and table by its name. */
   readonly input: Files | { readonly [Name in N]: Files | string }
   readonly params?: ParamValues<F> | undefined

@@ -10,7 +10,14 @@ const begin = (out: ByteWriter, value: any, ancestors: ReadonlySet<unknown>): Cu
   if (typeof value === "function" || typeof value === "symbol") return writeJson(out, `[${typeof value}]`)
   if (typeof value !== "object" || value === null) return writeJson(out, value)
   if (ancestors.has(value)) return writeJson(out, "[circular]")
-  if (Array.isArray(value) || isSorted(value) || value instanceof Map || value instanceof Set || value instanceof Entries) return new Cursor(value)
+  if (
+    Array.isArray(value) ||
+    isSorted(value) ||
+    value instanceof Map ||
+    value instanceof Set ||
+    value instanceof Entries
+  )
+    return new Cursor(value)
   if (ArrayBuffer.isView(value) || typeof value.toJSON === "function") return writeJson(out, value)
   const keys = Object.keys(value).filter((key) => value[key] !== undefined)
   return new Cursor(value, keys)

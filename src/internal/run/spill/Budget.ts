@@ -157,9 +157,8 @@ export class Budget implements StateBudget<Stage> {
   private convert(stage: Stage): void {
     if (!isInMap(stage)) return
     const store = new DiskStore(this.hostOf(stage), stage.leaf.timing?.deadline !== undefined)
-    const old = stage.store!
+    ;(stage.store as MemoryStore).copyTo(store)
     stage.store = store
-    for (const [key, state] of old.entries("key")) stage.put(key, state)
   }
 
   private hostOf(stage: Stage): Host {

@@ -1,14 +1,8 @@
 import { Deadlines } from "../../execute/Deadlines.ts"
 import { compareNatural } from "../../collections/natural.ts"
+import { isSame } from "../../execute/MemoryStore.ts"
 
 const LEAST = 16
-
-const isSame = (a: unknown, b: unknown): boolean => {
-  if (a === b) return true
-  if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return false
-  for (let i = 0; i < a.length; i++) if (!isSame(a[i], b[i])) return false
-  return true
-}
 
 const grown = <A extends Int32Array | Uint8Array>(old: A, larger: A): A => (larger.set(old), larger)
 

@@ -174,7 +174,8 @@ export class Disk {
         const prefix = copyOf(value)
         levels.push({ prefix, head: copyOf(key) })
       } else {
-        const whole = levels.length === 1 ? key : sliceOf(Buffer.concat([...levels.map((own) => own.head), copyOf(key)]))
+        const whole =
+          levels.length === 1 ? key : sliceOf(Buffer.concat([...levels.map((own) => own.head), copyOf(key)]))
         const parsed = parse(whole, value)
         if (parsed !== undefined) found.push(parsed)
       }

@@ -9,7 +9,11 @@ export const makeBudget = async (pipeline: WithSchema, options: MemoryOptions, s
   return new Budget(options, shares, converter)
 }
 
-export const budgetFor = (pipeline: WithSchema, options: MemoryOptions, shares = 1): Effect.Effect<Budget, never, Scope> =>
+export const budgetFor = (
+  pipeline: WithSchema,
+  options: MemoryOptions,
+  shares = 1
+): Effect.Effect<Budget, never, Scope> =>
   Effect.acquireRelease(
     pipeline.stateSchema
       ? Effect.promise(() => makeBudget(pipeline, options, shares))

@@ -23,7 +23,11 @@ export const conversionFor = (
     let at = 0
     const whole = joinStates(node, (leaf) => {
       const states = at++ === index ? Sorted.set(none, key, state) : none
-      return leaf.key === undefined ? leaf.initial.value : leaf.timing ? { clock: stages[at - 1]!.clock, states } : states
+      return leaf.key === undefined
+        ? leaf.initial.value
+        : leaf.timing
+          ? { clock: stages[at - 1]!.clock, states }
+          : states
     })
     return Either.getOrThrowWith(toStored(schema, whole), (why) => new Unsaveable(why))
   }
