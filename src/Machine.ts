@@ -15,6 +15,7 @@ import * as steps from "./internal/machine/step.ts"
 import type { OutputOf, ReasonOf, Step } from "./internal/machine/step.ts"
 import type { AnyMachine, Machine, TypesOf } from "./internal/machine/tree.ts"
 import type { SortedMap } from "./SortedMap.ts"
+import type { MemoryOptions } from "./internal/run/spill/Budget.ts"
 
 export type { Machine, Outcome, Step }
 export { reject } from "./internal/machine/step.ts"
@@ -278,7 +279,7 @@ export const run: {
 export const transform =
   <S, A, O, R, E2 = never, R2 = never>(
     machine: Machine<S, A, O, R>,
-    options: { readonly skip?: Omit<Skip<Rejected<R>, E2, R2>, "rejects"> } = {}
+    options: MemoryOptions & { readonly skip?: Omit<Skip<Rejected<R>, E2, R2>, "rejects"> } = {}
   ) =>
   <E, Env>(stream: Stream.Stream<A, E, Env>): Stream.Stream<O, E | E2 | RejectedIfAny<R>, Env | R2> =>
-    stages.actionsToValues(stream, machine, options.skip)
+    stages.actionsToValues(stream, machine, options.skip, options)
