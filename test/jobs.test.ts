@@ -38,14 +38,6 @@ describe("--jobs", () => {
     expect(linemill(["run", "order-book", "--jobs", "0"]).code).toBe(2)
   })
 
-  it.each([["--follow"], ["--checkpoint", "saved"]])("refuses %s by name", (...flag) => {
-    const args = ["run", "station-stats", "a", "-o", "out", "--jobs", "2", ...flag]
-    expect(linemill(args, { cwd: folder({ a: "" }) })).toMatchObject({
-      code: 2,
-      stderr: `error: --jobs cannot be used with ${flag[0]}\n`
-    })
-  })
-
   it("keeps no long key that the machine has dropped", () => {
     const cwd = folder({
       "mine.ts": own("on: { Add: Machine.next }, drop: () => true"),
@@ -75,7 +67,8 @@ describe("--jobs", () => {
   })
 
   it("fails when a worker dies, and leaves the output as it was", () => {
-    const mine = own(`on: { Add: (sum, { n }) => n === 50 ? process.exit(0) : Machine.emit(sum, n) }`)
+    const mine = `import { isMainThread } from "node:worker_threads"
+      ${own(`on: { Add: (sum, { n }) => n > 50 && !isMainThread ? process.exit(0) : Machine.emit(sum, n) }`)}`
     const cwd = folder({ "mine.ts": mine, a: pairs(100), out: "old" })
     expect(linemill(["run", "./mine.ts", "a", "-o", "out", "--jobs", "2"], { cwd })).toMatchObject({
       code: 70,

@@ -5,9 +5,9 @@ import * as Effect from "effect/Effect"
 import { Job, type Pipeline } from "../index.ts"
 import type { AnyPipeline } from "../internal/execute/pipeline.ts"
 import { isPlain } from "../internal/execute/plan.ts"
-import type { Engine } from "../internal/run/engine.ts"
 import { keyedOf, nodeOf } from "../internal/machine/tree.ts"
-import { threads } from "../internal/run/parallel/threads.ts"
+import type { Engine } from "../internal/run/engine.ts"
+import type { Compiled } from "./compile.ts"
 import type { Host } from "./host.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
@@ -29,24 +29,32 @@ export const requireKeyed = (pipeline: Pipeline.Any, use: string): Effect.Effect
       })
 }
 
+/** No step but `next` can be made without naming it, here or in a module that is loaded apart from this code. */
+const mayEmit = ({ code, needsModules }: Compiled): boolean =>
+  needsModules || /\b(emit|emitAll|reject)\b|linemill\$scopeOf\(/i.test(code.replace(/^\/\/.*/gm, ""))
+
 /** The threads that the flags ask for, if any. */
 export const threadsFor = (
   { compiled, pipeline }: Loaded,
-  { checkpoint, follow, jobs = 1 }: Flags,
+  { jobs: count = 1 }: Flags,
   host: Host
-): Effect.Effect<Engine | undefined, Job.Refused> => {
-  if (jobs === 1) return Effect.succeed(undefined)
-  // Threads hold parts of the state and run ahead of the output, so they stand at no one place to save or wait at.
-  if (checkpoint !== undefined || follow)
-    return new Job.Refused({ message: `--jobs cannot be used with ${follow ? "--follow" : "--checkpoint"}` })
-  return Effect.map(requireKeyed(pipeline, "--jobs"), (plain) =>
-    threads(plain, jobs, (assignment) => {
-      const workerData: WorkerData = { assignment, name: pipeline.name, code: compiled?.code, bundled: host.bundled }
-      return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
-        workerData,
-        resourceLimits,
-        argv: process.argv.slice(2)
-      })
+): Effect.Effect<Engine | undefined> =>
+  Effect.promise(async () => {
+    if (count === 1) return undefined
+    const { parallel, threadPool } = await import("../internal/run/parallel/engine.ts")
+    return parallel({
+      count,
+      mayEmit: compiled === undefined || mayEmit(compiled),
+      start: (assignment) =>
+        threadPool(count - 1, (connection) => {
+          const { bundled } = host
+          const workerData: WorkerData = { assignment, connection, name: pipeline.name, code: compiled?.code, bundled }
+          return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
+            workerData,
+            transferList: [connection.port],
+            resourceLimits,
+            argv: process.argv.slice(2)
+          })
+        })
     })
-  )
-}
+  })

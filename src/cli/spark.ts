@@ -4,13 +4,13 @@ import * as Path from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import { Job } from "../index.ts"
 import { Lines } from "../internal/execute/collector.ts"
 import { isStdin } from "../internal/io/input.ts"
 import { isStdout } from "../internal/io/output.ts"
 import { statIfPresent } from "../internal/io/paths.ts"
 import type { Engine } from "../internal/run/engine.ts"
+import { setupOf } from "../internal/run/parts.ts"
 import { findFiles } from "../internal/run/preflight.ts"
 import { outputSyntax } from "../internal/execute/pipeline.ts"
 import { manifestIn, publish, reports, workFolder } from "../internal/run/spark/folder.ts"
@@ -70,25 +70,24 @@ export const spark = (
       return yield* refuse(`the rejects file ${rejects[0]} has the name of the output folder`)
     const work = yield* workFolder(flags.output)
 
-    const engine: Engine = (_, setup, tally) =>
-      Stream.unwrap(
-        Effect.gen(function* () {
-          const entry = compiled ? Path.resolve(name) : Path.join(host.root, `dist/pipelines/${name}.js`)
-          const inputs = paths.map((source) => ({ source, path: Path.resolve(source) }))
-          const code = yield* Effect.tryPromise({
-            try: () => bundleTask(entry, { inputs, compression: flags.compression, setup, folder: work }, host),
-            catch: (error) => refuse(`${name} cannot be bundled into one file: ${String(error)}`)
-          })
-          const task = Path.join(work, "task.mjs")
-          yield* (yield* FileSystem).writeFileString(task, traceable(code, compiled?.files ?? []))
-
-          const driver = Path.join(host.root, "dist/driver.py")
-          const partitions = Math.ceil((tally.totalBytes ?? 0) / PARTITION_BYTES)
-          const own = [driver, task, `${paths.length}`, `${partitions}`, manifestIn(work)]
-          yield* submit(["--name", `linemill ${pipeline.name}`, ...submitOptions, ...own], manifestIn(work), host)
-          return reports(work, tally)
+    const engine: Engine = ({ options, tally }) =>
+      Effect.gen(function* () {
+        const setup = setupOf(options)
+        const entry = compiled ? Path.resolve(name) : Path.join(host.root, `dist/pipelines/${name}.js`)
+        const inputs = paths.map((source) => ({ source, path: Path.resolve(source) }))
+        const code = yield* Effect.tryPromise({
+          try: () => bundleTask(entry, { inputs, compression: flags.compression, setup, folder: work }, host),
+          catch: (error) => refuse(`${name} cannot be bundled into one file: ${String(error)}`)
         })
-      )
+        const task = Path.join(work, "task.mjs")
+        yield* (yield* FileSystem).writeFileString(task, traceable(code, compiled?.files ?? []))
+
+        const driver = Path.join(host.root, "dist/driver.py")
+        const partitions = Math.ceil((tally.totalBytes ?? 0) / PARTITION_BYTES)
+        const own = [driver, task, `${paths.length}`, `${partitions}`, manifestIn(work)]
+        yield* submit(["--name", `linemill ${pipeline.name}`, ...submitOptions, ...own], manifestIn(work), host)
+        return yield* reports(work, tally)
+      })
 
     // The outputs stay in the tasks' files: only the reports come through this process.
     const code = yield* run("run", loaded, paths, { ...flags, output: os.devNull }, engine)

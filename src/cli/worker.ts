@@ -1,14 +1,14 @@
 /** Where a worker thread loads its own copy of the pipeline. */
-import * as workers from "node:worker_threads"
 import { Pipeline } from "../index.ts"
-import { isPlain } from "../internal/execute/plan.ts"
-import { type Assignment, serve } from "../internal/run/parallel/worker.ts"
+import type { Connection } from "../internal/run/parallel/pool.ts"
+import type { Assignment } from "../internal/run/parallel/serve.ts"
 import { loadBundled } from "./bundled.ts"
 import type { Host } from "./host.ts"
 import { evaluate } from "./load.ts"
 
 export interface WorkerData {
   readonly assignment: Assignment
+  readonly connection: Connection
   readonly name: string
   /** Present for a user's own file. */
   readonly code: string | undefined
@@ -16,8 +16,9 @@ export interface WorkerData {
   readonly bundled: boolean
 }
 
-export const work = async ({ assignment, code, name }: WorkerData, host: Host): Promise<void> => {
+export const work = async ({ assignment, code, connection, name }: WorkerData, host: Host): Promise<void> => {
   const pipeline = code === undefined ? await loadBundled(name) : await evaluate(code, host)
-  if (!Pipeline.isPipeline(pipeline) || !isPlain(pipeline)) throw new TypeError(`${name} did not load there`)
-  serve(pipeline, assignment, workers.parentPort!)
+  if (!Pipeline.isPipeline(pipeline)) throw new TypeError(`${name} did not load there`)
+  const { serve } = await import("../internal/run/parallel/serve.ts")
+  await serve(pipeline, assignment, connection)
 }

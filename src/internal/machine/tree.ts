@@ -40,6 +40,8 @@ export interface Leaf {
   readonly finish: ((state: any, key: any) => Iterable<unknown>) | undefined
   /** Joins the states that two stretches of input leave, each from `initial`. */
   readonly combine: ((earlier: any, later: any) => unknown) | undefined
+  /** Its handlers are known never to emit or reject. */
+  readonly isQuiet?: boolean
   /** These three belong to a keyed machine. */
   readonly key?: Selector
   readonly drop?: ((state: any) => boolean) | undefined

@@ -1,5 +1,5 @@
 import type { Detail, Excerpt } from "../diagnostic/types.ts"
-import type { Accept, BadLine, Pause, RecordSource } from "./RecordSource.ts"
+import type { Accept, BadLine, Pause, RecordSource, RecordText } from "./RecordSource.ts"
 
 /** The sources of several inputs, one after another. Its owner turns to the next. */
 export class Chain implements RecordSource {
@@ -48,6 +48,10 @@ export class Chain implements RecordSource {
 
   get ignored(): number {
     return this.sources.reduce((sum, { ignored }) => sum + ignored, 0)
+  }
+
+  get text(): RecordText | undefined {
+    return this.source.text
   }
 
   excerpt(): Excerpt | undefined {

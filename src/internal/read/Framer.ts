@@ -65,6 +65,11 @@ export class Framer {
     return this.whole
   }
 
+  /** The offset of the next byte to be appended. */
+  get taken(): number {
+    return this.frame.offset + this.length
+  }
+
   /** The unfinished line is over the limit. No whole line ever is, since `append` stops there. */
   get overLimit(): boolean {
     return this.aligned - this.whole > this.maxLineBytes

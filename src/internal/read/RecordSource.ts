@@ -20,6 +20,25 @@ export interface BadLine {
   readonly input?: number | undefined
 }
 
+/** What a record needs besides its text, to be reported or read again. Most records of a file share one. */
+export interface Extra extends Pick<BadLine, "preamble"> {
+  /** What the lines before it have settled: a `Place` without its position, as JSON. */
+  readonly place: string
+  /** For a rejects file. Undefined where that is the text itself. */
+  readonly bytes: Uint8Array | undefined
+  /** Of an item of a JSON array: its extent without punctuation, and the columns before the record. */
+  readonly item: { readonly start: number; readonly end: number; readonly column: number } | undefined
+}
+
+/** A record within some UTF-8 of its file. `end` is the index of the line break after it. */
+export interface RecordText {
+  readonly copy: { readonly name: string; readonly bytes: Buffer }
+  readonly start: number
+  readonly end: number
+  readonly line: number
+  readonly extra: Extra
+}
+
 /**
  * Gives actions and bad lines, with their positions. It is synchronous: when it runs dry, its owner fills it again.
  * A run that stops at a record leaves the source standing just before it.
@@ -39,6 +58,9 @@ export interface RecordSource {
   readonly ignored: number
   /** The lines of each input, where there may be several. */
   readonly linesByInput?: ReadonlyArray<number>
+  /** The current record's input among several; and its text, which lasts until the source moves on. */
+  readonly input?: number
+  readonly text?: RecordText | undefined
   excerpt(): Excerpt | undefined
   /** The current record as a bad line: for what is malformed in it, or else for `detail`. */
   badLine(detail?: Detail): BadLine

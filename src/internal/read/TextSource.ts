@@ -7,7 +7,7 @@ import { afterBreak, LF, NO_BYTES } from "../text/bytes.ts"
 import { Encoding } from "./encoding.ts"
 import { type CheckedBlock, type Frame, Framer } from "./Framer.ts"
 import { type Bookmark, type Reader, startPlace } from "./Reader.ts"
-import type { Accept, BadLine, Pause, RecordSource } from "./RecordSource.ts"
+import type { Accept, BadLine, Extra, Pause, RecordSource, RecordText } from "./RecordSource.ts"
 import { bareItem, encodePreamble } from "./rejects.ts"
 import { leaveReader, takeReader } from "./spareReader.ts"
 import { Start } from "./Start.ts"
@@ -42,8 +42,8 @@ export const startPosition = (): Position => ({
   frame: { offset: 0, afterCR: false, discarding: false }
 })
 
-/** Lines to parse, or a fault that lies in no record. */
-type Pieces = Generator<CheckedBlock | BadLine, void>
+/** Lines to parse, a fault that lies in no record, or nothing while the gate is shut. */
+type Pieces = Generator<CheckedBlock | BadLine | undefined, void>
 
 /** `feed`, `endLine` and `close` are each for a source that is dry, and take effect as it is read. */
 export class TextSource implements RecordSource {
@@ -53,6 +53,10 @@ export class TextSource implements RecordSource {
   isOpen = false
   /** The lines being read. */
   block: CheckedBlock | undefined = undefined
+  /** How many bytes may be taken from an offset on. While that is none, the source seems dry. */
+  gate: ((offset: number) => number) | undefined = undefined
+  private landing: Position | undefined = undefined
+  private usual: (Pick<Place, "header" | "section" | "settled"> & { readonly extra: Extra }) | undefined = undefined
   private readonly shared: Reader
   private readonly bookmark: Bookmark = { source: "", position: 0, place: startPlace() }
   private readonly options: SourceOptions
@@ -103,7 +107,7 @@ export class TextSource implements RecordSource {
   open(name: string, { frame, place }: Position = startPosition()): void {
     this.framer.reset(frame)
     this.reader.reset(name, place)
-    this.block = this.fault = this.lastPreamble = undefined
+    this.block = this.fault = this.lastPreamble = this.usual = undefined
     this.file++
     this.isOpen = true
     this.retryAt = 0
@@ -128,6 +132,16 @@ export class TextSource implements RecordSource {
   /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */
   feed(chunk: Uint8Array): void {
     this.pieces = chunk instanceof Start ? this.turnTo(chunk) : this.take(chunk)
+  }
+
+  /** At a shut gate, between two records: passes over what it is fed up to a later position in the same file. */
+  skipTo(position: Position): void {
+    this.landing = position
+    this.skip(0)
+  }
+
+  get isSkipping(): boolean {
+    return this.landing !== undefined
   }
 
   /** Takes the unfinished last line as it stands, and leaves the file open. */
@@ -187,6 +201,27 @@ export class TextSource implements RecordSource {
 
   get position(): Position {
     return { place: { ...this.reader.place }, frame: this.framer.frameAt(this.block && this.reader.position) }
+  }
+
+  get text(): RecordText {
+    const { cells, place, position, source } = this.reader
+    const copy = { name: source, bytes: this.block!.text.bytes }
+    return { copy, start: position, end: cells.end, line: place.line, extra: this.extra }
+  }
+
+  get extra(): Extra {
+    const { keepRejects } = this
+    const { cells, place } = this.reader
+    const { header, section, settled } = place
+    let { usual } = this
+    if (usual === undefined || usual.header !== header || usual.settled !== settled || usual.section !== section) {
+      const text = JSON.stringify({ header, section, settled, counts: place.counts })
+      const [preamble, bytes] = keepRejects ? [this.preamble, undefined] : [undefined, NO_BYTES]
+      usual = this.usual = { header, section, settled, extra: { place: text, preamble, bytes, item: undefined } }
+    }
+    if (cells.item === undefined && (!keepRejects || this.framer.encoding.name === "utf-8")) return usual.extra
+    const item = cells.item && { start: cells.item.start, end: cells.item.end, column: place.array?.column ?? 0 }
+    return { ...usual.extra, item, bytes: keepRejects ? this.record() : NO_BYTES }
   }
 
   excerpt(): Excerpt | undefined {
@@ -256,13 +291,33 @@ export class TextSource implements RecordSource {
     const { framer } = this
     if (!this.isOpen) this.open("<input>")
     for (let at = 0; at < chunk.length;) {
-      at = framer.append(chunk, at, WINDOW)
+      if (this.landing) {
+        at += this.skip(chunk.length - at)
+        continue
+      }
+      const most = Math.min(WINDOW, this.gate?.(framer.taken) ?? WINDOW)
+      if (most === 0) {
+        yield undefined
+        continue
+      }
+      at = framer.append(chunk, at, most)
       if (framer.frame.discarding) yield* this.discard(false)
       if (framer.overLimit) {
         yield framer.block(framer.encoding.cutsAtCommas ? "so far" : "final")
         yield* this.refuseLongLine()
       } else if (framer.ready > this.retryAt) yield framer.block("so far")
     }
+  }
+
+  /** Gives how many of `most` bytes it has passed over. */
+  private skip(most: number): number {
+    const { frame, place } = this.landing!
+    const count = Math.min(most, frame.offset - this.framer.frame.offset)
+    if ((this.framer.frame.offset += count) < frame.offset) return count
+    this.framer.reset(frame)
+    this.reader.reset(this.name, place)
+    this.landing = undefined
+    return count
   }
 
   private *takeUnfinished(): Pieces {
@@ -272,6 +327,7 @@ export class TextSource implements RecordSource {
 
   private *takeLast(): Pieces {
     if (!this.isOpen) return
+    if (this.landing) throw new Error(`${this.name} became shorter while it was being read`)
     yield* this.takeUnfinished()
     const lacking = this.reader.lacking()
     if (lacking) yield this.faultHere(lacking)

@@ -8,6 +8,8 @@ interface Totals extends Pick<Summary, "escapedFormulas" | "ignored" | "lines" |
   readonly linesByInput?: ReadonlyArray<number> | undefined
 }
 
+export type Counts = Pick<RecordSource, "ignored" | "lines" | "linesByInput">
+
 /** The counts of a running job. */
 export class Tally {
   lines = 0
@@ -32,7 +34,7 @@ export class Tally {
     if (input < this.inputs.length) this.inputs[input]!.bytes += count
   }
 
-  note({ ignored, lines, linesByInput }: RecordSource, outputs: number): void {
+  note({ ignored, lines, linesByInput }: Counts, outputs: number): void {
     this.inputs.forEach(
       (own, index) => (own.lines = (this.before.linesByInput?.[index] ?? 0) + (linesByInput?.[index] ?? lines))
     )

@@ -1,9 +1,11 @@
-import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
-import type * as Stream from "effect/Stream"
-import type { Batch } from "../execute/Executor.ts"
+import type * as Effect from "effect/Effect"
+import type { Scope } from "effect/Scope"
 import type { SourceOptions } from "../read/TextSource.ts"
-import type { Tally } from "./Tally.ts"
+import type { StateHolder } from "./checkpoint/state.ts"
+import type { Feed } from "./Feed.ts"
+import type { Job } from "./job.ts"
+import type { Pump } from "./runner.ts"
 
 /** How a job wants its input driven. Plain data, so that it can be sent to another thread or machine. */
 export interface Setup extends SourceOptions {
@@ -13,9 +15,16 @@ export interface Setup extends SourceOptions {
   readonly countActions: boolean
 }
 
-/** Stands in for the job's own driver: gives the same batches, and counts lines, actions and outputs in the tally. */
+export interface Running {
+  readonly executor: Pump & { outputs: number }
+  /** Present if the run can be saved. */
+  readonly state?: StateHolder
+  /** In place of the job's own, where the inputs are read elsewhere. */
+  readonly feed?: Feed
+}
+
+/** Gives what runs a job's machine. `mayCut` says that each file is the one at its path, and is read to its end. */
 export type Engine = (
-  bytes: Stream.Stream<Uint8Array, PlatformError, FileSystem>,
-  setup: Setup,
-  tally: Tally
-) => Stream.Stream<Batch<Uint8Array>, unknown, FileSystem>
+  job: Job,
+  conditions: { readonly mayCut: boolean; readonly withHeader: boolean }
+) => Effect.Effect<Running, unknown, FileSystem | Scope>

@@ -2,6 +2,7 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
+import type { Executor } from "../execute/Executor.ts"
 import { type Growing, growing } from "../io/growing.ts"
 import { complete } from "../io/outlet.ts"
 import { statOrNothing } from "../io/paths.ts"
@@ -14,6 +15,7 @@ import { Schedule } from "./checkpoint/Schedule.ts"
 import { holderOf } from "./checkpoint/state.ts"
 import { storageOf, termsOf } from "./checkpoint/terms.ts"
 import { type Delivery, delivery } from "./delivery.ts"
+import type { Engine } from "./engine.ts"
 import type { Feed } from "./Feed.ts"
 import { textSource } from "./feeds.ts"
 import type { Job } from "./job.ts"
@@ -44,7 +46,7 @@ const flushing = (outlets: ReadonlyArray<Growing>): Effect.Effect<void, any> => 
   })
 }
 
-export const runInPlace = (job: Job): Work =>
+export const runInPlace = (job: Job, engine?: Engine): Work =>
   Effect.gen(function* () {
     const { inputs, options, plan, tally } = job
     const sources = yield* Effect.forEach(plan.inputs, ({ document }) => textSource(document, setupOf(options)))
@@ -55,8 +57,11 @@ export const runInPlace = (job: Job): Work =>
     const header = checkpoint?.header
     let saver: Schedule | undefined
     const { feed, first, followed, positions } = yield* track(job, sources, checkpoint, () => saver?.hurry())
-    const executor = executorFor(plan, options, tally, !header?.output.bytes)
-    const state = holderOf(plan.machine, executor)
+    const mayCut = !options.follow && !header?.inputs.some(({ rotations }) => rotations)
+    const withHeader = !header?.output.bytes
+    const running = engine && (yield* engine(job, { mayCut, withHeader }))
+    const executor = running?.executor ?? executorFor(plan, options, tally, withHeader)
+    const state = running?.state ?? holderOf(plan.machine, executor as Executor<unknown>)
     if (checkpoint) yield* checkpoint.load(state)
     const sampler = checkpoint && new Sampler(plan, options, header)
     if (header) {

@@ -34,6 +34,7 @@ export interface Job {
   readonly options: AnyOptions
   /** One for each of the plan's. */
   readonly inputs: ReadonlyArray<JobInput>
+  readonly tables: ReadonlyArray<LoadedTable>
   readonly tally: Tally
 }
 
@@ -109,5 +110,5 @@ export const prepare = (pipeline: AnyRunnable, options: AnyOptions): Effect.Effe
     const tables = yield* Effect.forEach(defined, (table, index) =>
       loadTable(table, tableFiles[index]!, options, tally)
     )
-    return { plan: planOf(pipeline, settings, tables), options, inputs, tally }
+    return { plan: planOf(pipeline, settings, tables), options, inputs, tables, tally }
   })

@@ -4,15 +4,12 @@ import type { Scope } from "effect/Scope"
 import type { AnyRunnable } from "../execute/pipeline.ts"
 import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
-import { runWhile } from "../io/runWhile.ts"
-import { files } from "../io/streams.ts"
 import { delivery, overlapped } from "./delivery.ts"
 import type { Engine } from "./engine.ts"
 import { runInPlace } from "./inPlace.ts"
 import { type Job, prepare } from "./job.ts"
-import { executorFor, feedFor, setupOf } from "./parts.ts"
+import { executorFor, feedFor } from "./parts.ts"
 import { runner } from "./runner.ts"
-import { isPath } from "./sequence.ts"
 import type { AnyOptions, Summary } from "./types.ts"
 
 /** From start to end, with output files that appear whole or not at all. */
@@ -29,18 +26,12 @@ const runThrough = (job: Job, engine: Engine | undefined): Effect.Effect<void, u
       )
     }
     const direct = delivery(outlets, options, tally)
-    if (engine) {
-      const onRead = (count: number): void => tally.addBytes(0, count)
-      const bytes = files(inputs[0]!.files.filter(isPath), { compression: options.compression, onRead })
-      yield* runWhile(engine(bytes, setupOf(options), tally), (batch) =>
-        Effect.map(direct.send(batch), () => !tally.cutShort)
-      )
-    } else {
-      const feed = yield* feedFor(job)
-      const readsFiles = tally.totalBytes !== undefined
-      const sent = readsFiles ? yield* overlapped(direct, tally) : direct
-      yield* runner({ feed, executor: executorFor(plan, options, tally), delivery: sent, tally })
-    }
+    const running = engine && (yield* engine(job, { mayCut: true, withHeader: true }))
+    const feed = running?.feed ?? (yield* feedFor(job))
+    const executor = running?.executor ?? executorFor(plan, options, tally)
+    const readsFiles = tally.totalBytes !== undefined
+    const sent = readsFiles ? yield* overlapped(direct, tally) : direct
+    yield* runner({ feed, executor, delivery: sent, tally })
     if (!tally.cutShort) yield* complete([outlets.output, ...outlets.rejects].filter((own) => own !== undefined))
   })
 
@@ -52,6 +43,6 @@ export const run = (
   Effect.gen(function* () {
     const job = yield* prepare(pipeline, options)
     if (options.checkpoint === undefined && !options.follow) yield* runThrough(job, engine)
-    else yield* runInPlace(job)
+    else yield* runInPlace(job, engine)
     return job.tally.summary
   }).pipe(Effect.scoped)

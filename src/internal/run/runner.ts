@@ -9,7 +9,7 @@ import type { Batches } from "../execute/Executor.ts"
 import type { RecordSource } from "../read/RecordSource.ts"
 import type { Delivery } from "./delivery.ts"
 import type { Feed } from "./Feed.ts"
-import type { Tally } from "./Tally.ts"
+import type { Counts, Tally } from "./Tally.ts"
 
 type Work<A = void> = Effect.Effect<A, unknown, FileSystem | Scope>
 
@@ -25,6 +25,8 @@ export interface Pump {
   finish(source: RecordSource): Batches<Uint8Array>
   readonly isAtRest: boolean
   readonly outputs: number
+  /** Where a run has stopped, if the source has been read further. */
+  readonly counts?: Counts | undefined
 }
 
 /** Each is run between two records, once everything before them has been delivered. */
@@ -61,7 +63,7 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
       Effect.gen(function* () {
         restedAt = performance.now()
         for (const batch of batches) {
-          tally.note(feed.source, executor.outputs)
+          tally.note(executor.counts ?? feed.source, executor.outputs)
           isDelivered = false
           // A file takes its bytes at once, so a run that saves sees them through. A reader may never take them.
           yield* saving && batch.badLines.length === 0 ? delivery.send(batch) : restore(delivery.send(batch))

@@ -5,7 +5,7 @@ import { fromStep, linesOf } from "../make.ts"
 import type { KeyOf, KeyValue } from "../keyTypes.ts"
 import { checkSelector } from "../select.ts"
 import { next } from "../step.ts"
-import type { Machine, Selector } from "../tree.ts"
+import { fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
 import { type Aggregate, type AnyAggregate, property, selectorOf, struct } from "./Aggregate.ts"
 
 export type Aggregates<A> = Readonly<Record<string, Aggregate<A, unknown>>>
@@ -83,5 +83,12 @@ const stepOf = ({ add }: AnyAggregate): ((state: unknown, action: unknown) => Re
 export const groupBy = (input: object, options: AnyGroupOptions): Machine<any, any, any> => {
   const { aggregate, key, row } = grouping(input, checkOptions("Aggregate.groupBy", options, GROUP_OPTIONS), false)
   const { combine, initial, result } = aggregate
-  return fromStep({ key, initial, step: stepOf(aggregate), combine, finish: (state, own) => [row(result(state), own)] })
+  const machine = fromStep({
+    key,
+    initial,
+    step: stepOf(aggregate),
+    combine,
+    finish: (state, own) => [row(result(state), own)]
+  })
+  return fromNode({ ...(nodeOf(machine) as Leaf), isQuiet: true })
 }

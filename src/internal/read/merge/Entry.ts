@@ -3,7 +3,7 @@ import { excerptAt, locate } from "../../diagnostic/locate.ts"
 import { problem } from "../../diagnostic/problem.ts"
 import type { Detail, Excerpt } from "../../diagnostic/types.ts"
 import { afterBreak, LF, skipBlanks, trimBlanks } from "../../text/bytes.ts"
-import type { BadLine } from "../RecordSource.ts"
+import type { BadLine, RecordText } from "../RecordSource.ts"
 
 /** Where a file can be read again from. Plain data. */
 export interface Restart {
@@ -35,44 +35,32 @@ export type Fault =
   /** No record, but the first place that mending a bad line could change. */
   | { readonly kind: "barrier" }
 
-export interface Entry {
+export interface Entry extends RecordText {
   readonly time: number
   /** Counts the entries of its file. */
   readonly ordinal: number
   readonly action: unknown
   readonly fault: Fault | undefined
   readonly copy: Copy
-  readonly start: number
-  readonly end: number
-  readonly line: number
-  readonly extra: Extra
-}
-
-/** What a report needs besides the text. Most records of a file share one. */
-export interface Extra extends Pick<BadLine, "preamble"> {
-  /** For a rejects file. Undefined where that is the text itself. */
-  readonly bytes: Uint8Array | undefined
-  /** Of an item of a JSON array: its extent without punctuation, and the columns before the record. */
-  readonly item: { readonly start: number; readonly end: number; readonly column: number } | undefined
 }
 
 /** The record alone, as a line. */
-const textOf = ({ copy, end, start }: Entry): Buffer =>
+const textOf = ({ copy, end, start }: RecordText): Buffer =>
   Buffer.concat([copy.bytes.subarray(start, end), Uint8Array.of(LF)])
 
-export const excerptOf = (entry: Entry): Excerpt | undefined =>
+export const excerptOf = (entry: RecordText): Excerpt | undefined =>
   entry.end > entry.start ? excerptAt(textOf(entry), 0, 0, entry.end - entry.start) : undefined
 
 export const lastLineOf = ({ copy, end, line, start }: Entry): number =>
   line + (copy.bytes.toString("latin1", start, end).match(/\r\n?|\n/g)?.length ?? 0)
 
 /** It ends in an LF, as `TextSource` would give it. */
-const recordOf = ({ copy: { bytes }, end, start }: Entry): Uint8Array => {
+const recordOf = ({ copy: { bytes }, end, start }: RecordText): Uint8Array => {
   const line = bytes.subarray(start, afterBreak(bytes, end, bytes.length))
   return Buffer.concat(line.at(-1) === LF ? [line] : [line, Uint8Array.of(LF)])
 }
 
-export const badLineOf = (entry: Entry, detail: Detail, hint?: string): BadLine => {
+export const badLineOf = (entry: RecordText, detail: Detail, hint?: string): BadLine => {
   const { copy, end, extra, line, start } = entry
   const { bytes, item, preamble } = extra
   const from = item?.start ?? skipBlanks(copy.bytes, start, end)

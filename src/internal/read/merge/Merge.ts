@@ -118,6 +118,14 @@ export class Merge implements RecordSource {
     return this.entry ? lastLineOf(this.entry) : this.line
   }
 
+  get input(): number {
+    return this.files[this.file]!.input
+  }
+
+  get text(): Entry | undefined {
+    return this.entry
+  }
+
   excerpt(): Excerpt | undefined {
     return this.entry && excerptOf(this.entry)
   }

@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto"
 import { NO_BYTES } from "../../text/bytes.ts"
 import type { CheckedBlock } from "../Framer.ts"
-import type { Accept, RecordSource } from "../RecordSource.ts"
+import type { Accept, Extra, RecordSource } from "../RecordSource.ts"
 import type { TextSource } from "../TextSource.ts"
-import type { Copy, Entry, Extra, Fault, Restart } from "./Entry.ts"
+import type { Copy, Entry, Fault, Restart } from "./Entry.ts"
 import { Queue } from "./Queue.ts"
 
 export interface Ordering {
@@ -36,7 +36,7 @@ export interface Progress extends Restart {
   readonly sha256: string
 }
 
-const NO_EXTRA: Extra = { preamble: undefined, bytes: NO_BYTES, item: undefined }
+const NO_EXTRA: Extra = { place: "", preamble: undefined, bytes: NO_BYTES, item: undefined }
 const NOTHING = Buffer.alloc(0)
 /** Smaller copies come from Node's pool. */
 const OWN_BUFFER = 4096
@@ -73,7 +73,6 @@ export class OrderedFile {
   private copy!: Copy
   private block: CheckedBlock | undefined = undefined
   private spare: ArrayBufferLike | undefined = undefined
-  private usual: Extra = { preamble: undefined, bytes: undefined, item: undefined }
   private lastMalformed: Entry | undefined = undefined
   private hasStop = false
   private left = 0
@@ -212,21 +211,11 @@ export class OrderedFile {
     const { cells, place, position } = this.text.reader
     const start = hasText ? position : 0
     const end = hasText ? cells.end : 0
-    const extra = hasText && (this.policy.keepRejects === true || cells.item !== undefined) ? this.extra() : NO_EXTRA
+    const extra = hasText ? this.text.extra : NO_EXTRA
     if (this.cursor !== undefined) copy.extents.push(start, end)
     copy.waiting++
     this.left--
     return { time, ordinal: this.count++, action, fault, copy, start, end, line: place.line, extra }
-  }
-
-  private extra(): Extra {
-    const { text } = this
-    const { cells, place } = text.reader
-    const item = cells.item && { start: cells.item.start, end: cells.item.end, column: place.array?.column ?? 0 }
-    if (!this.policy.keepRejects) return { ...NO_EXTRA, item }
-    const { preamble } = text
-    if (item || text.framer.encoding.name !== "utf-8") return { preamble, bytes: text.record(), item }
-    return this.usual.preamble === preamble ? this.usual : (this.usual = { preamble, bytes: undefined, item })
   }
 
   /** An over-long line goes to the rejects in one piece, or another file's could land inside it. */

@@ -1,120 +1,131 @@
-import type { BadLine } from "../../read/RecordSource.ts"
-import type { Batch } from "../../execute/Executor.ts"
-import { add, type Tally } from "../Tally.ts"
+/** Puts the results of all partitions back into the outputs, the reports and the ending of one job. */
 import { compareNatural } from "../../collections/natural.ts"
+import { toError } from "../../diagnostic/errors.ts"
+import { BATCH_BYTES } from "../../execute/collector.ts"
+import type { Batch } from "../../execute/Executor.ts"
+import { thrownAt } from "../../execute/heap.ts"
+import type { BadLine } from "../../read/RecordSource.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
-import type { Parcel, Position, Track } from "./parcel.ts"
+import type { Note, Results } from "./Results.ts"
 import { fromStop } from "./stop.ts"
 
-/** How far one track of a parcel has been merged. */
+const BATCH_BAD_LINES = 512
+
+/** Gives a partition's next results, or `undefined` if they have not arrived. */
+export type Inflow = () => Results | undefined
+
+/** How far one partition's results have been merged. */
 interface Cursor {
-  readonly parcel: Parcel
-  readonly track: Track
-  readonly input: number
-  /** Items at one position come from one partition, whose parcels arrive in order. */
-  readonly arrival: number
-  next: number
+  readonly inflow: Inflow
+  results: Results
+  item: number
+  note: number
 }
 
-const compare = (a: Cursor, b: Cursor): number =>
-  a.input - b.input || compareNatural(a.track.at[a.next], b.track.at[b.next]) || a.arrival - b.arrival
+const compare = (a: Results, i: number, { item: j, results: b }: Cursor): number =>
+  a.positions[i]! - b.positions[j]! || a.deadlines[i]! - b.deadlines[j]! || compareKeys(a.keys[i], b.keys[j])
 
-const isDue = (input: number, at: unknown, horizon: Position): boolean =>
-  input < horizon[0] || (input === horizon[0] && horizon[1] !== undefined && compareNatural(at, horizon[1]) <= 0)
-
-const replaceTop = (heap: Array<Cursor>, cursor: Cursor): void => {
-  let at = 0
-  for (let child = 1; child < heap.length; child = 2 * at + 1) {
-    if (child + 1 < heap.length && compare(heap[child + 1]!, heap[child]!) < 0) child++
-    if (compare(cursor, heap[child]!) < 0) break
-    heap[at] = heap[child]!
-    at = child
-  }
-  heap[at] = cursor
-}
-
-/** Copies the bytes of the items up to the horizon, in order, and calls `taken` with each. */
-const interleave = (
-  cursors: ReadonlyArray<Cursor>,
-  horizon: Position,
-  out: ByteWriter,
-  taken: (parcel: Parcel, index: number) => void
-): void => {
-  const hasDue = ({ input, next, track }: Cursor): boolean =>
-    next < track.at.length && isDue(input, track.at[next], horizon)
-  // A sorted array is a heap.
-  const heap = cursors.filter(hasDue).sort(compare)
-  while (heap.length > 0) {
-    const first = heap[0]!
-    const { bytes, ends } = first.track
-    const index = first.next++
-    out.raw(bytes, index === 0 ? 0 : ends[index - 1]!, ends[index]!)
-    taken(first.parcel, index)
-    const unsettled = hasDue(first) ? first : heap.pop()!
-    if (heap.length > 0) replaceTop(heap, unsettled)
+const compareKeys = (a: unknown, b: unknown): number => {
+  try {
+    return compareNatural(a, b)
+  } catch (error) {
+    throw thrownAt(error, "")
   }
 }
 
-/** Puts the parcels of all partitions back into the batches, the counts and the ending of a single driver. */
 export class Merger {
-  /** The error that ends the run, once the batch before it has been given. */
-  stop: Error | undefined = undefined
-  private readonly tally: Tally
-  private readonly output = new ByteWriter()
-  private readonly rejects = new ByteWriter()
-  private held: Array<{ readonly outputs: Cursor; readonly rejects: Cursor; readonly release: () => void }> = []
-  private arrivals = 0
+  outputs = 0
+  /** What ends the run, and its position. Nothing after it is merged. */
+  stop: { readonly error: Error; readonly position: number } | undefined = undefined
+  private readonly skip: boolean
+  private readonly out = new ByteWriter()
+  private badLines: Array<BadLine> = []
+  private rejectBytes = 0
+  private formulas = 0
 
   /** The output starts with `header`. */
-  constructor(tally: Tally, header?: Uint8Array) {
-    this.tally = tally
-    if (header) this.output.raw(header)
+  constructor(skip: boolean, header?: Uint8Array) {
+    this.skip = skip
+    if (header) this.out.raw(header)
   }
 
-  /** Holds a parcel, and calls `release` once all of it has been merged. */
-  add(parcel: Parcel, release: () => void = () => {}): void {
-    const arrival = this.arrivals++
-    const cursor = (track: Track): Cursor => ({ parcel, track, input: parcel.reached[0], arrival, next: 0 })
-    this.held.push({ outputs: cursor(parcel.outputs), rejects: cursor(parcel.rejects), release })
+  get full(): boolean {
+    return this.out.length + this.rejectBytes >= BATCH_BYTES || this.badLines.length >= BATCH_BAD_LINES
   }
 
-  /** Everything up to the horizon, before which nothing more can arrive, and which lies past no stop. */
-  upTo(horizon: Position): Batch<Uint8Array> {
-    const { held, output, rejects, tally } = this
-    const [outputCursors, rejectCursors] = [held.map((own) => own.outputs), held.map((own) => own.rejects)]
-    const badLines: Array<BadLine> = []
-    const note = (parcel: Parcel, index: number): unknown =>
-      badLines.push({
-        diagnostic: parcel.diagnostics[index],
-        isFatal: false,
-        bytes: rejects.take(),
-        preamble: parcel.preambles?.[index]
-      })
-    interleave(outputCursors, horizon, output, () => tally.outputs++)
-    interleave(rejectCursors, horizon, rejects, note)
+  /** Its bytes last until the batch after next is taken. */
+  take(): Batch<Uint8Array> {
+    const { badLines, formulas } = this
+    this.badLines = []
+    this.formulas = this.rejectBytes = 0
+    return { output: this.out.lend(), badLines, formulas }
+  }
 
-    const isPast = ({ reached }: Parcel): boolean => compareNatural(reached, horizon) <= 0
-    const stop = outputCursors.find(({ parcel }) => parcel.stop && isPast(parcel))?.parcel.stop
-    let formulas = 0
-    this.held = []
-    for (const own of held) {
-      const { parcel } = own.outputs
-      if (isPast(parcel) || stop) this.countActions(parcel, horizon)
-      if (!isPast(parcel)) this.held.push(own)
-      else {
-        tally.lines = Math.max(tally.lines, parcel.lines)
-        formulas += parcel.formulas ?? 0
-        own.release()
+  /** Merges each inflow up to its last results. It pauses when a batch should be taken, and when it must wait for one. */
+  *merge(inflows: ReadonlyArray<Inflow>): Generator<"full" | "waiting", void> {
+    /** In the order of their next items. */
+    const cursors: Array<Cursor> = []
+    const empty = inflows.toReversed()
+    while (this.stop === undefined) {
+      if (this.full) yield "full"
+      const inflow = empty.at(-1)
+      if (inflow === undefined) {
+        if (cursors.length === 0) return
+        const spent = this.mergeSome(cursors)
+        if (spent && !spent.results.isLast) empty.push(spent.inflow)
+        continue
       }
+      const results = inflow()
+      if (results === undefined) yield "waiting"
+      else if (results.positions.length > 0 || results.isLast) empty.pop()
+      if (!results?.positions.length) continue
+      cursors.unshift({ inflow, results, item: 0, note: 0 })
+      sink(cursors)
     }
-    if (stop) this.stop = fromStop(stop)
-    return { output: output.take(), badLines, formulas }
   }
 
-  private countActions({ actions, reached: [input] }: Parcel, horizon: Position): void {
-    for (const [tag, lines] of actions) {
-      const count = lines.findLastIndex((line) => isDue(input, line, horizon)) + 1
-      if (count > 0) add(this.tally.actions, tag, count)
+  /** Goes on until a cursor is spent, which it removes and gives. */
+  private mergeSome(cursors: Array<Cursor>): Cursor | undefined {
+    while (!this.full && this.stop === undefined) {
+      const first = cursors[0]!
+      const second = cursors.length > 1 ? cursors[1] : undefined
+      const { item, results } = first
+      const { ends, notes } = results
+      const note = first.note < notes.length ? notes[first.note] : undefined
+      const limit = note === undefined ? ends.length : Math.max(note.item, item + 1)
+      let end = second === undefined ? limit : item + 1
+      while (end < limit && compare(results, end, second!) < 0) end++
+      this.out.raw(results.bytes, item === 0 ? 0 : ends[item - 1]!, ends[end - 1]!)
+      first.item = end
+      if (note?.item !== item) this.outputs += end - item
+      else {
+        first.note++
+        this.takeNote(note, results.positions[item]!)
+      }
+      if (end === ends.length) return cursors.shift()
+      sink(cursors)
+    }
+    return undefined
+  }
+
+  private takeNote(note: Note, position: number): void {
+    if (note._tag === "Formulas") {
+      this.outputs++
+      this.formulas += note.count
+    } else if (note._tag === "Stop") this.stop = { error: fromStop(note.stop), position }
+    else if (note.badLine.diagnostic && !this.skip) this.stop = { error: toError(note.badLine.diagnostic), position }
+    else {
+      this.badLines.push(note.badLine)
+      this.rejectBytes += note.badLine.bytes.length
     }
   }
+}
+
+/** Moves the first cursor to its place. */
+const sink = (cursors: Array<Cursor>): void => {
+  const first = cursors[0]!
+  let at = 1
+  for (; at < cursors.length && compare(first.results, first.item, cursors[at]!) > 0; at++)
+    cursors[at - 1] = cursors[at]!
+  cursors[at - 1] = first
 }

@@ -5,14 +5,12 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import * as Stream from "effect/Stream"
-import type { Diagnostic } from "../../diagnostic/types.ts"
-import type { Batch } from "../../execute/Executor.ts"
-import { batchStream } from "../../effect/stream.ts"
 import { ioError, naming } from "../../io/errors.ts"
 import { complete } from "../../io/outlet.ts"
 import { replacing } from "../../io/replacing.ts"
 import { uniqueName } from "../../io/paths.ts"
+import { ActionSource } from "../../read/ActionSource.ts"
+import type { Running } from "../engine.ts"
 import type { Tally } from "../Tally.ts"
 import { messages } from "./frames.ts"
 import { merged, type Piece } from "./pieces.ts"
@@ -42,14 +40,15 @@ const written = (work: string): Effect.Effect<Array<string>, PlatformError> =>
   Effect.scoped(Effect.map(stored<Array<string>>(manifestIn(work)), (lists) => [...lists].flat().sort()))
 
 /** The bad lines in order, and then the earliest stop, if there was one. */
-export const reports = (work: string, tally: Tally): Stream.Stream<Batch<Uint8Array>, PlatformError | Diagnostic> =>
-  Stream.unwrapScoped(
-    Effect.gen(function* () {
-      if (!(yield* written(work)).includes(REPORTS)) return Stream.empty
-      const pieces = yield* stored<Piece>(Path.join(work, REPORTS))
-      return batchStream(() => merged(pieces, tally))
-    })
-  )
+export const reports = (work: string, tally: Tally): Effect.Effect<Running, PlatformError, Scope> =>
+  Effect.gen(function* () {
+    const pieces = (yield* written(work)).includes(REPORTS) ? yield* stored<Piece>(Path.join(work, REPORTS)) : []
+    const batches = merged(pieces, tally)
+    return {
+      feed: { source: new ActionSource(), refill: Effect.succeed("ended" as const) },
+      executor: { run: () => batches, finish: () => batches, isAtRest: false, outputs: 0, counts: tally }
+    }
+  })
 
 /** Numbers the parts and moves them into place. A header is a part of its own, as is an output of nothing. */
 export const publish = (

@@ -1,8 +1,8 @@
 /** Parcels on their way through the second shuffle, and their merging after it. */
 import type { Batches } from "../../execute/Executor.ts"
 import type { Tally } from "../Tally.ts"
-import { Merger } from "../parallel/Merger.ts"
-import { emptyParcel, END, type Parcel, type Position } from "../parallel/parcel.ts"
+import { Merger } from "./Merger.ts"
+import { emptyParcel, END, type Parcel, type Position } from "./parcel.ts"
 import { fileOf, REPORTS } from "./plan.ts"
 
 /** The part of a parcel that belongs in one file. */

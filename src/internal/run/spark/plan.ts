@@ -7,7 +7,7 @@
  */
 import type { Compression } from "../../io/compression.ts"
 import type { Setup } from "../engine.ts"
-import { FINAL, type Position } from "../parallel/parcel.ts"
+import { FINAL, type Position } from "./parcel.ts"
 
 /** What every task is told. */
 export interface Plan {

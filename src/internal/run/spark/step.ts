@@ -1,5 +1,5 @@
-import type { Parcel } from "../parallel/parcel.ts"
-import { Share } from "../parallel/Share.ts"
+import type { Parcel } from "./parcel.ts"
+import { Share } from "./Share.ts"
 import type { AnyPipeline } from "../../execute/pipeline.ts"
 import type { Plan } from "./plan.ts"
 import type { Run } from "./scan.ts"

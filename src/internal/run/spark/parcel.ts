@@ -6,7 +6,7 @@
 import type { Diagnostic } from "../../diagnostic/types.ts"
 import type { NaturalKey } from "../../collections/natural.ts"
 import type { Preamble } from "../../format/syntax/Syntax.ts"
-import type { Stop } from "./stop.ts"
+import type { Stop } from "../parallel/stop.ts"
 
 /**
  * An input's index and a line of it; or `FINAL` and a key. Positions sort as tuples do, and what happens at any one

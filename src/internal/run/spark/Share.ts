@@ -11,7 +11,7 @@ import { type AnyPipeline, outputSyntax } from "../../execute/pipeline.ts"
 import type { NaturalKey } from "../../collections/natural.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
 import { emptyParcel, END, FINAL, noItems, type Parcel, type Position, type Track } from "./parcel.ts"
-import { portable, toStop } from "./stop.ts"
+import { portable, toStop } from "../parallel/stop.ts"
 
 /** Bounds a parcel whose outputs are not printed. */
 const MOST_OUTPUTS = 1 << 16

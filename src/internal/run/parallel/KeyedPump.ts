@@ -1,0 +1,211 @@
+/**
+ * Stands in for the executor of a keyed machine. This thread reads the source and sends each record to the partition
+ * that has its key, steps a partition of its own, and merges what they all give. When the source is dry it is at rest.
+ */
+import { PipelineThrew, toError } from "../../diagnostic/errors.ts"
+import type { Tagged } from "../../diagnostic/types.ts"
+import { BATCH_BYTES } from "../../execute/collector.ts"
+import type { Batches } from "../../execute/Executor.ts"
+import { thrownAt } from "../../execute/heap.ts"
+import { excerptOf } from "../../read/merge/Entry.ts"
+import type { Accept, RecordSource } from "../../read/RecordSource.ts"
+import type { Setup } from "../engine.ts"
+import type { Pump } from "../runner.ts"
+import { add, type Counts, type Tally } from "../Tally.ts"
+import { type Inflow, Merger } from "./Merger.ts"
+import type { Peer, Pool } from "./pool.ts"
+import { ordinalOf, type Records, RecordsWriter, textOf } from "./Records.ts"
+import {
+  BEFORE,
+  FINAL,
+  FIRING,
+  isFiring,
+  type Note,
+  notesOnly,
+  ordinalAt,
+  positionOf,
+  type Results
+} from "./Results.ts"
+import { NOWHERE, type Router } from "./Router.ts"
+import type { PartitionRequest } from "./serve.ts"
+
+const ROUNDS_AHEAD = 4
+/** A round is sized to take about this long, and has no more than `MOST_RECORDS`. */
+const ROUND_MS = 4
+const MOST_RECORDS = 2048
+/** The longest that the caller goes without a turn; and without a rest, at which it can save. */
+const SLICE_MS = 40
+const REST_MS = 200
+
+/** Some records that have been sent out. */
+interface Round {
+  readonly records: ReadonlyArray<Records>
+  readonly malformed: Results
+  /** Where actions are counted, since the reading may have passed the line that stops the run. */
+  readonly log: ReadonlyArray<Counts & { readonly position: number; readonly tag: string }>
+}
+
+export class KeyedPump implements Pump {
+  isAtRest = true
+  counts: Counts | undefined = undefined
+  private readonly pool: Pool
+  /** The first is on this thread. */
+  private readonly peers: ReadonlyArray<Peer<PartitionRequest, Results>>
+  private readonly router: Router
+  private readonly setup: Setup
+  private readonly tally: Tally
+  private readonly merger: Merger
+  private readonly writers: ReadonlyArray<RecordsWriter>
+  private readonly clocks = new Float64Array(MOST_RECORDS)
+  private source!: RecordSource
+  private actions: Array<unknown> = []
+  private log: Array<Round["log"][number]> = []
+  private ordinal = 0
+  /** How many more records the round takes, and how many the next will. */
+  private room = 0
+  private size = 16
+  private sliceEnd = 0
+  /** Why the source cannot be read past the rounds that are out. */
+  private end: { readonly error: Error; readonly canRest: boolean } | undefined = undefined
+
+  constructor(pool: Pool, router: Router, setup: Setup, tally: Tally, header: Uint8Array | undefined) {
+    this.pool = pool
+    this.peers = pool.peers
+    this.router = router
+    this.setup = setup
+    this.tally = tally
+    this.merger = new Merger(setup.skip, header)
+    this.writers = pool.peers.map(() => new RecordsWriter(setup.keepRejects === true))
+  }
+
+  get outputs(): number {
+    return this.merger.outputs
+  }
+
+  set outputs(count: number) {
+    this.merger.outputs = count
+  }
+
+  *run(source: RecordSource): Batches<Uint8Array> {
+    this.source = source
+    for (let isDry = false; !isDry;) {
+      this.isAtRest = false
+      let now = performance.now()
+      const restAt = now + REST_MS
+      this.sliceEnd = now + SLICE_MS
+      const rounds: Array<Round> = []
+      do {
+        while (rounds.length < ROUNDS_AHEAD && !isDry && !this.end && now < restAt) isDry = this.sendRound(rounds)
+        yield* this.mergeRound(rounds.shift()!)
+        const took = -now + (now = performance.now())
+        this.size =
+          took > ROUND_MS * 4 ? (this.size >> 1) + 1 : Math.min(this.size * (took < ROUND_MS ? 2 : 1), MOST_RECORDS)
+      } while (rounds.length > 0)
+      this.isAtRest = this.end?.canRest ?? true
+      yield this.merger.take()
+      if (this.end) throw this.end.error
+    }
+  }
+
+  *finish({ name }: RecordSource): Batches<Uint8Array> {
+    this.isAtRest = false
+    for (const peer of this.peers) peer.send({ _tag: "Finish", lastName: name })
+    yield* this.merge([])
+    yield this.merger.take()
+    if (this.merger.stop) throw this.merger.stop.error
+  }
+
+  /** The hot path. */
+  private readonly accept: Accept = (action) => {
+    const { ordinal, router, source } = this
+    if (this.setup.countActions) this.count(action)
+    const partition = router.route(action)
+    if (partition !== NOWHERE) {
+      const writer = this.writers[partition]!
+      writer.add(ordinal, source.input ?? 0, source.text!)
+      if (partition === 0) this.actions.push(action)
+      if (writer.bytes.length >= BATCH_BYTES) this.room = 0
+    }
+    this.clocks[ordinal] = router.tick
+    this.ordinal++
+    return --this.room > 0
+  }
+
+  private count({ _tag: tag }: Tagged): void {
+    const { ignored, lines, linesByInput } = this.source
+    const position = positionOf(this.ordinal, FIRING)
+    this.log.push({ position, tag, ignored, lines, ...(linesByInput && { linesByInput: [...linesByInput] }) })
+  }
+
+  /** Says whether the source is dry. */
+  private sendRound(rounds: Array<Round>): boolean {
+    const { source } = this
+    const positions: Array<number> = []
+    const notes: Array<Note> = []
+    let pause
+    this.ordinal = 0
+    this.room = this.size
+    try {
+      while (this.room > 0 && (pause = source.read(this.accept)) !== "dry") {
+        if (pause === "malformed") {
+          const badLine = source.badLine()
+          if (badLine.diagnostic && (badLine.isFatal || !this.setup.skip)) {
+            this.end = { error: toError(badLine.diagnostic), canRest: true }
+            break
+          }
+          notes.push({ _tag: "BadLine", item: positions.push(positionOf(this.ordinal, BEFORE)) - 1, badLine })
+          this.room -= 1 + (badLine.bytes.length >> 7)
+        }
+        source.advance()
+      }
+    } catch (error) {
+      this.end = { error: thrownAt(error, source.name, source.line, source.excerpt()), canRest: false }
+    }
+    const clocks = this.router.isTimed ? this.clocks.slice(0, this.ordinal) : undefined
+    const records = this.writers.map((writer) => writer.take(clocks))
+    const { actions, log } = this
+    this.peers.forEach((peer, at) => peer.send({ _tag: "Step", records: records[at]!, ...(at === 0 && { actions }) }))
+    this.actions = []
+    this.log = []
+    rounds.push({ records, malformed: notesOnly(positions, notes), log })
+    return pause === "dry"
+  }
+
+  private *mergeRound({ log, malformed, records }: Round): Batches<Uint8Array> {
+    yield* this.merge([() => malformed])
+    const { stop } = this.merger
+    for (const own of log) {
+      if (own.position > (stop?.position ?? FINAL)) break
+      add(this.tally.actions, own.tag)
+      if (stop) this.counts = own
+    }
+    if (stop === undefined) return
+    yield this.merger.take()
+    throw isFiring(stop.position) ? atRecord(stop.error, records, ordinalAt(stop.position)) : stop.error
+  }
+
+  private *merge(others: ReadonlyArray<Inflow>): Batches<Uint8Array> {
+    for (const pause of this.merger.merge([...this.peers.map((peer) => () => peer.receive()), ...others])) {
+      if (pause === "waiting") this.pool.wait()
+      if (pause === "full" || performance.now() > this.sliceEnd) yield* this.pause()
+    }
+    if (performance.now() > this.sliceEnd && !this.merger.stop) yield* this.pause()
+  }
+
+  private *pause(): Batches<Uint8Array> {
+    yield this.merger.take()
+    this.sliceEnd = performance.now() + SLICE_MS
+  }
+}
+
+/** A firing that throws is reported at the record that moved the clock, which may be another partition's. */
+const atRecord = (error: Error, all: ReadonlyArray<Records>, ordinal: number): Error => {
+  for (const records of error instanceof PipelineThrew ? all : []) {
+    for (let row = 0; row < records.count; row++) {
+      if (ordinalOf(records, row) !== ordinal) continue
+      const text = textOf(records, row)
+      return new PipelineThrew(error.cause, text.copy.name, text.line, excerptOf(text))
+    }
+  }
+  return error
+}

@@ -1,0 +1,92 @@
+/** The state of all partitions as that of one machine, so that a checkpoint does not depend on how many there are. */
+import * as Effect from "effect/Effect"
+import * as Sorted from "../../collections/collection.ts"
+import { compareNatural } from "../../collections/natural.ts"
+import type { Entry } from "../../execute/StateStore.ts"
+import { Entries } from "../checkpoint/Cursor.ts"
+import type { StateHolder } from "../checkpoint/state.ts"
+import type { Peer, Pool } from "./pool.ts"
+import type { Router } from "./Router.ts"
+import { failures, PAGE, type Page, type PartitionRequest } from "./serve.ts"
+import type { EntryCodec } from "./transfer.ts"
+
+type PagePeer = Peer<PartitionRequest, Page>
+
+const turn = Effect.async<void>((resume) => void setImmediate(() => resume(Effect.void)))
+
+function* inKeyOrder(all: ReadonlyArray<Iterator<Entry, void>>): Generator<Entry> {
+  const heads = all.map((rest) => ({ rest, entry: rest.next().value })).filter(({ entry }) => entry)
+  while (heads.length > 0) {
+    const least = heads.reduce((a, b) => (compareNatural(a.entry![0], b.entry![0]) < 0 ? a : b))
+    yield least.entry!
+    if (!(least.entry = least.rest.next().value)) heads.splice(heads.indexOf(least), 1)
+  }
+}
+
+/** For a pump that is at rest. */
+export const partitionedState = (
+  pool: Pool,
+  router: Router,
+  partitionOf: (key: unknown) => number,
+  codec: EntryCodec
+): StateHolder => {
+  const peers: ReadonlyArray<PagePeer> = pool.peers
+  /** The pages that each partition has yet to give, up to an empty one. */
+  const isOwing = peers.map(() => false)
+  const pages = peers.map((): Array<Entry> => [])
+
+  const receive = (at: number): Page | undefined => {
+    const page = peers[at]!.receive()
+    if (page === undefined) return void pool.wait()
+    isOwing[at] = page.frames !== undefined
+    if (page.failure) throw new failures[page.failure.kind](page.failure.message)
+    return page
+  }
+
+  const request = (at: number, own: PartitionRequest): void => {
+    while (isOwing[at]) receive(at)
+    peers[at]!.send(own)
+    isOwing[at] = true
+  }
+
+  function* entriesOf(at: number, first: Page): Generator<Entry, void> {
+    for (let page: Page | undefined = first; page?.frames || isOwing[at]; page = receive(at))
+      if (page?.frames) yield* codec.decode(page.frames)
+  }
+
+  /** The first page comes after a sort, so the event loop has turns meanwhile. */
+  const list = Effect.gen(function* () {
+    peers.forEach((_, at) => request(at, { _tag: "List" }))
+    const firsts: Array<Page> = []
+    for (let page; firsts.length < peers.length;) {
+      if ((page = receive(firsts.length))) firsts.push(page)
+      else yield* turn
+    }
+    const size = firsts.reduce((sum, page) => sum + page.size, 0)
+    return { size, entries: inKeyOrder(firsts.map((page, at) => entriesOf(at, page))) }
+  })
+
+  const flush = (at: number): void => request(at, { _tag: "Put", frames: codec.encode(pages[at]!.splice(0)) })
+
+  const put = (key: unknown, state: unknown): void => {
+    const at = partitionOf(key)
+    if (pages[at]!.push([key, state]) === PAGE) flush(at)
+  }
+
+  const withClock = (states: unknown): unknown => (router.isTimed ? { clock: router.clock, states } : states)
+
+  return {
+    whole: Effect.map(list, ({ entries }) => withClock(Sorted.load(false, entries, undefined))),
+    listed: Effect.map(list, ({ entries, size }) => withClock(new Entries(size, entries))),
+    sinks: [[router.isTimed ? ["states"] : [], put]],
+    set: (state: any) =>
+      Effect.gen(function* () {
+        const states = router.isTimed ? state.states : state
+        if (!Sorted.isMap(states)) throw new TypeError("the state of a keyed machine must be a SortedMap")
+        if (router.isTimed) router.clock = state.clock
+        for (const [key, own] of states as Iterable<Entry>) put(key, own)
+        peers.forEach((_, at) => flush(at))
+        for (let at = 0; at < peers.length; at++) while (!receive(at)) yield* turn
+      })
+  }
+}

@@ -1,0 +1,92 @@
+/** What a thread does for each request. */
+import * as Either from "effect/Either"
+import { StateTooLarge } from "../../diagnostic/errors.ts"
+import { checkRoom } from "../../execute/heap.ts"
+import { type ParamValues, settingsOf } from "../../execute/params.ts"
+import type { AnyRunnable } from "../../execute/pipeline.ts"
+import { type Plan, planOf } from "../../execute/plan.ts"
+import type { Entry } from "../../execute/StateStore.ts"
+import { Unsaveable } from "../checkpoint/flatten.ts"
+import type { Setup } from "../engine.ts"
+import { Partition } from "./Partition.ts"
+import { answer, type Connection } from "./pool.ts"
+import { type Range, RangeFolder } from "./RangeFolder.ts"
+import type { Records } from "./Records.ts"
+import { decode, entryCodec, type Frames } from "./transfer.ts"
+
+/** How many entries of the state cross at a time. */
+export const PAGE = 512
+
+/** What a thread needs besides the pipeline. Plain data. */
+export interface Assignment {
+  readonly division: "keys" | "ranges"
+  readonly setup: Setup
+  readonly params: ParamValues | undefined
+  readonly tables: Frames
+}
+
+export type PartitionRequest =
+  | { readonly _tag: "Step"; readonly records: Records; readonly actions?: ReadonlyArray<unknown> }
+  | { readonly _tag: "Finish"; readonly lastName: string }
+  | { readonly _tag: "List" }
+  | { readonly _tag: "Put"; readonly frames: Frames }
+
+/** `List` gives pages in the order of their keys, the last of them empty. `Put` gives an empty one. */
+export interface Page {
+  /** Of the whole partition. */
+  readonly size: number
+  readonly frames?: Frames
+  readonly failure?: { readonly kind: keyof typeof failures; readonly message: string }
+}
+
+export const failures = { Unsaveable, StateTooLarge, TypeError, Error }
+
+export type Server = (request: any) => Iterable<unknown>
+
+export const partitionServer = async (plan: Plan, setup: Setup): Promise<Server> => {
+  const partition = new Partition(plan, setup)
+  const { stage } = partition
+  const codec = await entryCodec(plan, stage.leaf.timing !== undefined)
+
+  function* list(): Generator<Page> {
+    const { size } = stage.store!
+    const page: Array<Entry> = []
+    for (const entry of stage.store!.entries("key")) {
+      if (page.push(entry) < PAGE) continue
+      checkRoom("the state has outgrown memory while it was being saved", "have the machine keep less")
+      yield { size, frames: codec.encode(page.splice(0)) }
+    }
+    if (page.length > 0) yield { size, frames: codec.encode(page) }
+  }
+
+  const put = (frames: Frames): void => {
+    for (const [key, state] of codec.decode(frames)) stage.put(key, state)
+    checkRoom("the saved state does not fit in memory", "use more jobs")
+  }
+
+  return function* (request: PartitionRequest) {
+    if (request._tag === "Step") return yield* partition.step(request.records, request.actions)
+    if (request._tag === "Finish") return yield* partition.finish(request.lastName)
+    try {
+      if (request._tag === "List") yield* list()
+      else put(request.frames)
+      yield { size: stage.store!.size }
+    } catch (error) {
+      const kind = Object.entries(failures).find(([, Kind]) => error instanceof Kind)?.[0] ?? "Error"
+      yield { size: 0, failure: { kind, message: error instanceof Error ? error.message : String(error) } }
+    }
+  }
+}
+
+export const serverFor = async (
+  pipeline: AnyRunnable,
+  { division, params, setup, tables }: Assignment
+): Promise<Server> => {
+  const plan = planOf(pipeline, Either.getOrThrow(settingsOf(pipeline, params)), decode(tables))
+  if (division === "keys") return partitionServer(plan, setup)
+  const folder = new RangeFolder(plan, setup)
+  return (range: Range) => [folder.fold(range)]
+}
+
+export const serve = async (pipeline: AnyRunnable, assignment: Assignment, connection: Connection): Promise<void> =>
+  answer(connection, await serverFor(pipeline, assignment))
