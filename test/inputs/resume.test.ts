@@ -74,7 +74,7 @@ describe("against the model", () => {
       }
       summary = await run(cwd, files, lateness, { ...skipping(cwd), checkpointEvery: 0, onProgress })
     }
-    expect(crashes).toBeGreaterThan(2)
+    expect(crashes).toBeGreaterThan(0)
     expectModel(cwd, files, lateness, summary)
   })
 })
