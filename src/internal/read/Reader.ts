@@ -84,11 +84,15 @@ export class Reader {
     if (bookmark !== undefined) {
       bookmark.source = this.source
       bookmark.position = this.position
-      bookmark.place = { ...this.place }
+      Object.assign(bookmark.place, this.place)
     }
     this.bookmark = next
     this.position = next.position
-    this.reset(next.source, next.place)
+    this.source = next.source
+    Object.assign(this.place, next.place)
+    this.cells.item = this.cells.problem = undefined
+    // With one section of any length, nothing else depends on the place.
+    if (bookmark === undefined || this.document[0]!.repeat !== "any") this.enterSection()
   }
 
   /** Hands over usual lines for as long as they come. True if it stands at one that was not accepted. */

@@ -100,7 +100,7 @@ const sideBySide = (
         restart: header?.merge?.files[at]
       }))
     })
-    const feed = new Merged(parts, { ...setupOf(options), ...plan.order!, idle: options.idle })
+    const feed = new Merged(parts, { ...setupOf(options), ...plan.order!, follow: options.follow, idle: options.idle })
     const resuming = { acceptGap: options.acceptGap === true, checkpoint: checkpoint?.path ?? "" }
     if (header) yield* resumeMerge(feed, header.merge!, files, matches, resuming)
     return { feed, first: parts[0]!.own, positions: () => saveMerge(feed.source, files) }

@@ -13,6 +13,8 @@ export class Merge implements RecordSource {
   rank = 0
   /** It has reached a place that mending a bad line could change, and stays dry until this is unset. */
   isAtBarrier = false
+  /** Its owner may be able to refill a file without leaving the loop. */
+  refillAtOnce = (_rank: number): boolean => false
   file = 0
   lines = 0
   ignored = 0
@@ -42,7 +44,7 @@ export class Merge implements RecordSource {
       const rank = tournament.winner
       const entry = files[rank]!.next
       if (entry === undefined) {
-        if (this.fill(rank)) continue
+        if (this.fill(rank) || this.refillAtOnce(rank)) continue
         break
       }
       this.entry = entry
