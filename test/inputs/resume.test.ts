@@ -157,7 +157,7 @@ describe("following", () => {
     )
   const following = (cwd: string, options: Partial<Job.Options> = {}) => {
     const fiber = Effect.runFork(job(cwd, files, 0, { follow: true, ...options }))
-    const stop = async () => void (await Effect.runPromise(Fiber.interrupt(fiber)))
+    const stop = () => Effect.runPromise(Effect.asVoid(Fiber.interrupt(fiber)))
     onTestFinished(stop)
     const shows = (...ids: Array<string>) =>
       until(() => {

@@ -1,6 +1,7 @@
 /** A pipeline as a stage from bytes. Callers state the exact types. */
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Refused } from "../diagnostic/Refused.ts"
 import { type Collector, Lines, Values } from "../execute/collector.ts"
@@ -58,7 +59,8 @@ const originsOf = (bytes: Input): Effect.Effect<Array<Origin>, unknown> => {
 }
 
 const drained = <T>(feed: Feed, executor: Executor<T>): Stream.Stream<Batch<T>, unknown, unknown> =>
-  Stream.repeatEffect(feed.refill).pipe(
+  Stream.scoped(Effect.scope).pipe(
+    Stream.flatMap((scope) => Stream.repeatEffect(Scope.extend(feed.refill, scope))),
     Stream.takeWhile((refill) => refill !== "ended"),
     Stream.flatMap(() => batchStream(() => executor.run(feed.source)))
   )

@@ -1,4 +1,5 @@
 /** Parameters: fields whose values a run gives, as text or as they are. */
+import { inspect } from "node:util"
 import * as Either from "effect/Either"
 import { Refused } from "../diagnostic/Refused.ts"
 import { expectation, printer, type Scalar, type Shape, Unprintable, withoutOptional } from "../format/field/shape.ts"
@@ -51,7 +52,7 @@ const valueOf = (name: string, shape: Shape, given: unknown): Either.Either<unkn
   const text = typeof given === "string" ? given : printed(shape, given)
   const value = text === undefined ? undefined : read(shape, text)
   if (value !== undefined) return Either.right(value)
-  const found = clip(text ?? String(given), 60)
+  const found = clip(text ?? inspect(given), 60)
   const why = text && !isList(shape) && scalarOf(shape)!.why?.(found, "lenient")
   return Either.left(`the parameter ${name} must be ${expected(shape)}, found "${found}"${why ? `, ${why}` : ""}`)
 }
@@ -77,8 +78,10 @@ export const settingsOf = (
     const values: Record<string, unknown> = {}
     const texts: Record<string, string> = {}
     for (const [name, { shape }] of Object.entries(params)) {
-      const value = (values[name] = yield* valueOf(name, shape, Object.hasOwn(given, name) ? given[name] : undefined))
-      if (value !== undefined) texts[name] = printed(shape, value) ?? String(value)
+      const own = Object.hasOwn(given, name) ? given[name] : undefined
+      const value = (values[name] = yield* valueOf(name, shape, own))
+      const text = value === undefined ? undefined : (printed(shape, value) ?? own)
+      if (typeof text === "string") texts[name] = text
     }
     return { values, texts }
   }).pipe(Either.mapLeft((message) => new Refused({ message })))

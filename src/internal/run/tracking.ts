@@ -96,7 +96,7 @@ const sideBySide = (
         input: file.from,
         // A compressed file cannot be followed, and must not end the checkpoints of those that are.
         feed: options.follow && !file.follow ? taken(own) : own,
-        cursor: checkpoint && own.position,
+        cursor: checkpoint && (() => own.position()),
         restart: header?.merge?.files[at]
       }))
     })

@@ -191,7 +191,7 @@ export class OrderedFile {
   private addFault(fault: Fault, isFatal: boolean): void {
     this.isOver ||= isFatal
     // Whatever else is wrong with the file would sort after the stop.
-    if (this.hasStop) return void this.left--
+    if (this.hasStop) return
     const entry = this.entry(this.mark, undefined, fault, this.text.isAtRecord)
     this.queue.add(entry)
     if (fault.kind === "malformed") this.lastMalformed = entry
