@@ -7,18 +7,55 @@ import { define } from "./internal/execute/definition.ts"
 import type {
   ActionOf,
   AnyRunnable,
-  Definition,
+  Common,
   Formats,
   Params,
   Pipeline,
   RepeatedKey,
   Runnable,
-  Tables
+  Table,
+  Tables,
+  ValueOf
 } from "./internal/execute/pipeline.ts"
+import type { Format } from "./internal/format/types.ts"
+import type { KeyValue, NamesOf } from "./internal/machine/keyTypes.ts"
+import type { Machine } from "./internal/machine/tree.ts"
 import type { Summary } from "./internal/run/types.ts"
+import type { SortedMap } from "./SortedMap.ts"
 
 export type { AnyRunnable as Any, Pipeline, RepeatedKey, Runnable }
 export type { Input, Inputs } from "./internal/effect/promises.ts"
+
+/** Merges all the files of all the inputs by time. */
+interface Order<A> {
+  /** The property or function that gives a record's time, in milliseconds. */
+  readonly by: NamesOf<A, number> | ((action: A) => number)
+  /** How far a record may be behind the latest of its own file: milliseconds, or `"5 minutes"`. By default, not at all. */
+  readonly lateness?: number | string | undefined
+}
+
+/** What a machine is made from: the value of each parameter, and the rows of each table. */
+type Given<F extends Params, T extends Tables> = { readonly [Name in keyof F]: ValueOf<F[Name]> } & {
+  readonly [Name in keyof T]: SortedMap<
+    KeyValue<ActionOf<T[Name]["format"]>, T[Name]["key"]>,
+    ActionOf<T[Name]["format"]>
+  >
+}
+
+type All<A, I extends Formats> = NoInfer<A | ActionOf<I[keyof I]>>
+
+interface Definition<S, A, O, R, P, I extends Formats, F extends Params, T extends Tables> extends Common<S, P> {
+  readonly input?: Format<A> | undefined
+  /** In place of `input`: several, each with its own format and files. The machine gets the actions of them all. */
+  readonly inputs?: I | undefined
+  /** What a run may set, described by fields. One without a default must be given. */
+  readonly params?: F | undefined
+  readonly tables?: (T & NoInfer<{ readonly [Name in keyof T]: Table<ActionOf<T[Name]["format"]>> }>) | undefined
+  /** Without it, files are read one after another. */
+  readonly order?: Order<All<A, I>> | undefined
+  /** A machine, or a function that makes one from the parameters and tables. */
+  readonly machine: Machine<S, All<A, I>, O, R> | ((given: NoInfer<Given<F, T>>) => Machine<S, All<A, I>, O, R>)
+}
 
 /** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
 type Printing<O, P> = [O] extends [P] ? unknown : { readonly output: { readonly "a line for": Exclude<O, P> } }

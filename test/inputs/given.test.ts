@@ -43,7 +43,10 @@ describe("a table", () => {
       reason: { _tag: "RepeatedKey", key: ["USD", 5] }
     })
     const kept: Array<Uint8Array> = []
-    const skip = { diagnostics: Sink.drain, rejects: { rates: Sink.forEach((bytes: Uint8Array) => Effect.sync(() => kept.push(bytes))) } }
+    const skip = {
+      diagnostics: Sink.drain,
+      rejects: { rates: Sink.forEach((bytes: Uint8Array) => Effect.sync(() => kept.push(bytes))) }
+    }
     const outputs = await Source.inputs({ input: Source.text("USD 5\nbad"), rates: Source.text(rates) }).pipe(
       Pipeline.transform(converting, { skip }),
       Stream.runCollect,
@@ -82,7 +85,8 @@ describe("parameters", () => {
       only: Field.optional(Field.text()),
       codes: Field.optional(Field.array(Field.int()))
     },
-    machine: (given) => Machine.make(sale, { initial: 0, on: { Sale: (none) => Machine.next(none) }, finish: () => [given] })
+    machine: (given) =>
+      Machine.make(sale, { initial: 0, on: { Sale: (none) => Machine.next(none) }, finish: () => [given] })
   })
   const run = (params: any) => Pipeline.run(showing, { text: "" }, { params })
 
@@ -135,9 +139,15 @@ describe("reconcile", () => {
 
   it("is checked by the command, into each input's rejects", () => {
     const cwd = folder({ l: ledger, p: processor })
-    const { code } = linemill(["check", "reconcile", ...both, "--rejects", "ledger=a", "--rejects", "processor=b"], { cwd })
+    const { code } = linemill(["check", "reconcile", ...both, "--rejects", "ledger=a", "--rejects", "processor=b"], {
+      cwd
+    })
     const rejects = ["a", "b"].map((name) => readFileSync(join(cwd, name), "utf8"))
-    expect([code, ...rejects]).toEqual([1, "Payment ID;Booked;Amount\nP1;14.03.2026 15:09:27;1,00\n", '{"type":"settled"}\n'])
+    expect([code, ...rejects]).toEqual([
+      1,
+      "Payment ID;Booked;Amount\nP1;14.03.2026 15:09:27;1,00\n",
+      '{"type":"settled"}\n'
+    ])
   })
 
   it.each([
@@ -151,7 +161,9 @@ describe("reconcile", () => {
     [[...both, "--idle", "1"], "--idle needs --follow"],
     [[...both, "--input", "ledger=l.1", "--follow"], "would read the lines of l twice"]
   ])("refuses %j", (args, message) => {
-    const { code, stderr, stdout } = linemill(["run", "reconcile", ...args], { cwd: folder({ l: ledger, p: processor }) })
+    const { code, stderr, stdout } = linemill(["run", "reconcile", ...args], {
+      cwd: folder({ l: ledger, p: processor })
+    })
     expect({ code, stderr, stdout }).toEqual({ code: 2, stderr: expect.stringContaining(message), stdout: "" })
   })
 })

@@ -14,7 +14,6 @@ import { isStdin } from "../io/paths.ts"
 import { checkCombination } from "./combinations.ts"
 import { delivery } from "./delivery.ts"
 import { byName, filesByName } from "./names.ts"
-import { setupOf } from "./parts.ts"
 import { findFiles } from "./preflight.ts"
 import { runner } from "./runner.ts"
 import { isPath, type Origin } from "./sequence.ts"
@@ -90,7 +89,12 @@ const loadTable = (
     const tally = new Tally()
     whole.tables.set(name, tally)
     const rejects = path === undefined ? [] : [yield* output(path, { role: "rejects file" })]
-    const reading = { ...options, ...setupOf(options), onRead: (_: number, count: number) => (tally.bytes += count) }
+    const reading = {
+      ...options,
+      skip: options.onBadLines !== undefined,
+      keepRejects: path !== undefined,
+      onRead: (_: number, count: number) => (tally.bytes += count)
+    }
     const { executor, feed, loaded } = yield* tableRun(name, table, files, nothing, reading)
     const onProgress = (): void => options.onProgress?.(whole.summary)
     const sent = delivery({ output: undefined, rejects }, { ...options, onProgress }, tally)

@@ -28,6 +28,7 @@ export interface MergeOptions extends Omit<Policy, "stride"> {
   readonly follow?: boolean | undefined
 }
 
+/* oxlint-disable no-unused-private-class-members -- It does not see into the generators that are bound to `this`. */
 export class Merged implements Feed {
   readonly source: Merge
   private readonly feeds: ReadonlyArray<Feed>

@@ -30,7 +30,9 @@ export const tableRun = <T>(
     const { compression, onRead, skip } = options
     const hash = createHash("sha256")
     const pull = yield* pullEach(origins, name, { compression, onRead: (count) => onRead?.(0, count) })
-    const hashed = Effect.tap(pull, (chunk) => Effect.sync(() => hash.update(chunk instanceof Start ? "\0" : (chunk ?? ""))))
+    const hashed = Effect.tap(pull, (chunk) =>
+      Effect.sync(() => hash.update(chunk instanceof Start ? "\0" : (chunk ?? "")))
+    )
     const executor = new Executor(tableMachine(key), collector, { skip })
     return {
       feed: sequence(yield* textSource(format.document, options), hashed),
