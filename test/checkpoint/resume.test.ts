@@ -213,7 +213,11 @@ describe("a checkpoint from an earlier release", () => {
     cpSync(join(fixtures, format), cwd, { recursive: true })
     const command = ["run", "pipeline.mjs", "first.csv", "second.csv", "--on-error", "skip", "--rejects", "rejects"]
     const { code, stderr } = linemill([...command, ...saving, ...stats], { cwd })
-    expect([code, read(cwd, "out"), read(cwd, "rejects")]).toEqual([3, read(cwd, "expected"), "z,oops\n"])
+    expect([code, read(cwd, "out"), read(cwd, "rejects")]).toEqual([
+      3,
+      read(cwd, "expected"),
+      read(join(fixtures, format), "rejects")
+    ])
     expect(jsonLines(stderr)).toMatchObject([{ lines: 8, actions: { Entry: 2 }, badLines: { InvalidField: 1 } }])
   })
 

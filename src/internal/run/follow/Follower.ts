@@ -167,7 +167,7 @@ export class Follower {
       const isFree = (entry: Entry): boolean =>
         [...this.earlier, this.newest].every((other) => other === own || !isSameFile(entry, other.identity))
       const copies = isBlank ? [] : named.filter((entry) => entry.modified > own.since && isFree(entry))
-      const renamed = (isBlank ? named : all()).filter(
+      const renamed = (isBlank || named.some((entry) => isSameFile(entry, identity)) ? named : all()).filter(
         (entry) => isSameFile(entry, identity) && !(isBlank && isCompressed(entry.path))
       )
       const found = yield* firstWith<Entry>(this.log, [...renamed, ...copies], consumed)

@@ -56,6 +56,23 @@ const orNothing = <A>(read: () => A): A | undefined => {
   }
 }
 
+/** A change to a folder this soon after the last might not show in its time. */
+const TICK_MS = 50
+const COARSE_TICK_MS = 2000
+
+/** A thousand followed files may share a folder, so it is listed again only when it has changed. */
+let listed: { readonly stamp: string; readonly names: ReadonlySet<string> } | undefined
+
+const namesIn = (folder: string): ReadonlySet<string> => {
+  const { changed = 0, inode } = entryAt(folder) ?? {}
+  const stamp = `${folder} ${inode} ${changed}`
+  if (listed?.stamp === stamp) return listed.names
+  const isSettled = Date.now() - changed > (changed % 1000 === 0 ? COARSE_TICK_MS : TICK_MS)
+  const names = new Set(orNothing(() => fs.readdirSync(folder)))
+  listed = isSettled ? { stamp, names } : undefined
+  return names
+}
+
 /** `others` are the job's other files, as `destination` gives them, which are never taken for generations. */
 export const list = (path: string, others: ReadonlySet<string>): Effect.Effect<Listing> =>
   Effect.map(
@@ -65,7 +82,7 @@ export const list = (path: string, others: ReadonlySet<string>): Effect.Effect<L
       const isLink = orNothing(() => fs.readlinkSync(path)) !== undefined
       // Reports name the folder as the user did. One that is not there yet, or cannot be listed, shows no generations.
       const folder = isLink ? dir : Path.dirname(path)
-      const names = new Set(orNothing(() => fs.readdirSync(dir)))
+      const names = namesIn(dir)
       const current = entryAt(path)
 
       /** For app.log: app.log.1, app.log-20240131, app.1.log and app-2024-01-31.log; and a link's earlier targets. */
@@ -88,8 +105,8 @@ export const list = (path: string, others: ReadonlySet<string>): Effect.Effect<L
 
       const siblings = (isAll: boolean): Array<Sibling> =>
         [...names]
+          .filter((stored) => isAll || isLink || stored.startsWith(stem))
           .flatMap((stored) => {
-            if (!isAll && !isLink && !stored.startsWith(stem)) return []
             const name = unpacked(stored)
             const named = naming(name)
             // While a file is being compressed, it is there twice.
