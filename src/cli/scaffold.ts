@@ -49,20 +49,26 @@ const cases = {
   ].join("\n")
 }
 
+export const checkName = (given: string): Effect.Effect<string, Job.Refused> => {
+  const name = given.replace(/^\.\//, "").replace(/\.ts$/, "")
+  return /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(name)
+    ? Effect.succeed(name)
+    : new Job.Refused({ message: `a name is letters, digits, "-", "_" and ".", found ${JSON.stringify(given)}` })
+}
+
+export const checkUnused = (path: string): Effect.Effect<void, PlatformError | Job.Refused, FileSystem> =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem
+    const isLink = yield* Effect.isSuccess(fs.readLink(path))
+    if (isLink || (yield* fs.exists(path))) return yield* new Job.Refused({ message: `${path} already exists` })
+  })
+
 export const scaffold = (given: string): Effect.Effect<number, PlatformError | Job.Refused, FileSystem> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
-    const name = given.replace(/^\.\//, "").replace(/\.ts$/, "")
-    if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u.test(name)) {
-      return yield* new Job.Refused({
-        message: `a name is letters, digits, "-", "_" and ".", found ${JSON.stringify(given)}`
-      })
-    }
+    const name = yield* checkName(given)
     const [file, folder] = [`${name}.ts`, Path.join("fixtures", name)]
-    for (const path of [file, folder]) {
-      const isLink = yield* Effect.isSuccess(fs.readLink(path))
-      if (isLink || (yield* fs.exists(path))) return yield* new Job.Refused({ message: `${path} already exists` })
-    }
+    yield* Effect.forEach([file, folder], checkUnused)
     yield* fs.makeDirectory(folder, { recursive: true })
     yield* fs.writeFileString(file, source(name), { flag: "wx" })
     for (const [own, text] of Object.entries(cases))

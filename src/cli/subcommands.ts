@@ -111,11 +111,25 @@ export const addSubcommands = (
     loading(name, (loaded) => printing(describe(loaded.pipeline)))
   )
 
-  add("new", "write a small pipeline and its fixtures, to start from", [new Argument("<name>")], [], (name: string) =>
-    lazily(
-      () => import("./scaffold.ts"),
-      ({ scaffold }) => scaffold(name)
-    )
+  add(
+    "new",
+    "write a pipeline to start from: one that reads your file, or a small one with fixtures",
+    [new Argument("<name>")],
+    [
+      new Option("--from <file>", "describe this export or log, and print its records").argParser(path),
+      options.encoding,
+      options.compression
+    ],
+    (name: string, { from, ...flags }: Flags & { from?: string }) =>
+      from === undefined
+        ? lazily(
+            () => import("./scaffold.ts"),
+            ({ scaffold }) => scaffold(name)
+          )
+        : lazily(
+            () => import("./infer/command.ts"),
+            ({ newFrom }) => newFrom(name, from, flags, host)
+          )
   )
 
   add(

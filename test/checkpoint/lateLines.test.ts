@@ -139,7 +139,7 @@ describe("each generation", () => {
   })
 
   it("goes on in the year that the one before it reached", async () => {
-    const at = Field.timestamp("%m-%dT%H:%M:%S", { year: 2025 })
+    const at = Field.timestamp("%m-%dT%H:%M:%S", { since: "2025-01" })
     const log = logIn("12-31T00:00:00\n01-01T00:00:00\n", "create", echoing(Format.line("At", { at })))
     const times = ["2025-12-31", "2026-01-01", "2026-01-02"].map((text) => Date.parse(text))
     await (await log.follow().sees(times.slice(0, 2).join(" "))).stop()

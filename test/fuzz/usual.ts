@@ -40,7 +40,7 @@ const columns: ReadonlyArray<Column> = [
   [Field.timestamp("iso", { zone: "Europe/Berlin" }), times, oddTimes],
   [Field.timestamp("epoch"), ["1767225600", "1767225600.25"], oddNumbers],
   [Field.timestamp("epochMillis"), ["1767225600000"], oddNumbers],
-  [Field.timestamp("%m/%d", { year: 2025 }), ["12/30", "12/31"], ["01/01", "06/01"]],
+  [Field.timestamp("%m/%d", { since: "2025-01" }), ["12/30", "12/31"], ["01/01", "06/01"]],
   [Field.date(), ["2026-03-14", "1999-12-31"], [...times, "2026-13-01"]],
   [Field.boolean(), ["true", "false"], ["TRUE", "yes", "1"]],
   [Field.choice("buy", "sell"), ["buy", "sell"], ["BUY", "hold"]],
