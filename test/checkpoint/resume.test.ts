@@ -229,7 +229,7 @@ describe("a checkpoint from an earlier release", () => {
       0,
       "6:21 7:28 sum 28"
     ],
-    ["more of a line that was read", "echo 0 >> app.txt.1", 2, ""]
+    ["more of a line that was read", "echo 0 >> app.txt.1", 1, ""]
   ])("of a followed file goes on in its generations, after %s", (_, change, code, more) => {
     const cwd = folder()
     cpSync(join(fixtures, "followed"), cwd, { recursive: true })
