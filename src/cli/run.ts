@@ -58,6 +58,8 @@ export const run = (
       compression: flags.compression,
       outputCompression: flags.outputCompression,
       maxLineBytes: flags.maxLineBytes,
+      memory: flags.memory,
+      stateDir: flags.stateDir,
       countActions: flags.stats,
       onBadLines: skips ? (diagnostics) => (bar?.clear(), report(diagnostics)) : undefined,
       onProgress: (summary) => {

@@ -61,7 +61,7 @@ describe.each(Object.entries(optionsOf))("%s", (command, options) => {
     if (readsSaved) linemill(["run", name, "in", "-o", "out", "--on-error", "skip", "--checkpoint", "saved"], { cwd })
     const args = [command, name, ...(readsSaved ? [] : ["in"]), ...flags.split(" ")]
 
-    const clashes = has("--jobs") && (!isKeyed || has("--follow") || has("--checkpoint"))
+    const clashes = has("--jobs") && !isKeyed
     if (clashes || (readsSaved && has("--at-line"))) {
       const stderr = expect.stringContaining(clashes ? "--jobs" : "--at-line")
       expect(linemill(args, { cwd })).toEqual({ code: 2, stdout: "", stderr })

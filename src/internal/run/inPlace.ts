@@ -87,11 +87,13 @@ export const runInPlace = (job: Job, engine?: Engine): Work =>
         const [written, preamble] = [rejects[input]!.digest.prefix, tally.rejects[input]?.preamble]
         return { input: savedName(name), storage: storageOf(path), written, preamble }
       })
+    // The first lines of a merge are not those of its first file, and states from other threads share no objects.
+    const samplesLive = !plan.order && !engine
     const sampled = Effect.suspend(() => (sampler!.sample ? Effect.void : sampler!.renew(first.head().consumed)))
 
     const write = Effect.gen(function* () {
       for (const outlet of outlets) yield* Effect.zipRight(outlet.seal, outlet.sync)
-      if (plan.order) yield* sampled
+      if (!samplesLive) yield* sampled
       const progress = {
         ...positions(),
         sample: sampler!.sample,
@@ -109,13 +111,12 @@ export const runInPlace = (job: Job, engine?: Engine): Work =>
     const flush = options.follow ? flushing(outlets) : Effect.void
     const direct = delivery({ output, rejects }, options, tally)
     const send: Delivery["send"] = (batch) => {
-      sampler?.print(batch.output)
+      if (samplesLive) sampler?.print(batch.output)
       if (saver) saver.isBehind = true
       return Effect.zipRight(direct.send(batch), flush)
     }
     const refill: Feed["refill"] = Effect.gen(function* () {
-      // The first lines of a merge are not those of its first file.
-      if (sampler && !plan.order && (yield* sampler.look(first.head(), state)))
+      if (sampler && samplesLive && (yield* sampler.look(first.head(), state)))
         yield* (saver!.hurry(), saver!.upkeep as Feed["refill"])
       // What was read before a gap may be nowhere else, so it is saved.
       const found = yield* Effect.tapError(feed.refill, () =>

@@ -1,6 +1,7 @@
 /** All that comes before the first record: options are checked, files found, tables read and the machine made. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
+import type { Scope } from "effect/Scope"
 import { Refused } from "../diagnostic/Refused.ts"
 import { nothing } from "../execute/collector.ts"
 import { settingsOf } from "../execute/params.ts"
@@ -17,6 +18,7 @@ import { byName, filesByName } from "./names.ts"
 import { findFiles } from "./preflight.ts"
 import { runner } from "./runner.ts"
 import { isPath, type Origin } from "./sequence.ts"
+import { budgetFor } from "./spill/budgetFor.ts"
 import { tableRun } from "./tables.ts"
 import { Tally } from "./Tally.ts"
 import type { AnyOptions } from "./types.ts"
@@ -103,7 +105,7 @@ const loadTable = (
     return loaded()
   }).pipe(Effect.scoped)
 
-export const prepare = (pipeline: AnyRunnable, options: AnyOptions): Effect.Effect<Job, unknown, FileSystem> =>
+export const prepare = (pipeline: AnyRunnable, options: AnyOptions): Effect.Effect<Job, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
     const tally = new Tally()
     const settings = yield* settingsOf(pipeline, options.params)
@@ -114,5 +116,6 @@ export const prepare = (pipeline: AnyRunnable, options: AnyOptions): Effect.Effe
     const tables = yield* Effect.forEach(defined, (table, index) =>
       loadTable(table, tableFiles[index]!, options, tally)
     )
-    return { plan: planOf(pipeline, settings, tables), options, inputs, tables, tally }
+    const budget = yield* budgetFor(pipeline, options)
+    return { plan: planOf(pipeline, settings, tables), options: { ...options, budget }, inputs, tables, tally }
   })

@@ -5,6 +5,7 @@ import { type Batches, Executor } from "../../execute/Executor.ts"
 import { outputSyntax } from "../../execute/pipeline.ts"
 import type { Plan } from "../../execute/plan.ts"
 import type { Stage } from "../../execute/Stage.ts"
+import type { StateBudget } from "../../execute/StateStore.ts"
 import { mapped } from "../../machine/make.ts"
 import { badLineOf, excerptOf } from "../../read/merge/Entry.ts"
 import type { Accept, BadLine, Pause, RecordSource } from "../../read/RecordSource.ts"
@@ -45,12 +46,12 @@ export class Partition implements RecordSource, Collector<Items> {
   private keys: Array<unknown> = []
   private notes: Array<Note> = []
 
-  constructor(plan: Plan, setup: Setup) {
+  constructor(plan: Plan, setup: Setup, budget?: StateBudget<Stage>) {
     this.plan = plan
     this.printed = setup.prints ? new Lines(outputSyntax(plan.output), false) : undefined
     const isAction = (action: unknown): boolean => action !== TICK || (this.stage.advanceTo(undefined), false)
     // Whoever merges the results decides whether a rejection stops the run.
-    this.executor = new Executor(mapped("filterActions")(plan.machine, isAction), this, { skip: true })
+    this.executor = new Executor(mapped("filterActions")(plan.machine, isAction), this, { budget, skip: true })
     this.stage = this.executor.stages[0]!
   }
 

@@ -23,7 +23,7 @@ import { encode, type Frames } from "./transfer.ts"
 
 const CHUNK_BYTES = 256 << 10
 /** How much is read to find a line break, and to learn what a file's first rows settle. */
-const GLANCE_BYTES = 32 << 10
+export const GLANCE_BYTES = 32 << 10
 /** A range ends early once it holds this much. */
 const MOST_KEYS = 1 << 17
 const MOST_BAD_LINES = 1 << 13

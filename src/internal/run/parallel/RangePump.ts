@@ -12,7 +12,16 @@ import type { Pump } from "../runner.ts"
 import { add, type Tally } from "../Tally.ts"
 import { combining, keysIn } from "./combining.ts"
 import { counter, type Peer, type Pool } from "./pool.ts"
-import { type Folded, type Outcome, type Range, RECALLED, renumbered, RUNNING, startsAt } from "./RangeFolder.ts"
+import {
+  type Folded,
+  GLANCE_BYTES,
+  type Outcome,
+  type Range,
+  RECALLED,
+  renumbered,
+  RUNNING,
+  startsAt
+} from "./RangeFolder.ts"
 import { decode } from "./transfer.ts"
 
 /** Handing over a key, or a value of a state, takes about as long as folding this many bytes. */
@@ -135,8 +144,7 @@ export class RangePump implements Pump {
     const { offsets, pool, source, tasks } = this
     const { length: threads } = pool.peers
     this.listen()
-    // What the first rows settle is not known yet.
-    if (offset === 0 || this.least > this.sizes.most) return
+    if (this.least > this.sizes.most) return
     const [here, total] = [offsets[this.file]! + offset, offsets.at(-1)!]
     if (here >= this.shared) [this.shared, this.shares] = [here, 0]
     for (const [at, own] of this.unanswered.entries()) {
@@ -161,10 +169,11 @@ export class RangePump implements Pump {
           end: Math.min(this.shared, offsets[file + 1]!) - top
         }
         if (range.end - range.start < least / 8) continue
+        const like = file === this.file && offset >= GLANCE_BYTES ? source.position : undefined
         const task = {
           ...range,
           file,
-          like: file === this.file ? source.position : undefined,
+          like,
           status: counter(),
           outcome: undefined
         }

@@ -14,6 +14,7 @@ import type { Engine } from "../engine.ts"
 import type { Job } from "../job.ts"
 import { executorFor, setupOf } from "../parts.ts"
 import { isPath } from "../sequence.ts"
+import { budgetFor } from "../spill/budgetFor.ts"
 import { areInFront, canBeCut, combines } from "./combining.ts"
 import { KeyedPump } from "./KeyedPump.ts"
 import { partitioner } from "./keys.ts"
@@ -58,9 +59,16 @@ const plainFiles = ({ inputs, options, plan }: Job): Array<PlainFile> | undefine
   return files
 }
 
-const assignmentOf = (job: Job, division: Assignment["division"]): Effect.Effect<Assignment, Refused> =>
+const assignmentOf = (
+  { options, tables }: Job,
+  jobs: number,
+  division: Assignment["division"]
+): Effect.Effect<Assignment, Refused> =>
   Effect.try({
-    try: () => ({ division, setup: setupOf(job.options), params: job.options.params, tables: encode(job.tables) }),
+    try: () => {
+      const { memory, params, stateDir } = options
+      return { division, setup: setupOf(options), jobs, memory: { memory, stateDir }, params, tables: encode(tables) }
+    },
     catch: (error) => {
       if (!(error instanceof Unsaveable)) throw error
       return new Refused({
@@ -85,7 +93,7 @@ export const parallel =
       const files = mayCut && combines(node, (own) => own.isQuiet === true || !mayEmit) ? plainFiles(job) : undefined
       if (files || leaf === undefined) {
         const isWorthIt = files && files.reduce((sum, { size }) => sum + size, 0) > sizes.least * 16
-        const pool = isWorthIt ? yield* Effect.flatMap(assignmentOf(job, "ranges"), start) : undefined
+        const pool = isWorthIt ? yield* Effect.flatMap(assignmentOf(job, count, "ranges"), start) : undefined
         const executor = executorFor(plan, options, tally, withHeader)
         const isInFront = areInFront(node)
         const front = executor.stages.filter((_, at) => isInFront[at])
@@ -95,10 +103,11 @@ export const parallel =
         }
       }
 
-      const assignment = yield* assignmentOf(job, "keys")
+      const assignment = yield* assignmentOf(job, count, "keys")
       const { setup } = assignment
       const threads = yield* start(assignment)
-      const own = localPeer(yield* Effect.promise(() => partitionServer(plan, setup)))
+      const budget = yield* budgetFor(plan, options, count)
+      const own = localPeer(yield* Effect.promise(() => partitionServer(plan, setup, budget)))
       const pool = { ...threads, peers: [own, ...threads.peers] }
       const partitionOf = partitioner(sharesOf(count))
       const router = new Router(node, partitionOf)

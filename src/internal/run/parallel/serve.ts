@@ -8,6 +8,8 @@ import { type Plan, planOf } from "../../execute/plan.ts"
 import type { Entry } from "../../execute/StateStore.ts"
 import { Unsaveable } from "../checkpoint/flatten.ts"
 import type { Setup } from "../engine.ts"
+import type { Budget, MemoryOptions } from "../spill/Budget.ts"
+import { makeBudget } from "../spill/budgetFor.ts"
 import { Partition } from "./Partition.ts"
 import { answer, type Connection } from "./pool.ts"
 import { type Range, RangeFolder } from "./RangeFolder.ts"
@@ -21,6 +23,8 @@ export const PAGE = 512
 export interface Assignment {
   readonly division: "keys" | "ranges"
   readonly setup: Setup
+  readonly jobs: number
+  readonly memory: MemoryOptions
   readonly params: ParamValues | undefined
   readonly tables: Frames
 }
@@ -43,8 +47,8 @@ export const failures = { Unsaveable, StateTooLarge, TypeError, Error }
 
 export type Server = (request: any) => Iterable<unknown>
 
-export const partitionServer = async (plan: Plan, setup: Setup): Promise<Server> => {
-  const partition = new Partition(plan, setup)
+export const partitionServer = async (plan: Plan, setup: Setup, budget: Budget): Promise<Server> => {
+  const partition = new Partition(plan, setup, budget)
   const { stage } = partition
   const codec = await entryCodec(plan, stage.leaf.timing !== undefined)
 
@@ -61,6 +65,8 @@ export const partitionServer = async (plan: Plan, setup: Setup): Promise<Server>
 
   const put = (frames: Frames): void => {
     for (const [key, state] of codec.decode(frames)) stage.put(key, state)
+    budget.count()
+    budget.measure()
     checkRoom("the saved state does not fit in memory", "use more jobs")
   }
 
@@ -80,10 +86,11 @@ export const partitionServer = async (plan: Plan, setup: Setup): Promise<Server>
 
 export const serverFor = async (
   pipeline: AnyRunnable,
-  { division, params, setup, tables }: Assignment
+  { division, jobs, memory, params, setup, tables }: Assignment
 ): Promise<Server> => {
   const plan = planOf(pipeline, Either.getOrThrow(settingsOf(pipeline, params)), decode(tables))
-  if (division === "keys") return partitionServer(plan, setup)
+  // A budget's files have no names, so they go with the thread.
+  if (division === "keys") return partitionServer(plan, setup, await makeBudget(plan, memory, jobs))
   const folder = new RangeFolder(plan, setup)
   return (range: Range) => [folder.fold(range)]
 }
