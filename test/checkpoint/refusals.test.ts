@@ -89,7 +89,7 @@ it.each([
   ["in -o out --checkpoint saved --checkpoint-every soon", "must be a number of seconds"],
   ["in --checkpoint-every 1", "--checkpoint-every needs --checkpoint"],
   ["in --follow -o in", "the output in is the same file as the followed input in"],
-  ["in --follow --accept-gap", "--accept-gap needs --follow and --checkpoint"],
+  ["in --accept-gap", "--accept-gap needs --follow"],
   ["--follow", "--follow needs regular files, and stdin is not one"],
   ["in.gz --follow", "--follow cannot follow the compressed file in.gz"]
 ])("refuses %s", (args, cause) => {
