@@ -3,8 +3,9 @@
  * moves on; `start`, `c`, `n`, `word`, `hash` and `number` are for any use. It never says what is wrong with a line: in
  * any doubt it gives up, having changed nothing.
  */
-import { SPACE } from "../../text/bytes.ts"
+import { QUOTE, SPACE } from "../../text/bytes.ts"
 import { Code, quote } from "../../text/generate.ts"
+import { spread } from "../../text/seek.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import type { Line, Place } from "../syntax/Syntax.ts"
 import type { Column, Vocabulary } from "./Vocabulary.ts"
@@ -25,8 +26,9 @@ export interface OnePass {
 
 /** What ends a search, besides a control character. */
 export interface Stops {
-  /** Bytes, or expressions for one in each quarter of a word. */
-  readonly bytes: ReadonlyArray<number | string>
+  readonly bytes: ReadonlyArray<number>
+  /** Where just one of some bytes is a stop: they, and a variable that has that one in each quarter of a word. */
+  readonly either?: { readonly bytes: ReadonlyArray<number>; readonly variable: string }
   readonly beyondAscii?: boolean
 }
 
@@ -96,15 +98,24 @@ export const stands = (literal: string | Uint8Array): string => {
 export const pass = (literal: string): string =>
   `if (!${stands(literal)}) ${GIVE_UP}\nat += ${Buffer.byteLength(literal)}`
 
-/** The top bit of the first byte of `word` that is a stop, and of none before it. */
-export const marks = ({ beyondAscii, bytes }: Stops): string => {
-  const others = [...new Set(bytes)].filter((own) => typeof own === "string" || own > SPACE)
-  const equal = others.map((own) => {
-    const differs = `(word ^ ${typeof own === "string" ? own : Math.imul(own, 0x01010101)})`
-    return ` | ((${differs} - 0x01010101) & ~${differs})`
-  })
-  const control = `(word - ${bytes.includes(SPACE) ? "0x21212121" : "0x20202020"}) ${beyondAscii ? "| word" : "& ~word"}`
-  return `((${control})${equal.join("")}) & ${0x80808080 | 0}`
+/**
+ * The top bit of the first byte of `word` that is a stop, and of none before it. Taking a limit from a byte that is
+ * below it sets that bit, and an exclusive or first makes a wanted byte 0.
+ */
+const marks = ({ beyondAscii, bytes, either }: Stops): string => {
+  const has = (byte: number): boolean => bytes.includes(byte)
+  // Flipping one bit puts the quote just above the control characters.
+  const [control, covered] = has(SPACE)
+    ? ["word - 0x21212121", SPACE]
+    : has(QUOTE)
+      ? ["(word ^ 0x02020202) - 0x21212121", QUOTE]
+      : ["word - 0x20202020", 0]
+  const others = [...new Set(bytes)].filter((own) => own > SPACE && own !== covered).map(spread)
+  const differences = [...others, ...(either ? [either.variable] : [])].map((own) => `(word ^ ${own})`)
+  const isAscii = [...bytes, ...(either?.bytes ?? [])].every((own) => own < 0x80)
+  const all = [control, ...differences.map((own) => `${own} - 0x01010101`)].join(" | ")
+  const each = [`(${control}) & ~word`, ...differences.map((own) => `(${own} - 0x01010101) & ~${own}`)].join(" | ")
+  return `(${beyondAscii ? `${all} | word` : isAscii ? `(${all}) & ~word` : each}) & ${0x80808080 | 0}`
 }
 
 /** Moves on to the first stop, four bytes at a time. `each` is run for every word that has none. */

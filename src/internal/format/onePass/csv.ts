@@ -78,8 +78,7 @@ const row = (code: LineCode, dialect: CsvDialect, header: CsvHeader): string | u
   const ends = `(${stands(separator)} || ${AT_BREAK})`
   const cell: Cell = {
     notation,
-    stops: { bytes: ["stop", ...(escapes ? [BACKSLASH] : [])] },
-    mayStopAt: [first, quote],
+    stops: { bytes: escapes ? [BACKSLASH] : [], either: { bytes: [first, quote], variable: "stop" } },
     closes: `(isQuoted ? bytes[at] === ${quote} && bytes[at + 1] !== ${quote} : ${ends})`,
     without: "outer blanks"
   }

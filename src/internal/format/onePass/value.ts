@@ -17,8 +17,6 @@ import { hashStep } from "./Vocabulary.ts"
 export interface Cell {
   readonly notation: Notation
   readonly stops: Stops
-  /** The bytes among those, where `stops` has an expression. */
-  readonly mayStopAt?: ReadonlyArray<number>
   /** Whether the cell ends at `at`. */
   readonly closes: string
   /** The blanks that a usual cell does not have. */
@@ -70,8 +68,8 @@ const refusing = (read: Read, without: Cell["without"]): Read => {
  */
 export const value = (code: LineCode, target: string, name: string, shape: Shape, cell: Cell, done: string): string => {
   const scalar = withoutOptional(shape) as Scalar
-  const { closes, mayStopAt = [], notation, onlyForms, runsOn = false, stops, without } = cell
-  const ends = [...mayStopAt, ...stops.bytes.filter((own) => typeof own === "number")]
+  const { closes, notation, onlyForms, runsOn = false, stops, without } = cell
+  const ends = [...stops.bytes, ...(stops.either?.bytes ?? [])]
   const markers = shape.kind === "optional" ? shape.markers : []
   if (!markers.some((marker) => readString(scalar.reader(notation), marker) !== undefined)) {
     const finish = (result: string): string => `${target} = ${result}\n${done}`
