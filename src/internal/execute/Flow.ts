@@ -143,6 +143,10 @@ export class Flow {
 
   /** Does what is waiting, and keeps or undoes the record's changes. False if patience runs out first. */
   settle(): boolean {
+    return (!this.isWaiting && !this.isHolding && this.changes.length === 0) || this.catchUp()
+  }
+
+  private catchUp(): boolean {
     const { changes, held, resuming, waiting } = this
     for (;;) {
       if (this.reason !== undefined) waiting.clear()

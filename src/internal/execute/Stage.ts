@@ -5,6 +5,7 @@ import { selecting, selection } from "../machine/select.ts"
 import { notAStep, type Step } from "../machine/step.ts"
 import type { Handler, Leaf } from "../machine/tree.ts"
 import { Code, quote } from "../text/generate.ts"
+import { hintFor } from "../text/hints.ts"
 import { examine, onView } from "./examine.ts"
 import { type Change, FIRM_FIRING, type Flow, type Receive, TENTATIVE_FIRING } from "./Flow.ts"
 import { MemoryStore, nameOf } from "./MemoryStore.ts"
@@ -67,14 +68,18 @@ export class Stage {
     this.flow = flow
     this.outlets = outlets
     this.options = options
-    this.store = leaf.key === undefined ? undefined : new MemoryStore()
+    this.store = leaf.key === undefined ? undefined : this.newStore()
     this.state = leaf.initial.value
     this.fireAll = flow.each((state) => {
       const step = this.fire(state)
       if (step._tag === "Emit") outlets.one(step.output)
       else if (step._tag === "EmitAll") outlets.many(step.outputs[Symbol.iterator]())
     })
-    const step = this.compile()
+    // The slow way is a function of its own, which keeps the usual one small enough for V8 to inline.
+    const step = this.compile(
+      leaf.on,
+      this.compile((state, action) => this.watchedStep(state, action))
+    )
     const timeOf = leaf.timing && selecting(leaf.timing.time)
     const advance = (this.advance = timeOf && ((action) => this.advanceTo(timeOf(action))))
     this.receive = advance ? (action) => (advance(action), flow.send(step, action)) : step
@@ -90,7 +95,7 @@ export class Stage {
   /** With `adds`, a keyed machine keeps the states that have been `put`. */
   restore(snapshot: any, adds = false): void {
     if (this.store === undefined) return void (this.state = snapshot)
-    if (!adds) this.store = new MemoryStore()
+    if (!adds) this.store = this.newStore()
     const states = this.leaf.timing ? snapshot.states : snapshot
     if (!Sorted.isMap(states)) throw new TypeError("the state of a keyed machine must be a SortedMap")
     if (this.leaf.timing) this.clock = snapshot.clock
@@ -136,9 +141,14 @@ export class Stage {
     this.isListing = false
   }
 
+  private newStore(): StateStore {
+    const { key } = this.leaf
+    return new MemoryStore(typeof key === "string" ? hintFor(key) : undefined)
+  }
+
   /** Generated, so that each handler has a call site of its own, where it is inlined and its step is never allocated. */
-  private compile(): Receive {
-    const { drop, initial, key, on, timing } = this.leaf
+  private compile(on: Leaf["on"], watched?: Receive): Receive {
+    const { drop, initial, key, timing } = this.leaf
     const code = new Code()
     const [self, flow] = [code.bind(this), code.bind(this.flow)]
     const [one, many] = [code.bind(this.outlets.one), code.bind(this.outlets.many)]
@@ -171,12 +181,11 @@ export class Stage {
         ? `const key = undefined, stored = ${self}.state, before = stored`
         : `const key = ${selection(key, code)}, { store } = ${self}, stored = store.get(key)
           const before = stored === ${code.bind(ABSENT)} ? ${code.bind(initial.value)} : stored`
-    const watched = (state: unknown, action: unknown): Step<unknown> => this.watchedStep(state, action)
     return code.build(
       "action",
-      `${lookUp}
+      `${watched ? `if (${self}.isWatched) return ${code.bind(watched)}(action)` : ""}
+      ${lookUp}
       ${observer ? `const observation = ${self}.observation = ${observer}.step(${self}, "action", key, stored, action)` : ""}
-      if (${self}.isWatched) ${stepWith(watched)}
       ${typeof on === "function" ? stepWith(on) : `switch (action._tag) {\n${cases(on)}\n}\n${code.bind(noHandler)}(action)`}`
     )
   }

@@ -2,7 +2,8 @@ import { LF } from "../text/bytes.ts"
 import { ByteWriter, type Write } from "../text/ByteWriter.ts"
 import { reencoder } from "../text/codec.ts"
 import { writePlain } from "../text/json.ts"
-import { printerOf } from "../format/syntax/printerOf.ts"
+import type { PrintLine } from "../format/onePass/printLine.ts"
+import { printerOf, usualPrinterOf } from "../format/syntax/printerOf.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
 
 /** Gathers outputs until it is `full`. The executor then stops, even within a line, until they have been taken. */
@@ -18,18 +19,29 @@ export const BATCH_BYTES = 256 << 10
 
 const MOST_WAITING = 4096
 
+/** Without a format. A number is quicker to write than to turn into text, unless text is waiting before it. */
+const printPlain: PrintLine = (before, output) => {
+  const isUsual =
+    typeof output === "string"
+      ? output.length < MOST_WAITING && output.isWellFormed()
+      : before !== "" && typeof output === "number"
+  return isUsual ? before + output + "\n" : undefined
+}
+
 /** Prints each output as a line. */
 export class Lines implements Collector<Uint8Array> {
   private readonly writer = new ByteWriter("strict")
   private readonly write: Write
+  private readonly printUsual: PrintLine | undefined
   private readonly encode: Write<number> | undefined
-  /** Lines of plain text that wait to be turned into bytes together: one call costs as much as ten short lines. */
+  /** Usual lines, which wait to be turned into bytes together: one call costs as much as ten short lines. */
   private waiting = ""
 
   /** The header row comes first, unless the output carries on from an earlier one. */
   constructor(syntax: Syntax | undefined, withHeader = true) {
     const encoding = syntax?.encoding ?? "utf-8"
     this.write = syntax ? printerOf(syntax) : writePlain
+    this.printUsual = encoding !== "utf-8" ? undefined : syntax ? usualPrinterOf(syntax) : printPlain
     this.encode = encoding === "utf-8" ? undefined : reencoder(encoding)
     if (withHeader && encoding.startsWith("utf-16")) this.writer.text("\ufeff")
     if (withHeader && syntax?.header) this.writer.text(`${syntax.header.row}\n`)
@@ -43,7 +55,13 @@ export class Lines implements Collector<Uint8Array> {
   }
 
   push(output: unknown): void {
-    if (this.write === writePlain && this.wait(output)) return
+    const text = this.printUsual?.(this.waiting, output)
+    if (text === undefined) return this.print(output)
+    this.waiting = text
+    if (text.length > MOST_WAITING) this.flush()
+  }
+
+  private print(output: unknown): void {
     const { out } = this
     const start = out.length
     try {
@@ -67,17 +85,6 @@ export class Lines implements Collector<Uint8Array> {
   private flush(): void {
     this.writer.text(this.waiting)
     this.waiting = ""
-  }
-
-  private wait(output: unknown): boolean {
-    const mayWait =
-      typeof output === "string"
-        ? output.length < MOST_WAITING && output.isWellFormed()
-        : this.waiting !== "" && typeof output === "number"
-    if (!mayWait) return false
-    if (this.waiting.length > MOST_WAITING) this.flush()
-    this.waiting += `${output as string}\n`
-    return true
   }
 
   takeFormulas(): number {

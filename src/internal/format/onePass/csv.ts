@@ -22,6 +22,7 @@ import {
 import { isAmongRows, onlyRows } from "./margins.ts"
 import { mayHold } from "./mayHold.ts"
 import { bareEnd } from "./positional.ts"
+import { printCsv } from "./printLine.ts"
 import { type Slot, Slots } from "./Slots.ts"
 import { type Cell, ownReader, value } from "./value.ts"
 
@@ -127,6 +128,7 @@ const row = (code: LineCode, dialect: CsvDialect, header: CsvHeader): string | u
 }
 
 export const csvInOnePass = (dialect: CsvDialect): OnePass => ({
+  printer: () => printCsv(dialect),
   variant: (place) => {
     const { header, line } = place
     return header?.trailing !== undefined && line > header.line && isAmongRows(dialect, place) ? header : undefined

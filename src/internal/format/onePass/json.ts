@@ -19,6 +19,7 @@ import {
   seek,
   stands
 } from "./LineCode.ts"
+import { printJson } from "./printLine.ts"
 import { type Slot, Slots } from "./Slots.ts"
 import { type Cell, emptyValue, value } from "./value.ts"
 
@@ -162,6 +163,7 @@ export const jsonInOnePass = (
   { arrays, tag }: { readonly arrays?: boolean | undefined; readonly tag?: string | undefined },
   pathOf: (name: string, tag?: string) => ReadonlyArray<Step>
 ): OnePass => ({
+  printer: () => printJson(lines, tag, pathOf),
   line: (code) => {
     const keyOf = (name: string, line: Line): string => JSON.stringify(pathOf(name, line.tag))
     const isDeep = lines.some((line) =>

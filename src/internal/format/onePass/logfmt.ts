@@ -6,6 +6,7 @@ import type { Shape } from "../field/shape.ts"
 import { readUnescaped } from "../syntax/logEscapes.ts"
 import type { Line } from "../syntax/Syntax.ts"
 import { GIVE_UP, type OnePass, pass, reached, type ReadCell, seek, stands } from "./LineCode.ts"
+import { printLogfmt } from "./printLine.ts"
 import { type Slot, Slots } from "./Slots.ts"
 import { type Cell, ownReader, value } from "./value.ts"
 
@@ -37,6 +38,7 @@ const unescaping =
       : read(text, start, end)
 
 export const logfmtInOnePass = (lines: ReadonlyArray<Line>, tagName: string | undefined): OnePass => ({
+  printer: () => printLogfmt(lines, tagName),
   line: (code) => {
     const slots = new Slots(code, lines, tagName, (name) => name)
     const reader = (shape: Shape): ReadCell => anyValue(ownReader(code, shape, "strict", unescaping))

@@ -19,6 +19,7 @@ import {
   SEEK_BREAK,
   stands
 } from "./LineCode.ts"
+import { printPositional } from "./printLine.ts"
 import { type Cell, emptyValue, hasBlank, keywordField, ownReader, value } from "./value.ts"
 
 interface Spacing {
@@ -86,6 +87,7 @@ const statements = (code: LineCode, lines: ReadonlyArray<Line>, spacing: Spacing
 }
 
 export const spacedInOnePass = (lines: ReadonlyArray<Line>): OnePass => ({
+  printer: () => printPositional(lines),
   line: (code) => {
     const gap = "for (; (c = bytes[at]) === 32 || c === 9;) at++"
     const anyCell: Spacing["anyCell"] = (read) => (text, start) => {
@@ -115,6 +117,7 @@ export const bareEnd = (bytes: Uint8Array, view: DataView, start: number, separa
 }
 
 export const delimitedInOnePass = (lines: ReadonlyArray<Line>, separator: string): OnePass => ({
+  printer: () => printPositional(lines, separator),
   line: (code) => {
     const spelled = Buffer.from(separator)
     // Blanks at a cell's start could take in part of such a separator.

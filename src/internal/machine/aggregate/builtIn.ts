@@ -66,17 +66,19 @@ const isBelow = (a: any, b: any): boolean => (typeof a === "number" && a >= b ? 
 const lesser = (kept: unknown, value: unknown): unknown => (kept === undefined || isBelow(value, kept) ? value : kept)
 const greater = (kept: unknown, value: unknown): unknown => (kept === undefined || isBelow(kept, value) ? value : kept)
 
-// A number that sets no record is by far the commonest case, and is kept small enough for V8 to inline.
+// Two numbers are compared on the spot, which keeps a step small enough for V8 to inline.
 
 export const min = (of: Selector): AnyAggregate =>
-  choosing(needed(of, "min"), (kept, value) =>
-    typeof value === "number" && typeof kept === "number" && value >= kept ? kept : lesser(kept, value)
-  )
+  choosing(needed(of, "min"), (kept, value) => {
+    if (typeof value !== "number" || typeof kept !== "number") return lesser(kept, value)
+    return value >= kept ? kept : value < kept ? value : lesser(kept, value)
+  })
 
 export const max = (of: Selector): AnyAggregate =>
-  choosing(needed(of, "max"), (kept, value) =>
-    typeof value === "number" && typeof kept === "number" && value <= kept ? kept : greater(kept, value)
-  )
+  choosing(needed(of, "max"), (kept, value) => {
+    if (typeof value !== "number" || typeof kept !== "number") return greater(kept, value)
+    return value <= kept ? kept : value > kept ? value : greater(kept, value)
+  })
 
 export const first = (of?: Selector): AnyAggregate => choosing(of, (kept, value) => (kept === undefined ? value : kept))
 
