@@ -232,6 +232,8 @@ export class OrderedFile {
       lines: before.lines + source.lines,
       ignored: before.ignored + source.ignored
     }
+    // Lines that made no entry, as those after a stop, need not be kept.
+    if (this.copies.length > 1 && this.copy.first === this.count) this.copies.pop()
     this.dropCopies(0)
     const bytes = block === undefined ? NOTHING : this.space(block.end)
     block?.text.bytes.copy(bytes)
