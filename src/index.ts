@@ -1,5 +1,6 @@
 export * as Aggregate from "./Aggregate.ts"
 export * as Diagnostic from "./Diagnostic.ts"
+export * as Explain from "./Explain.ts"
 export * as Field from "./Field.ts"
 export * as Format from "./Format.ts"
 export * as Job from "./Job.ts"

@@ -60,7 +60,7 @@ export const tellFormulas = ({ escapedFormulas: count }: Job.Summary, format: Er
 /** Ends a run that did not fail: tells how many bad lines it had, and gives the exit code. */
 export const conclude = (
   verb: "skipped" | "found",
-  { badLines, cutShort }: Job.Summary,
+  { badLines, cutShort }: Pick<Job.Summary, "badLines" | "cutShort">,
   format: ErrorFormat
 ): Effect.Effect<number> =>
   Effect.gen(function* () {

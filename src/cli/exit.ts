@@ -1,5 +1,7 @@
 /** How each way of failing is reported, and its exit code. */
 import { isPlatformError, type PlatformError } from "@effect/platform/Error"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import type * as Effect from "effect/Effect"
 import { Diagnostic, Job } from "../index.ts"
 import { escapeControls } from "../internal/text/escape.ts"
 import { withFlags, withFlagsInHint } from "./flagNames.ts"
@@ -7,6 +9,9 @@ import { userStack } from "./stack.ts"
 import { type ErrorFormat, errorLine, usesColor } from "./terminal.ts"
 
 export const exitCodes = { done: 0, badLine: 1, usage: 2, skipped: 3, io: 4, threw: 70 } as const
+
+/** Gives the exit code. */
+export type Task = Effect.Effect<number, unknown, FileSystem>
 
 /** Its message is about the user's source, where an option is no flag. */
 export class DoesNotLoad extends Job.Refused {}

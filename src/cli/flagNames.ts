@@ -6,6 +6,8 @@ const flags = new Map([
   // The options that are not spelled as their flags are.
   ["`onBadLines`", "--on-error skip"],
   ["no `onBadLines`", "--on-error stop"],
+  ["`key`", "--key"],
+  ["`outputMatches`", "--output-matches"],
   ["`params`", "--param"],
   ["`countActions`", "--stats"],
   ["`follow` with `acceptGap`", "--follow --accept-gap"]

@@ -38,6 +38,12 @@ const once = (flag: string, given: ReadonlyArray<Pair>): Either.Either<Record<st
   return twice ? refuse(`${flag} gives ${twice[0]} twice`) : Either.right(Object.fromEntries(given))
 }
 
+export const paramsOf = (
+  flag: string,
+  texts: ReadonlyArray<string> = []
+): Either.Either<Record<string, string>, Job.Refused> =>
+  Either.flatMap(pairs(flag, "VALUE", texts), (given) => once(flag, given))
+
 /** Where there is only one input, its files and its rejects need no name. */
 export const named = (
   pipeline: Pipeline.Any,
@@ -70,6 +76,6 @@ export const named = (
         rejects.length === 0
           ? undefined
           : yield* once("--rejects", yield* pairs("--rejects", "PATH", names.length > 1 ? rejects : rejects.slice(-1))),
-      params: yield* once("--param", yield* pairs("--param", "VALUE", flags.param ?? []))
+      params: yield* paramsOf("--param", flags.param)
     }
   })

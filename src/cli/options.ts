@@ -63,7 +63,7 @@ export const path = (text: string): string => {
   return text
 }
 
-const each =
+export const each =
   (parse: (text: string) => string) =>
   (text: string, earlier: ReadonlyArray<string> = []): Array<string> => [...earlier, parse(text)]
 

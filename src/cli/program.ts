@@ -1,10 +1,10 @@
 /** Turns the command's arguments into a task. */
 import { Command, CommanderError } from "commander"
 import * as Effect from "effect/Effect"
-import { exitCodes } from "./exit.ts"
+import { exitCodes, type Task } from "./exit.ts"
 import type { Host } from "./host.ts"
 import type { Flags } from "./options.ts"
-import { addSubcommands, type Task } from "./subcommands.ts"
+import { addSubcommands } from "./subcommands.ts"
 import { errorLine, show, tell } from "./terminal.ts"
 
 interface Invocation {

@@ -1,18 +1,15 @@
 /** Each subcommand: its arguments, its flags and its task. Help and completion derive from this. */
-import type { FileSystem } from "@effect/platform/FileSystem"
 import { Argument, type Command, Option } from "commander"
 import * as Effect from "effect/Effect"
 import { describe, list } from "./describe.ts"
-import { exitCodes } from "./exit.ts"
+import { exitCodes, type Task } from "./exit.ts"
+import { diffFlags, type ExplainFlags, shrinkFlags, traceFlags } from "./explain/flags.ts"
 import type { Host } from "./host.ts"
 import { threadsFor } from "./jobs.ts"
 import { load, type Loaded } from "./load.ts"
 import { type Flags, options, path } from "./options.ts"
 import { run } from "./run.ts"
 import { show } from "./terminal.ts"
-
-/** Gives the exit code. */
-export type Task = Effect.Effect<number, unknown, FileSystem>
 
 /** Adds the subcommands to `program`. The one that `args` names gives its task to `choose`. */
 export const addSubcommands = (
@@ -80,6 +77,47 @@ export const addSubcommands = (
       lazily(
         () => import("./state.ts"),
         ({ state }) => loading(name, (loaded) => state(loaded.pipeline, paths, flags))
+      )
+  )
+
+  add(
+    "trace",
+    "show each step: its action, what it changed, and what it printed",
+    [pipeline, inputs],
+    [...traceFlags, onError, ...reading, ...holding],
+    (name: string, paths: Array<string>, flags: ExplainFlags) =>
+      lazily(
+        () => import("./explain/trace.ts"),
+        ({ trace }) => loading(name, (loaded) => trace(loaded.pipeline, paths, flags))
+      )
+  )
+
+  add(
+    "diff",
+    "show the lines on which two versions of a pipeline differ",
+    [new Argument("<old>", pipeline.description), new Argument("<new>", "the same"), inputs],
+    [...diffFlags, ...reading, ...holding],
+    (older: string, newer: string, paths: Array<string>, flags: ExplainFlags) =>
+      lazily(
+        () => import("./explain/diff.ts"),
+        ({ diff }) => loading(older, (old) => loading(newer, (now) => diff(old.pipeline, now.pipeline, paths, flags)))
+      )
+  )
+
+  add(
+    "shrink",
+    "print a small input that fails in the same way",
+    [pipeline, inputs],
+    [...shrinkFlags, ...reading, progress],
+    (name: string, paths: Array<string>, flags: ExplainFlags) =>
+      lazily(
+        () => import("./explain/shrink.ts"),
+        ({ shrink }) =>
+          loading(name, (own) =>
+            flags.against === undefined
+              ? shrink(own.pipeline, undefined, paths, flags)
+              : loading(flags.against, (other) => shrink(own.pipeline, other.pipeline, paths, flags))
+          )
       )
   )
 

@@ -22,12 +22,13 @@ export const tell = (text: string | Uint8Array): Effect.Effect<void> =>
     yield* Effect.ignore(errors.write(typeof text === "string" ? Buffer.from(text) : text))
   })
 
-/** Prints what a subcommand was asked for, to stdout. */
-export const show = (content: string | Iterable<Uint8Array>): Effect.Effect<void, PlatformError> =>
+/** Prints what a subcommand was asked for, to stdout, and says whether anyone is still reading. */
+export const show = (content: string | Iterable<Uint8Array>): Effect.Effect<boolean, PlatformError> =>
   Effect.gen(function* () {
     const outlet = yield* stdout
     for (const piece of typeof content === "string" ? [Buffer.from(content)] : content) yield* outlet.write(piece)
-  }).pipe(Effect.catchIf(isClosedPipe, () => Effect.void))
+    return true
+  }).pipe(Effect.catchIf(isClosedPipe, () => Effect.succeed(false)))
 
 export const errorLine = (message: string): string =>
   `${usesColor() ? "\x1b[1;31merror\x1b[0m" : "error"}: ${escapeKeepingLayout(message)}\n`

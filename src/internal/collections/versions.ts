@@ -17,7 +17,7 @@ import { Store } from "./Store.ts"
 import * as Tree from "./tree.ts"
 import { Blanks } from "./wrappers.ts"
 
-abstract class Version extends Base {
+export abstract class Version extends Base {
   /** The entries in order, until the next write to any version. */
   abstract tree(): Tree.Node
   /** The entries in order, for good. */
