@@ -18,8 +18,10 @@ function* inKeyOrder(all: ReadonlyArray<Iterator<Entry, void>>): Generator<Entry
   const heads = all.map((rest) => ({ rest, entry: rest.next().value })).filter(({ entry }) => entry)
   while (heads.length > 0) {
     const least = heads.reduce((a, b) => (compareNatural(a.entry![0], b.entry![0]) < 0 ? a : b))
-    yield least.entry!
+    const entry = least.entry!
+    // One ahead, so that every reply has been received by the time that the last entry is given.
     if (!(least.entry = least.rest.next().value)) heads.splice(heads.indexOf(least), 1)
+    yield entry
   }
 }
 

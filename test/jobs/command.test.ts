@@ -1,8 +1,8 @@
 import { readFileSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { cases, faults, filesOf, own, pairs, sprinkled, taken, workload } from "./partitioned.ts"
-import { folder, jsonLines, linemill, shell, start, until } from "./support.ts"
+import { cases, faults, filesOf, own, pairs, sprinkled, taken, workload } from "../partitioned.ts"
+import { folder, jsonLines, linemill, shell, start, until } from "../support.ts"
 
 const outcome = (args: Array<string>, cwd: string, input?: string) => {
   const { code, stderr, stdout } = linemill([...args, "--stats"], { cwd, ...(input === undefined ? {} : { input }) })
