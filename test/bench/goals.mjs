@@ -1,43 +1,22 @@
-// The figures that a row can show. Each compares the row's result with that of its case's first row, and takes the
-// value that it must reach and the one aimed at, where there are any.
+// The kinds of comparison. Each takes the figure that it must reach and the one aimed at, where there are any.
 
-const times = (ratio) => `${ratio.toFixed(2)}×`
+const duration = (seconds) => (seconds < 1 ? `${(seconds * 1000).toFixed(0)} ms` : `${seconds.toFixed(2)} s`)
+const size = (megabytes) => `${megabytes.toFixed(0)} MB`
 
-const goal =
-  ({ figure, describe, atMost = false, unit = "×" }) =>
-  (must, aim) => ({
-    figure,
-    describe,
-    must,
-    aim,
-    bound: (target) => `${atMost ? "≤" : "≥"} ${target}${unit}`,
-    meets: (value, target) => (atMost ? value <= target : value >= target)
-  })
+const goal = (kind) => (must, aim) => ({ ...kind, must, aim })
 
-const timeRatio = (row, first) => row.seconds / first.seconds
+/** Its `figure` is of two results' `quantity`: ours, and that of the run beside it. */
+const ratio = (quantity, show, words, atMost) =>
+  goal({ quantity, show, atMost, unit: "×", words, figure: (ours, other) => (atMost ? ours / other : other / ours) })
 
-/** For a peer's row: how many times as fast as it linemill is. */
-export const lead = goal({ figure: timeRatio, describe: (ratio) => `linemill ${times(ratio)} as fast` })
+export const speed = ratio("seconds", duration, "as fast", false)
+export const processorSpeed = ratio("processorSeconds", duration, "as fast", false)
+export const time = ratio("seconds", duration, "the time", true)
+export const memory = ratio("megabytes", size, "the memory", true)
+export const anonymousMemory = ratio("anonymousMegabytes", size, "the memory", true)
 
-/** Reads a `lead` back from a table's cell. */
-export const parseLead = (cell) => Number(/^linemill ([\d.]+)× as fast/.exec(cell)?.[1])
+const limit = (quantity, show, unit) => goal({ quantity, show, unit, atMost: true, figure: (ours) => ours })
 
-export const time = goal({ figure: timeRatio, describe: (ratio) => `${times(ratio)} the time`, atMost: true })
-
-export const speed = goal({
-  figure: (row, first) => timeRatio(first, row),
-  describe: (ratio) => `${times(ratio)} the lines per second`
-})
-
-export const memory = goal({
-  figure: (row, first) => row.megabytes / first.megabytes,
-  describe: (ratio) => `${times(ratio)} the memory`,
-  atMost: true
-})
-
-export const peak = goal({
-  figure: (row) => row.megabytes,
-  describe: (megabytes) => `${megabytes.toFixed(0)} MB`,
-  atMost: true,
-  unit: " MB"
-})
+export const seconds = limit("seconds", duration, " s")
+export const peak = limit("megabytes", size, " MB")
+export const anonymousPeak = limit("anonymousMegabytes", size, " MB")

@@ -1,39 +1,37 @@
-// Turns the description of an input, `{ pipeline, lines, shape?, gzip? }`, into a cached file.
-import { spawn } from "node:child_process"
+// Turns the description of an input, `{ workload, lines, shape?, gzip? }`, into a file or folder, made once.
+import { execFile } from "node:child_process"
 import { createHash } from "node:crypto"
-import { once } from "node:events"
-import { createWriteStream, existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from "node:fs"
+import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { pipeline as pipe } from "node:stream/promises"
+import { pipeline } from "node:stream/promises"
+import { promisify } from "node:util"
 import { createGzip } from "node:zlib"
 
 const generators = join(import.meta.dirname, "workloads")
 
 // The folder is named after the generators' source, so that an edit to them is never timed on stale files.
-const version = createHash("sha1")
-for (const file of readdirSync(generators).sort()) version.update(readFileSync(join(generators, file)))
-const cache = join(tmpdir(), "linemill-bench", version.digest("hex").slice(0, 8))
+const hash = createHash("sha1")
+for (const file of readdirSync(generators).sort()) hash.update(readFileSync(join(generators, file)))
+const version = hash.digest("hex").slice(0, 8)
 
-/** The same for inputs that hold the same text, compressed or not. */
-export const contentName = ({ pipeline, lines, shape = "usual" }) => `${pipeline}-${shape}-${lines}`
+export const filesIn = (path) =>
+  statSync(path).isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [path]
 
-export const inputFile = async (input, scale) => {
-  const { pipeline, shape = "usual", gzip } = input
+export const inputFile = async (input, scale, keep = join(tmpdir(), "linemill-bench")) => {
+  const { gzip, shape = "usual", workload } = input
   const lines = Math.ceil(input.lines * scale)
-  const path = join(cache, `${contentName({ ...input, lines })}.txt${gzip ? ".gz" : ""}`)
+  const path = join(keep, version, `${workload}-${shape}-${lines}${gzip ? ".gz" : ""}`)
   if (existsSync(path)) return path
 
-  mkdirSync(cache, { recursive: true })
+  mkdirSync(join(keep, version), { recursive: true })
   const partial = `${path}.${process.pid}`
-  const generator = spawn(process.execPath, [join(generators, "generate.mjs"), pipeline, String(lines), shape], {
-    stdio: ["ignore", "pipe", "inherit"]
-  })
-  const [[code]] = await Promise.all([
-    once(generator, "close"),
-    pipe(generator.stdout, ...(gzip ? [createGzip()] : []), createWriteStream(partial))
-  ])
-  if (code !== 0) throw new Error(`could not generate ${path}`)
+  if (gzip) {
+    const plain = await inputFile({ ...input, gzip: false }, scale, keep)
+    await pipeline(createReadStream(plain), createGzip(), createWriteStream(partial))
+  } else {
+    await promisify(execFile)(process.execPath, [join(generators, "generate.mjs"), workload, lines, shape, partial])
+  }
   renameSync(partial, path)
   return path
 }

@@ -5,10 +5,8 @@ import { once } from "node:events"
 import { closeSync, createReadStream, mkdirSync, openSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
-import { contentName, inputFile } from "./inputs.mjs"
-
-/** A contender slower than this runs once. */
-export const SLOW_SECONDS = 8
+import { finished } from "node:stream/promises"
+import { filesIn, inputFile } from "./inputs.mjs"
 
 export const gnuTime = ["time", "gtime"].find((program) =>
   /GNU/.test(spawnSync(program, ["--version"], { encoding: "utf8" }).stdout ?? "")
@@ -17,10 +15,32 @@ export const gnuTime = ["time", "gtime"].find((program) =>
 // Either variable would add to every start-up of Node, and to no other program's.
 export const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined }
 
-const digest = async (chunks) => {
+async function* chunksOf(path) {
+  for (const file of filesIn(path)) yield* createReadStream(file, { highWaterMark: 1 << 20 })
+}
+
+const digest = async (path) => {
   const hash = createHash("sha1")
-  for await (const chunk of chunks) hash.update(chunk)
+  for await (const chunk of chunksOf(path)) hash.update(chunk)
   return hash.digest("hex")
+}
+
+/** The count of lines and the sum of their hashes (FNV-1a, stirred), which no order of the lines changes. */
+const digestLines = async (path) => {
+  const state = Int32Array.of(0, 0, 1)
+  const take = (chunk) => {
+    let [lines, sum, hash] = state
+    for (let i = 0; i < chunk.length; i++) {
+      hash = Math.imul(hash ^ chunk[i], 0x01000193)
+      if (chunk[i] !== 10) continue
+      lines++
+      sum = (sum + Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d)) | 0
+      hash = 1
+    }
+    state.set([lines, sum, hash])
+  }
+  for await (const chunk of chunksOf(path)) take(chunk)
+  return state.join()
 }
 
 const median = (values) => {
@@ -28,27 +48,42 @@ const median = (values) => {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2
 }
 
-const runOnce = async (row, { scratch, skipMemory }) => {
+/** The resident memory that no file backs, of the process that GNU time runs. Only Linux says, and only while it lives. */
+const anonymousMegabytesOf = (wrapper) => {
+  try {
+    const pid = readFileSync(`/proc/${wrapper}/task/${wrapper}/children`, "utf8").trim()
+    return Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024
+  } catch {
+    return 0
+  }
+}
+
+const runOnce = async (run, { anyOrder, brief, scratch }) => {
   const [folder, stdout, stderr, usage] = ["cwd", "stdout", "stderr", "usage"].map((name) => join(scratch, name))
   mkdirSync(folder)
-  const stdio = [row.stdin ? openSync(row.file) : "ignore", openSync(stdout, "w"), openSync(stderr, "w")]
+  const stdio = [run.stdin ? openSync(run.file) : "ignore", openSync(stdout, "w"), openSync(stderr, "w")]
   try {
-    const wrapper = gnuTime === undefined || skipMemory ? [] : [gnuTime, "--quiet", "-f", "%M", "-o", usage]
-    const [program, ...args] = [...wrapper, ...row.command({ pipeline: row.input.pipeline, file: row.file, folder })]
+    const wrapper = gnuTime === undefined || brief ? [] : [gnuTime, "--quiet", "-f", "%M %U %S", "-o", usage]
+    const [program, ...args] = [...wrapper, ...run.command({ ...run.input, file: run.file, folder })]
 
     const start = performance.now()
-    const [code, signal] = await once(spawn(program, args, { cwd: folder, env, stdio }), "exit")
+    const child = spawn(program, args, { cwd: folder, env, stdio })
+    let anonymous = 0
+    const sampler = setInterval(() => (anonymous = Math.max(anonymous, anonymousMegabytesOf(child.pid))), 25)
+    const [code, signal] = await once(child, "exit").finally(() => clearInterval(sampler))
     const seconds = (performance.now() - start) / 1000
 
-    if (code !== (row.exitCode ?? 0)) {
-      const cause = await text(createReadStream(stderr, { end: 1000 }))
+    if (code !== (run.exitCode ?? 0)) {
+      const cause = await text(createReadStream(stderr, { end: 3000 }))
       throw new Error(signal ?? `exit ${code}`, { cause })
     }
-    const output = row.output === undefined ? stdout : join(folder, row.output)
+    const [kilobytes, user, system] = wrapper.length === 0 ? [] : readFileSync(usage, "utf8").split(" ").map(Number)
     return {
       seconds,
-      megabytes: wrapper.length === 0 ? NaN : Number(readFileSync(usage, "utf8")) / 1024,
-      hash: await digest(row.normalise ? [row.normalise(readFileSync(output))] : createReadStream(output))
+      processorSeconds: user + system,
+      megabytes: kilobytes / 1024,
+      anonymousMegabytes: anonymous || NaN,
+      hash: run.apart || (await (anyOrder ? digestLines : digest)(run.output ? join(folder, run.output) : stdout))
     }
   } finally {
     for (const fd of stdio) if (fd !== "ignore") closeSync(fd)
@@ -57,50 +92,57 @@ const runOnce = async (row, { scratch, skipMemory }) => {
   }
 }
 
-/** The hash that a row's output must have: a peer's on the same text, or else the first that there is. */
-const expectedHash = (row, rows) => {
-  if (row.silent) return digest([])
-  const alike = rows.filter(
-    (other) => !other.silent && other.samples.length > 0 && contentName(other.input) === contentName(row.input)
-  )
-  return (alike.find((other) => other.peer) ?? alike[0]).samples[0].hash
+const QUANTITIES = ["seconds", "processorSeconds", "megabytes", "anonymousMegabytes"]
+
+const summarise = (run, runs) => {
+  const { input, problem, samples } = run
+  if (problem) return { problem }
+  // Inputs of one workload and length hold the same records, whatever their syntax, files or compression.
+  const alike = runs.filter((other) => !other.apart && other.samples.length > 0 && other.input.lines === input.lines)
+  const { hash } = (alike.find(({ peer }) => peer) ?? alike[0] ?? run).samples[0]
+  if (!run.apart && samples.some((sample) => sample.hash !== hash)) return { problem: "**failed: different output**" }
+  return Object.fromEntries(QUANTITIES.map((name) => [name, median(samples.map((sample) => sample[name]))]))
 }
 
-const summarise = async (row, rows) => {
-  const { name, goals, samples, missing, failure } = row
-  if (missing || failure) return { name, goals, missing, failure }
-  const expected = await expectedHash(row, rows)
-  if (samples.some(({ hash }) => hash !== expected)) return { name, goals, failure: "different output" }
-  return {
-    name,
-    goals,
-    ranOnce: row.slow,
-    seconds: median(samples.map(({ seconds }) => seconds)),
-    megabytes: median(samples.map(({ megabytes }) => megabytes))
-  }
-}
+/** The runs that a case's rows compare, each once. */
+export const runsOf = ({ input, rows }, { long, peers }) =>
+  [...new Set(rows.flatMap(({ other, ours }) => (other ? [ours, other] : [ours])))].map((contender) => {
+    const own = { ...input, ...contender.input }
+    const isSkipped = (own.long && !long) || (contender.peer && !peers.test(contender.name))
+    const problem = isSkipped ? "not run" : contender.installed?.() === false ? "not installed" : undefined
+    return { ...contender, contender, input: own, problem, samples: [] }
+  })
 
-/** Gives each row's median `seconds` and `megabytes`, or else says that it is `missing` or gives its `failure`. */
-export const measure = async (benchCase, { runs, scale, scratch }) => {
-  const rows = []
-  for (const row of benchCase.rows) {
-    const input = { ...benchCase.input, ...row.input }
-    rows.push({ ...row, input, file: await inputFile(input, scale), missing: row.installed?.() === false, samples: [] })
-  }
+/** Gives the case's rows, each with the medians of `ours` and `other`, or else with their `problem`. */
+export const measure = async (benchCase, options) => {
+  const { keep, patience, scale, scratch } = options
+  const runs = runsOf(benchCase, options)
+  const wanted = () => runs.filter(({ problem }) => !problem)
+  for (const run of wanted()) run.file = await inputFile(run.input, scale, keep)
   // Reading each input puts it in the page cache, so that the first contender does not pay for the disk.
-  for (const file of new Set(rows.map((row) => row.file))) await digest(createReadStream(file))
+  for (const file of new Set(wanted().flatMap((run) => filesIn(run.file)))) {
+    await finished(createReadStream(file, { highWaterMark: 1 << 22 }).resume())
+  }
 
-  const rounds = runs * (benchCase.repeat ?? 1)
-  for (let round = 0; round < rounds; round++) {
-    for (const row of rows.filter(({ missing, failure, slow }) => !missing && !failure && !slow)) {
+  // Brief runs are noisy, so there are ten times as many. Two more come first, to fill the command's cache of code.
+  const [first, last] = benchCase.brief ? [-2, options.runs * 10] : [0, options.runs]
+  for (let round = first; round < last; round++) {
+    for (const run of wanted()) {
+      if (run.samples.reduce((sum, { seconds }) => sum + seconds, 0) > patience) continue
       try {
-        row.samples.push(await runOnce(row, { scratch, skipMemory: benchCase.skipMemory }))
-        row.slow = row.samples[0].seconds > SLOW_SECONDS
+        const sample = await runOnce(run, { ...benchCase, scratch })
+        if (round >= 0) run.samples.push(sample)
       } catch (error) {
-        row.failure = error.code ?? error.message.split("\n")[0]
-        console.error(`${row.name} failed: ${error.message}\n${error.cause ?? ""}`)
+        run.problem = `**failed: ${error.code ?? error.message.split("\n")[0]}**`
+        console.error(`${run.name} failed: ${error.message}\n${error.cause ?? ""}`)
       }
     }
   }
-  return { name: benchCase.name, rounds, rows: await Promise.all(rows.map((row) => summarise(row, rows))) }
+  const results = new Map(runs.map((run) => [run.contender, { name: run.name, ...summarise(run, runs) }]))
+  return benchCase.rows.map(({ goal, label, other, ours }) => ({
+    work: [benchCase.name, label].filter(Boolean).join(", "),
+    goal,
+    ours: results.get(ours),
+    other: results.get(other)
+  }))
 }

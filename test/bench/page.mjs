@@ -1,19 +1,17 @@
 // Puts tables into docs/performance.md, and draws its chart.
 import { spawnSync } from "node:child_process"
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { chart } from "./chart.mjs"
 import { root } from "./contenders.mjs"
 import { readLeads } from "./tables.mjs"
 
-const docs = join(root, "docs")
-const page = join(docs, "performance.md")
+const page = join(root, "docs", "performance.md")
 
 const section = (group) => new RegExp(`<!-- bench:${group} -->[^]*?<!-- /bench:${group} -->`)
 
 export const writeTable = (group, table) => {
-  mkdirSync(docs, { recursive: true })
-  const before = existsSync(page) ? readFileSync(page, "utf8") : "# Performance\n"
+  const before = readFileSync(page, "utf8")
   const marked = `<!-- bench:${group} -->\n\n${table}\n\n<!-- /bench:${group} -->`
   // Without markers the table goes at the end, rather than minutes of measurement being lost.
   const after = section(group).test(before) ? before.replace(section(group), () => marked) : `${before}\n${marked}\n`
@@ -22,6 +20,6 @@ export const writeTable = (group, table) => {
 
   // The chart is read from the page, so that the two agree even when only some groups were run.
   const leads = (name) => readLeads(section(name).exec(after)?.[0] ?? "")
-  const cases = [...leads("core").filter(({ name }) => name.endsWith("10M")), ...leads("formats")]
-  if (cases.length > 0) writeFileSync(join(docs, "performance.svg"), chart(cases))
+  const works = [...leads("sums"), ...leads("machines"), ...leads("nexmark").filter(({ name }) => /mean$/.test(name))]
+  writeFileSync(join(root, "docs", "performance.svg"), chart(works))
 }

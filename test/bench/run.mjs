@@ -1,13 +1,13 @@
 // The benchmark's entry point. It prints tables to stdout and progress to stderr.
-import { spawnSync } from "node:child_process"
 import { mkdtempSync, rmSync } from "node:fs"
 import { constants, tmpdir } from "node:os"
-import { join } from "node:path"
+import { join, resolve } from "node:path"
 import { Command, InvalidArgumentError } from "commander"
-import { groups } from "./cases.mjs"
-import { env, measure } from "./measure.mjs"
+import { groups, summaries } from "./cases.mjs"
+import { inputFile } from "./inputs.mjs"
+import { measure, runsOf } from "./measure.mjs"
 import { writeTable } from "./page.mjs"
-import { hardware, table } from "./tables.mjs"
+import { table } from "./tables.mjs"
 
 const pattern = (source) => {
   try {
@@ -24,50 +24,55 @@ const positive = (text) => {
 
 const program = new Command("npm run bench --")
   .description("Times the built package beside its peers. Exits with 1 if a contender fails or its output differs.")
-  .option("--only <regex>", 'the cases to run, by names such as "core/sushi 10M"', pattern)
-  .option("--peers <regex>", "the peers to run, by name", pattern)
-  .option("--runs <n>", "runs of each contender", (text) => Math.ceil(positive(text)), 3)
+  .option("--only <regex>", 'the groups or cases to run, by names such as "machines/sushi 10M"', pattern, /^/)
+  .option("--peers <regex>", "the peers to run, by name", pattern, /^/)
+  .option("--long", "also run 30 million keys")
+  .option("--runs <n>", "the most runs of each contender", (text) => Math.ceil(positive(text)), 3)
+  .option("--patience <seconds>", "run a contender no more once it has taken this long", positive, 2)
   .option("--scale <factor>", "multiply the size of every input", positive, 1)
-  .option("--write", "update docs/performance.md and its chart")
-  .addHelpText("after", `\nGroups: ${Object.keys(groups).join(", ")}, collections`)
+  .option("--keep <folder>", "keep the inputs here, and use those that are there", (path) => resolve(path))
+  .option("--prepare", "only make the inputs, for --keep")
+  .option("--write", "update docs/performance.md and its chart, after each group")
+  .addHelpText("after", `\nGroups: ${Object.keys(groups).join(", ")}. Flink runs if FLINK_HOME is set.`)
   .parse()
-const { only = /^/, peers = /^/, runs, scale, write } = program.opts()
+const { only, prepare, write } = program.opts()
 
 const selected = Object.entries(groups)
   .map(([group, cases]) => ({ group, cases: cases.filter(({ name }) => only.test(`${group}/${name}`)) }))
   .filter(({ cases }) => cases.length > 0)
-const withCollections = only.test("collections/")
-if (selected.length === 0 && !withCollections) program.error(`error: no case matches ${only}`)
+const isWhole = ({ cases, group }) => cases.length === groups[group].length
+if (selected.length === 0) program.error(`error: no case matches ${only}`)
+if (write && !selected.every(isWhole)) program.error('error: --write takes whole groups, as --only "^sums/" gives')
+if (prepare && !program.opts().keep) program.error("error: --prepare needs --keep")
 
 const scratch = mkdtempSync(join(tmpdir(), "linemill-bench-"))
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }))
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(128 + constants.signals[signal]))
+const options = { keep: join(scratch, "inputs"), ...program.opts(), scratch }
 
-const report = (group, text) => {
+const makeInputs = async ({ cases }) => {
+  for (const { input, problem } of cases.flatMap((own) => runsOf(own, options))) {
+    if (!problem) await inputFile(input, options.scale, options.keep)
+  }
+}
+
+const report = async ({ cases, group }) => {
+  const rows = []
+  for (const benchCase of cases) {
+    console.error(`${group}/${benchCase.name}`)
+    rows.push(...(await measure(benchCase, options)))
+  }
+  if (rows.some(({ other, ours }) => [ours, other].some((own) => own?.problem?.includes("failed")))) process.exitCode = 1
+  const summary = isWhole({ cases, group }) ? (summaries[group]?.(rows) ?? []) : []
+  // A peer that did not run is said once, in the summary.
+  const shown = summary.length > 0 ? rows.filter(({ other }) => !other.problem?.startsWith("not")) : rows
+  const text = table([...shown, ...summary], options)
   console.log(`## ${group}\n\n${text}\n`)
   if (write) writeTable(group, text)
 }
 
-for (const { group, cases } of selected) {
-  const results = []
-  for (const benchCase of cases) {
-    console.error(`${group}/${benchCase.name}`)
-    // The first row is the baseline, so it runs even if it is a peer that was not asked for.
-    const rows = benchCase.rows.filter(({ peer, name }, i) => i === 0 || !peer || peers.test(name))
-    const result = await measure({ ...benchCase, rows }, { runs, scale, scratch })
-    if (result.rows.some(({ failure }) => failure)) process.exitCode = 1
-    results.push(result)
-  }
-  report(group, table(results, scale))
-}
-
-if (withCollections) {
-  console.error("collections")
-  const { status, stdout } = spawnSync(process.execPath, [join(import.meta.dirname, "collections.mjs")], {
-    env,
-    encoding: "utf8",
-    stdio: ["ignore", "pipe", "inherit"]
-  })
-  if (status !== 0) process.exitCode = 1
-  report("collections", status === 0 ? `${stdout.trim()}\n\n${hardware()}` : "**failed**")
+for (const own of selected) {
+  const start = performance.now()
+  await (prepare ? makeInputs : report)(own)
+  console.error(`${own.group} took ${((performance.now() - start) / 1000).toFixed(0)} s`)
 }

@@ -94,7 +94,7 @@ for (const [pipeline, lines] of [
   ["order-book", 1e7 * scale],
   ["station-stats", 4e7 * scale]
 ]) {
-  const file = await inputFile({ pipeline, lines }, 1)
+  const file = await inputFile({ workload: pipeline, lines }, 1)
   const results = {
     "one job": await measure(["run", pipeline, file]),
     "`--jobs 2`": await measure(["run", pipeline, file, "--jobs", "2"]),

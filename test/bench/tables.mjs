@@ -1,31 +1,18 @@
 // Results as Markdown tables, and back.
 import { availableParallelism, cpus, totalmem, type } from "node:os"
-import { parseLead } from "./goals.mjs"
-import { gnuTime, SLOW_SECONDS } from "./measure.mjs"
+import { gnuTime } from "./measure.mjs"
 
-const HEADINGS = ["case", "contender", "time", "peak memory", "result", "must reach", "aim"]
+const HEADINGS = ["Work", "Beside", "linemill", "Other", "Result", "Must", "Aim"]
 
-const duration = (seconds) => (seconds < 1 ? `${(seconds * 1000).toFixed(0)} ms` : `${seconds.toFixed(2)} s`)
-
-const cells = (row, first) => {
-  // A figure is NaN when either side has no measurement.
-  const figures = row.goals.map((goal) => ({ goal, value: Number(goal.figure(row, first)) }))
-  const targets = (level) =>
-    figures
-      .filter(({ goal }) => goal[level] !== undefined)
-      .map(({ goal, value }) => {
-        const verdict = Number.isNaN(value) ? "" : goal.meets(value, goal[level]) ? " ✓" : " ✗"
-        return goal.bound(goal[level]) + verdict
-      })
-  const results = figures.filter(({ value }) => !Number.isNaN(value)).map(({ goal, value }) => goal.describe(value))
-  return [
-    row.name,
-    row.seconds ? duration(row.seconds) + (row.ranOnce ? " †" : "") : "",
-    row.megabytes ? `${row.megabytes.toFixed(0)} MB` : "",
-    row.missing ? "not installed" : row.failure ? `**failed: ${row.failure}**` : results.join("; "),
-    targets("must").join("; "),
-    targets("aim").join("; ")
-  ]
+const cells = ({ goal, other, ours }) => {
+  const { atMost, quantity, show, unit, words } = goal
+  const shown = (result) => result?.problem ?? (result?.[quantity] > 0 ? show(result[quantity]) : "")
+  // NaN, if either side has no measurement.
+  const figure = Number(goal.figure(ours[quantity], other?.[quantity]))
+  const verdict = (target) => (Number.isNaN(figure) ? "" : (atMost ? figure <= target : figure >= target) ? " ✓" : " ✗")
+  const against = (target) => (target === undefined ? "" : `${atMost ? "≤" : "≥"} ${target}${unit}${verdict(target)}`)
+  const result = words && !Number.isNaN(figure) ? `${figure.toFixed(2)}× ${words}` : ""
+  return [other?.name ?? "", shown(ours), shown(other), result, against(goal.must), against(goal.aim)]
 }
 
 const markdown = (rows) => {
@@ -35,31 +22,27 @@ const markdown = (rows) => {
     .join("\n")
 }
 
-export const hardware = () =>
+const hardware = () =>
   `${cpus()[0]?.model.trim() ?? process.arch}, ${availableParallelism()} cores, ` +
   `${Math.round(totalmem() / 2 ** 30)} GB, ${type()}, Node ${process.versions.node}.`
 
-export const table = (results, scale) => {
-  const [{ rounds }] = results
-  const rows = results.flatMap(({ name, rows }) => rows.map((row, i) => [i === 0 ? name : "", ...cells(row, rows[0])]))
+export const table = (rows, { scale }) => {
   const notes = [
-    rounds === 1 ? "One run each." : `Medians of ${rounds} runs.`,
-    results.some(({ rows }) => rows.some((row) => row.ranOnce)) && `† Slower than ${SLOW_SECONDS} s, so run once.`,
     scale !== 1 && `Inputs are ${scale} times the sizes shown.`,
-    gnuTime === undefined && "GNU time is not installed, so memory was not measured.",
+    gnuTime === undefined && "GNU time is not installed, so neither memory nor processor time was measured.",
     hardware()
   ]
-  return `${markdown(rows)}\n\n${notes.filter(Boolean).join(" ")}`
+  const lines = rows.map((row, i) => [row.work === rows[i - 1]?.work ? "" : row.work, ...cells(row)])
+  return `${markdown(lines)}\n\n${notes.filter(Boolean).join(" ")}`
 }
 
-/** The cases in a `table`, each with linemill's lead over its peers. */
+/** The works in a `table`, each with how many times as fast as its peers linemill is. */
 export const readLeads = (text) => {
-  const cases = []
-  for (const line of text.split("\n").filter((line) => line.startsWith("|"))) {
+  const works = []
+  for (const line of text.split("\n").filter((own) => own.startsWith("|"))) {
     const [, name, peer, , , result] = line.split("|").map((cell) => cell.trim())
-    if (name !== "") cases.push({ name, leads: [] })
-    const ratio = parseLead(result)
-    if (!Number.isNaN(ratio)) cases.at(-1).leads.push({ peer, ratio })
+    if (name !== "") works.push({ name, leads: [] })
+    if (result.endsWith("× as fast")) works.at(-1).leads.push({ peer, ratio: parseFloat(result) })
   }
-  return cases.filter(({ leads }) => leads.length > 0)
+  return works.filter(({ leads }) => leads.length > 0)
 }

@@ -1,0 +1,26 @@
+// Counts lines by a key: in a keyed machine or, with `--param map=true`, in a SortedMap of the machine's own.
+import { Field, Machine, Pipeline, SortedMap, type Format } from "linemill"
+
+type Key = SortedMap.NaturalKey
+
+const row = (key: Key, n: number) => `${Array.isArray(key) ? key.join(" ") : String(key)} ${n}`
+
+export const counting = <A>(input: Format.Format<A>, key: (action: A) => Key) => {
+  const keyed = Machine.fromStep({
+    key,
+    initial: 0,
+    step: (n: number, _: A) => Machine.next(n + 1),
+    finish: (n, own) => [row(own, n)]
+  })
+  const inMap = Machine.fromStep({
+    initial: SortedMap.empty<Key, number>(),
+    step: (counts, action: A) => Machine.next(SortedMap.update(counts, key(action), (n = 0) => n + 1)),
+    finish: (counts) => Array.from(counts, ([own, n]) => row(own, n))
+  })
+  return Pipeline.make({
+    name: "keys",
+    input,
+    params: { map: Field.boolean({ default: false }) },
+    machine: ({ map }) => (map ? inMap : keyed)
+  })
+}

@@ -1,0 +1,4 @@
+import { Field, Format } from "linemill"
+import { amount, shop, totals } from "./totals.ts"
+
+export default totals(Format.csv(Format.line("Sale", { at: Field.timestamp(), shop, amount })))

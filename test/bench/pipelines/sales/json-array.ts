@@ -1,0 +1,4 @@
+import { Format } from "linemill"
+import { sale, totals } from "./totals.ts"
+
+export default totals(Format.json(sale))
