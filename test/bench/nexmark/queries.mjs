@@ -79,7 +79,8 @@ export const queries = {
   q18: {
     title: "last bid",
     reads: ["bid"],
-    sql: `SELECT ${WHOLE_BID} FROM ${ranked("bidder, auction", "n DESC")} WHERE place = 1`
+    // In the other order, DuckDB 1.5.1 swaps the two columns' values.
+    sql: `SELECT ${WHOLE_BID} FROM ${ranked("auction, bidder", "n DESC")} WHERE place = 1`
   },
   q19: {
     title: "top ten bids",

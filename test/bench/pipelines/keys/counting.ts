@@ -2,19 +2,20 @@
 import { Field, Machine, Pipeline, SortedMap, type Format } from "linemill"
 
 type Key = SortedMap.NaturalKey
+type Seen = { readonly id: Key; readonly region?: string }
 
 const row = (key: Key, n: number) => `${Array.isArray(key) ? key.join(" ") : String(key)} ${n}`
 
-export const counting = <A>(input: Format.Format<A>, key: (action: A) => Key) => {
+export const counting = (input: Format.Format<Seen>, key: (action: Seen) => Key) => {
   const keyed = Machine.fromStep({
     key,
     initial: 0,
-    step: (n: number, _: A) => Machine.next(n + 1),
+    step: (n: number, _: Seen) => Machine.next(n + 1),
     finish: (n, own) => [row(own, n)]
   })
   const inMap = Machine.fromStep({
     initial: SortedMap.empty<Key, number>(),
-    step: (counts, action: A) => Machine.next(SortedMap.update(counts, key(action), (n = 0) => n + 1)),
+    step: (counts, action: Seen) => Machine.next(SortedMap.update(counts, key(action), (n = 0) => n + 1)),
     finish: (counts) => Array.from(counts, ([own, n]) => row(own, n))
   })
   return Pipeline.make({

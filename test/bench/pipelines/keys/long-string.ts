@@ -1,4 +1,4 @@
 import { Field, Format } from "linemill"
 import { counting } from "./counting.ts"
 
-export default counting(Format.line("Seen", { url: Field.word() }), ({ url }) => url)
+export default counting(Format.line("Seen", { id: Field.word() }), ({ id }) => id)
