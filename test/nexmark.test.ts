@@ -13,7 +13,9 @@ execFileSync(process.execPath, [join(root, "test/bench/workloads/generate.mjs"),
 
 /** Time is stretched a hundredfold, so that these few events fill several windows. */
 const read = (name: string) => {
-  const [header, ...lines] = readFileSync(join(cwd, `${name}.csv`), "utf8").trim().split("\n")
+  const [header, ...lines] = readFileSync(join(cwd, `${name}.csv`), "utf8")
+    .trim()
+    .split("\n")
   const columns = header!.split(",")
   const value = (column: string, cell: string) =>
     /^(at|expires)$/.test(column) ? (+cell % 1e5) * 100 : /^\d+$/.test(cell) ? +cell : cell
@@ -38,7 +40,15 @@ const greatest = (rows: Array<any>, name: string) => {
   return rows.filter((row) => row[name] === most)
 }
 const window = ({ at }: any) => at - (at % 10_000)
-const whole = ({ at, auction, bidder, channel, extra, price, url }: any) => [auction, bidder, price, channel, url, at, extra]
+const whole = ({ at, auction, bidder, channel, extra, price, url }: any) => [
+  auction,
+  bidder,
+  price,
+  channel,
+  url,
+  at,
+  extra
+]
 
 const models: Record<string, () => Array<Array<unknown>>> = {
   q3: () =>
@@ -50,13 +60,19 @@ const models: Record<string, () => Array<Array<unknown>>> = {
   q4: () =>
     groups(auctions, ({ category }) => category).map((own) => {
       const won = own.flatMap(({ at, expires, id }) =>
-        greatest(bids.filter((bid) => bid.auction === id && bid.at >= at && bid.at <= expires), "price").slice(0, 1)
+        greatest(
+          bids.filter((bid) => bid.auction === id && bid.at >= at && bid.at <= expires),
+          "price"
+        ).slice(0, 1)
       )
       return [own[0].category, Math.round(won.reduce((sum, { price }) => sum + price, 0) / won.length)]
     }),
   q5: () =>
     Array.from({ length: 40 }, (_, n) => n * 2000).flatMap((end) => {
-      const counts = groups(bids.filter(({ at }) => at >= end - 10_000 && at < end), ({ auction }) => auction)
+      const counts = groups(
+        bids.filter(({ at }) => at >= end - 10_000 && at < end),
+        ({ auction }) => auction
+      )
       return greatest(counts, "length").map((own) => [own[0].auction, own.length])
     }),
   q7: () =>
@@ -73,11 +89,15 @@ const models: Record<string, () => Array<Array<unknown>>> = {
       const sessions = groups(own, ({ at }) => starts.findLast((start) => start.at <= at))
       return sessions.map((session) => [session[0].bidder, session.length, session[0].at, session.at(-1).at])
     }),
-  q13: () => bids.map(({ at, auction, bidder, price }) => [auction, bidder, price, at, files.side.rows[auction % 10_000].value]),
+  q13: () =>
+    bids.map(({ at, auction, bidder, price }) => [auction, bidder, price, at, files.side.rows[auction % 10_000].value]),
   q18: () => groups(bids, ({ auction, bidder }) => `${auction} ${bidder}`).map((own) => whole(own.at(-1))),
   q19: () =>
     groups(bids, ({ auction }) => auction).flatMap((own) =>
-      own.sort((a, b) => b.price - a.price).slice(0, 10).map((bid, index) => [...whole(bid), index + 1])
+      own
+        .sort((a, b) => b.price - a.price)
+        .slice(0, 10)
+        .map((bid, index) => [...whole(bid), index + 1])
     )
 }
 

@@ -26,7 +26,8 @@ const stations = (file) =>
   `SELECT printf('%s=%.1f/%.1f/%.1f', station, min(t), floor(round(sum(t) * 10) / count(*) + 0.5)::BIGINT / 10, max(t))
    FROM ${csv(file, "station STRING, t DOUBLE", "header = false, delim = ';', quote = ''")} GROUP BY station`
 
-const totals = (from) => duckdb((file) => `SELECT shop, count(*), printf('%.2f', sum(amount)) FROM ${from(file)} GROUP BY shop`)
+const totals = (from) =>
+  duckdb((file) => `SELECT shop, count(*), printf('%.2f', sum(amount)) FROM ${from(file)} GROUP BY shop`)
 
 const SALE = "id BIGINT, time TIMESTAMP, shop STRING, product STRING, quantity INT, amount DOUBLE, note STRING"
 
@@ -94,7 +95,9 @@ const shapes = [
 
 const asOneFile = (pipeline) => linemill({ name: "one sorted file", pipeline, input: { shape: "sorted" } })
 const merging = (name, pipeline) =>
-  compare(on("latency", 3 * M, "100-files"), [row(linemill({ pipeline }), asOneFile(pipeline), time(1.5, 1.2))], { name })
+  compare(on("latency", 3 * M, "100-files"), [row(linemill({ pipeline }), asOneFile(pipeline), time(1.5, 1.2))], {
+    name
+  })
 
 const clean = linemill({ name: "a plain file" })
 
@@ -184,7 +187,10 @@ const tracing = (...flags) => linemill({ use: "trace", flags, apart: true })
 
 const features = [
   // Long enough to save on the way, and not only at the end.
-  compare(on("order-book", 8 * M), [checkpointing([], "checkpoints"), checkpointing(["--jobs", "2"], "the same, 2 jobs")]),
+  compare(on("order-book", 8 * M), [
+    checkpointing([], "checkpoints"),
+    checkpointing(["--jobs", "2"], "the same, 2 jobs")
+  ]),
   compare(on("sushi", 10 * M), [
     row(api("Streams", "stream.mjs"), command, time(1.15), "Streams"),
     row(api("Promises", "promise.mjs"), command, time(), "Promise API"),

@@ -41,7 +41,12 @@ export const chart = (cases) => {
     `<title>${title}</title>`,
     `<rect width="${WIDTH}" height="${y}" fill="#fff"/>`,
     label(20, 30, title, 'font-size="17" font-weight="bold"'),
-    label(20, 50, "The peer's time over linemill's, for whole processes (processor time for Nexmark). Longer is better.", `fill="${MUTED}"`),
+    label(
+      20,
+      50,
+      "The peer's time over linemill's, for whole processes (processor time for Nexmark). Longer is better.",
+      `fill="${MUTED}"`
+    ),
     ...bars,
     rule(parity, TOP - 10, parity, y - GAP, `stroke="${INK}" stroke-dasharray="3 3"`),
     label(parity, TOP - 14, "same speed", `text-anchor="middle" fill="${MUTED}"`),

@@ -32,7 +32,9 @@ export const duckdb = (query, { memory, name = "DuckDB", threads = 1 } = {}) =>
 
 export const duckdbNexmark = ({ reads, sql }) =>
   duckdb((folder) => {
-    const tables = reads.map((name) => `${name} AS NOT MATERIALIZED (FROM ${csv(join(folder, `${name}.csv`), TABLES[name])})`)
+    const tables = reads.map(
+      (name) => `${name} AS NOT MATERIALIZED (FROM ${csv(join(folder, `${name}.csv`), TABLES[name])})`
+    )
     return `WITH ${tables.join(", ")} ${sql}`
   })
 
@@ -46,7 +48,9 @@ const FLINK_SETTINGS = [
   "taskmanager.memory.network.min=256m",
   "taskmanager.memory.network.max=256m",
   "execution.batch-shuffle-mode=ALL_EXCHANGES_BLOCKING",
-  ...["rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"].map((key) => `${key}=127.0.0.1`)
+  ...["rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"].map(
+    (key) => `${key}=127.0.0.1`
+  )
 ]
 
 const JAVA_OPTIONS = [
@@ -76,7 +80,10 @@ const inFiles = (path, option) =>
 /** Batch mode is Flink's own for files, and gives final rows where a stream would give every revision of them. */
 export const flinkNexmark = ({ flink, reads, ...shared }) => {
   const { mode = "batch", sql } = flink ?? shared
-  const clock = mode === "batch" ? "" : ", event_time AS TO_TIMESTAMP_LTZ(ms, 3), WATERMARK FOR event_time AS event_time - INTERVAL '4' SECOND"
+  const clock =
+    mode === "batch"
+      ? ""
+      : ", event_time AS TO_TIMESTAMP_LTZ(ms, 3), WATERMARK FOR event_time AS event_time - INTERVAL '4' SECOND"
   return peer(
     "Flink",
     ({ file, folder }) => [
@@ -88,7 +95,10 @@ export const flinkNexmark = ({ flink, reads, ...shared }) => {
       "FlinkSql",
       ...FLINK_SETTINGS,
       `execution.runtime-mode=${mode}`,
-      ...reads.map((name) => `CREATE TABLE ${name} (${TABLES[name]}${clock}) ${inFiles(join(file, `${name}.csv`), "allow-comments")}`),
+      ...reads.map(
+        (name) =>
+          `CREATE TABLE ${name} (${TABLES[name]}${clock}) ${inFiles(join(file, `${name}.csv`), "allow-comments")}`
+      ),
       `CREATE TABLE answer ${inFiles(join(folder, "out"), "disable-quote-character")} AS ${sql}`
     ],
     { installed: () => FLINK_HOME !== undefined, output: "out" }

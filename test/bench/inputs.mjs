@@ -1,7 +1,16 @@
 // Turns the description of an input, `{ workload, lines, shape?, gzip? }`, into a file or folder, made once.
 import { execFile } from "node:child_process"
 import { createHash } from "node:crypto"
-import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs"
+import {
+  createReadStream,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync
+} from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { pipeline } from "node:stream/promises"

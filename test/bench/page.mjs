@@ -20,6 +20,10 @@ export const writeTable = (group, table) => {
 
   // The chart is read from the page, so that the two agree even when only some groups were run.
   const leads = (name) => readLeads(section(name).exec(after)?.[0] ?? "")
-  const works = [...leads("sums"), ...leads("machines"), ...leads("nexmark").filter(({ name }) => /mean$/.test(name))]
+  const works = [
+    ...leads("sums"),
+    ...leads("machines"),
+    ...leads("nexmark").filter(({ name }) => name.endsWith("mean"))
+  ]
   writeFileSync(join(root, "docs", "performance.svg"), chart(works))
 }

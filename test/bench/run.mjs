@@ -62,7 +62,8 @@ const report = async ({ cases, group }) => {
     console.error(`${group}/${benchCase.name}`)
     rows.push(...(await measure(benchCase, options)))
   }
-  if (rows.some(({ other, ours }) => [ours, other].some((own) => own?.problem?.includes("failed")))) process.exitCode = 1
+  if (rows.some(({ other, ours }) => [ours, other].some((own) => own?.problem?.includes("failed"))))
+    process.exitCode = 1
   const summary = isWhole({ cases, group }) ? (summaries[group]?.(rows) ?? []) : []
   // A peer that did not run is said once, in the summary.
   const shown = summary.length > 0 ? rows.filter(({ other }) => !other.problem?.startsWith("not")) : rows

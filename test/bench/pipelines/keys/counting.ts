@@ -2,15 +2,15 @@
 import { Field, Machine, Pipeline, SortedMap, type Format } from "linemill"
 
 type Key = SortedMap.NaturalKey
-type Seen = { readonly id: Key; readonly region?: string }
+type Seen = { readonly _tag: "Seen"; readonly id: Key; readonly region?: string }
 
 const row = (key: Key, n: number) => `${Array.isArray(key) ? key.join(" ") : String(key)} ${n}`
 
 export const counting = (input: Format.Format<Seen>, key: (action: Seen) => Key) => {
-  const keyed = Machine.fromStep({
+  const keyed = Machine.keyed(input, {
     key,
     initial: 0,
-    step: (n: number, _: Seen) => Machine.next(n + 1),
+    on: { Seen: (n) => Machine.next(n + 1) },
     finish: (n, own) => [row(own, n)]
   })
   const inMap = Machine.fromStep({
