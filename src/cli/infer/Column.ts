@@ -2,7 +2,7 @@
 import type { Mark } from "../../internal/format/field/notation.ts"
 import { textAt } from "../../internal/text/bytes.ts"
 import { type Read, readString } from "../../internal/text/Text.ts"
-import { call, type FieldCode, inside, TEXT } from "./code.ts"
+import { call, example, type FieldCode, inside, TEXT } from "./code.ts"
 import { namesDuration, namesLabel, namesTime } from "./names.ts"
 import { Numbers, type Setting } from "./Numbers.ts"
 import { lacksYear, timeForm } from "./timeForms.ts"
@@ -30,6 +30,7 @@ const TRUTHS = [
 
 const LONGEST_VALUE = 100
 const MOST_SHAPES = 1024
+const MANY = 10
 const [ZERO, NINE, LOWER_E] = [0x30, 0x39, 0x65]
 
 /** A hash of the cell with all its digits alike, but for leading zeros. Cells of one shape are numbers alike. */
@@ -55,6 +56,8 @@ export interface Context {
   readonly mark?: Mark | undefined
   /** Some records have no cell for it. */
   readonly isOptional: boolean
+  /** An empty cell is `""` or null, and the format tells which. */
+  readonly hasNulls?: boolean
 }
 
 export interface ColumnOptions {
@@ -75,6 +78,8 @@ export class Column {
   private words: Set<string> | undefined = new Set()
   private hasValue = false
   private isText = false
+  /** The cell that made it text, after many that were not. */
+  private odd: string | undefined
   private readonly markers = new Set<string>()
   /** Whether each shape so far is a marker's. */
   private readonly shapes = new Map<number, boolean>()
@@ -95,6 +100,7 @@ export class Column {
     const isMarker = this.shapes.get(shape) ?? this.learn(textAt(text.bytes, start, Math.min(end, start + 400)), shape)
     if (!isMarker && this.times?.see(text, start, end) === false) this.times = undefined
     this.isText = this.numbers === undefined && this.times === undefined && this.words === undefined
+    if (this.isText && this.filled > MANY) this.odd = textAt(text.bytes, start, Math.min(end, start + LONGEST_VALUE))
     return true
   }
 
@@ -111,9 +117,17 @@ export class Column {
       const isOptional = context.isOptional || hasEmpty || markers.length > 0
       return isOptional ? inside("optional", typed, { marker: markers.length > 1 ? markers : markers[0] }) : typed
     }
-    const keepsEmpty = hasEmpty && this.options.isString
-    const text = { ...TEXT, ...typed, ...(keepsEmpty && { code: "Field.text({ allowEmpty: true })", noun: "anyText" }) }
-    return context.isOptional || this.count === 0 || (hasEmpty && !keepsEmpty) ? inside("optional", text) : text
+    const keepsEmpty = hasEmpty && (this.options.isString || context.hasNulls)
+    const comment = this.odd && `Text, for cells such as ${example(this.odd)}.`
+    const text = {
+      ...TEXT,
+      comment,
+      ...typed,
+      ...(keepsEmpty && { code: "Field.text({ allowEmpty: true })", noun: "anyText" })
+    }
+    return context.isOptional || this.count === 0 || (hasEmpty && !this.options.isString)
+      ? inside("optional", text)
+      : text
   }
 
   /** Looks at the first cell of a shape. */
@@ -167,6 +181,9 @@ export class Column {
     const { isString, notation } = this.options
     const { numbers } = this
     const number = isString && numbers?.places === 0 ? undefined : numbers?.field({ notation, mark })
+    const isSerial = number && numbers?.isBare && numbers.width === 5 && /dat(e|um)/i.test(this.options.name)
+    if (isSerial)
+      return { ...number, comment: "These may be a spreadsheet's counts of days. If so, save the column as dates." }
     return this.times?.field(saved) ?? this.epoch() ?? number ?? (isString ? undefined : this.boolean())
   }
 

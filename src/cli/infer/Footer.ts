@@ -50,6 +50,7 @@ export class Footer {
         return (
           (cells ?? []).filter((cell) => /\p{L}/u.test(cell) && !isValue(cell)).length <= 2 - Number(!startsWithValues)
         )
+      if (/^`{3}$/.test(text)) return true
       if (isValue(firstCell) || !/\p{L}|^[-=_*]{3}/u.test(firstCell)) return false
       const isAlone = cells !== undefined || !text.includes(this.separator)
       return (

@@ -42,7 +42,7 @@ export const newFrom = (given: string, path: string, reading: Reading, host: Hos
     const { bad, faults, records } = known ?? (yield* Effect.onError(check, () => Effect.ignore(files.remove(file))))
     const operands = `./${file} ${forShell(path)}${reading.compression ? ` --compression ${reading.compression}` : ""}`
     yield* show(
-      `Wrote ${file}, which reads ${plural(records, "record")} as ${description.summary}. Try:\n  linemill run ${operands}${bad > 0 ? " --on-error skip" : ""}\n`
+      `Wrote ${file}, which reads ${plural(records, "record")} as ${description.summary}.\n${description.notes.map((note) => `${note}\n`).join("")}Try:\n  linemill run ${operands}${bad > 0 ? " --on-error skip" : ""}\n`
     )
     if (bad === 0) return exitCodes.done
     for (const fault of faults) yield* tell(`\n${Diagnostic.render(withFlagsInHint(fault), { color: usesColor() })}`)

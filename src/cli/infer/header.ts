@@ -25,6 +25,9 @@ export const isValue = (cell: string): boolean =>
     /^(true|false|-?\d[\d.]*E[+-]?\d+)$/i.test(cell) ||
     (/\d/.test(cell) && timeForm(cell)?.length === cell.length))
 
+/** The line that a database's client draws under the header. */
+export const isRule = ({ text }: Row): boolean => /^---[-+|,; \t]*$/.test(text)
+
 const isGiven = (cell: string | undefined): cell is string => !!cell && !MARKER.test(cell)
 
 /** Years, dates or counts from 0 across the top, above cells of another sort. */
@@ -60,9 +63,10 @@ const afterPreamble = (rows: ReadonlyArray<Row>): number => {
 }
 
 export const findTop = ({ rows: all, width }: Grid): Top => {
-  const rows = all.slice(afterPreamble(all)).filter((row) => !/^"?sep=/i.test(row.text))
+  const rows = all.slice(afterPreamble(all)).filter((row) => !/^"?sep=/i.test(row.text) && !isRule(row))
   const regular = rows.filter(({ cells, filled }) => cells.length === width && filled > 0)
-  const wide = regular.filter(({ filled }) => filled > 1 || width === 1)
+  const several = regular.filter(({ filled }) => filled > 1)
+  const wide = several.length > 1 ? several : regular
   const later = wide.slice(wide.length >> 2 || 1).slice(-100)
   const given = Array.from({ length: width }, (_, i) => later.map(({ cells }) => cells[i]).filter(isGiven))
   const typed = given.flatMap((cells, i) => (share(cells, isValue) > 0.55 ? [i] : []))

@@ -68,7 +68,7 @@ export const openSample = (path: string, reading: Reading): Surveying<Input> =>
     const text = new TextDecoder(getBOMEncoding(head) ?? reading.encoding ?? "utf-8").decode(head.subarray(0, size))
     if (text.trim() === "") return yield* refuse(`${path} is empty, so there is nothing to describe`)
     const start = text.slice(0, 8192)
-    if ((start.match(BINARY)?.length ?? 0) > start.length / 50 || /^%PDF-/.test(start)) {
+    if ((start.match(BINARY)?.length ?? 0) > start.length / 50 || start.startsWith("%PDF-")) {
       const wide = /^(?:[^\0]\0){4}/.test(start) ? "utf-16le" : /^(?:\0[^\0]){4}/.test(start) ? "utf-16be" : undefined
       return yield* refuse(
         wide

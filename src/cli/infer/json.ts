@@ -26,6 +26,8 @@ import { type Input, type Scan, SEEN, type Surveying } from "./survey.ts"
 const [MOST_NESTED, MOST_DEPTH] = [100, 8]
 /** Over a whole file, so that memory stays flat. */
 const MOST_PROPERTIES = 3000
+/** How many objects at one path may bring new properties. Each costs time for all the earlier ones. */
+const MOST_GROWTHS = 500
 const LOWER_F = 0x66
 
 const ANY: FieldCode = {
@@ -115,6 +117,7 @@ class Properties implements Group {
   private readonly values: Array<Values> = []
   private readonly unknown = new Set<string>()
   private members: Members
+  private growths = 0
   private readonly depth: number
   private readonly shared: Shared
 
@@ -183,6 +186,7 @@ class Properties implements Group {
   /** Whether the last object had new names, which are wanted from now on. */
   private grow(): boolean {
     const before = this.names.length
+    this.isCut ||= this.unknown.size > 0 && ++this.growths > MOST_GROWTHS
     for (const name of this.unknown) this.add(name)
     this.unknown.clear()
     if (this.names.length === before) return false
@@ -192,8 +196,9 @@ class Properties implements Group {
 
   private wanted(): Members {
     const own = members(new Cells(), this.names)
-    const note = ({ bytes }: Text, start: number, end: number): undefined =>
-      void (this.isCut || this.unknown.add(JSON.parse(textAt(bytes, start, end))))
+    const note = ({ bytes }: Text, start: number, end: number): undefined => {
+      if (!this.isCut) this.unknown.add(JSON.parse(textAt(bytes, start, end)))
+    }
     return { ...own, slot: (text, start, end) => own.slot(text, start, end) ?? note(text, start, end) }
   }
 }

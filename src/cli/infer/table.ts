@@ -4,7 +4,7 @@ import { columnKey } from "../../internal/format/syntax/csvColumns.ts"
 import { plural } from "../../internal/text/escape.ts"
 import { example, type FieldCodes } from "./code.ts"
 import { type Grid, gridOf, hasFewQuotes, MOST_COLUMNS } from "./dialect.ts"
-import { findTop, headings, isValue, type Top } from "./header.ts"
+import { findTop, headings, isRule, isValue, type Top } from "./header.ts"
 import { surveyKinds } from "./Kinds.ts"
 import { distinct, fieldName } from "./names.ts"
 import { type Description, formatCall } from "./render.ts"
@@ -51,7 +51,11 @@ const layoutOf = ({ dialect, rows, width }: Grid, top: Top): Layout => {
     ...dialect,
     skip: hasOnlySep || skip === 0 ? undefined : skip,
     header: header.length > 1 ? header.length : undefined,
-    comment: hasComments ? "#" : undefined,
+    comment: hasComments
+      ? "#"
+      : rows.some(isRule) && rows.every((row) => isRule(row) || !row.text.startsWith("--"))
+        ? "--"
+        : undefined,
     columns: named(all, header.length === 1)
   }
   if (header.length === 0) return byPosition(layout, top, [], width)
@@ -152,9 +156,10 @@ const fieldsOf = (
   const marks = new Set(
     [...kinds.groups.values()].flatMap(({ columns }) => columns.flatMap(({ numbers }) => numbers?.mark ?? []))
   )
+  const hasNulls = layout.escape !== undefined && layout.quote === false && !layout.ragged
   const mark = marks.size === 1 ? [...marks][0] : undefined
   return layout.columns.flatMap(({ name }, i) =>
-    keep(i) ? [[name, rows.columns[i]!.field({ saved, mark, isOptional: false })] as const] : []
+    keep(i) ? [[name, rows.columns[i]!.field({ saved, mark, isOptional: false, hasNulls })] as const] : []
   )
 }
 

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import { cached } from "../../internal/format/field/cached.ts"
 import type { Scalar } from "../../internal/format/field/shape.ts"
-import { text as textField } from "../../internal/format/field/text.ts"
 import type { Cells } from "../../internal/format/syntax/Cells.ts"
 import { csv } from "../../internal/format/syntax/csv.ts"
 import { cellText, unquoting } from "../../internal/format/syntax/csvCells.ts"
@@ -66,7 +65,7 @@ const ANY_CELL: Scalar = {
   mayBeEmpty: true,
   reader: () => () => true,
   write: () => {},
-  arbitrary: textField("text", {}).arbitrary
+  arbitrary: (fc) => fc.constant(true)
 }
 
 export const surveyTable = (layout: Layout, tag: string | undefined, scan: Scan): Surveying<TableSurvey> => {
@@ -143,9 +142,9 @@ export const surveyTable = (layout: Layout, tag: string | undefined, scan: Scan)
   }
   return Effect.map(scan({ ...syntax, reader, onePass: undefined }), (tally) => {
     const groups = [...kinds.groups.values()]
-    const pattern = groups.some(({ count }) => count > 0)
-      ? footer.finish(groups.every(({ columns }) => columns[0]!.isTyped))
-      : void footer.flush()
+    // A footer needs rows above it.
+    if (groups.every(({ count }) => count === 0)) footer.flush()
+    const pattern = footer.finish(groups.every(({ columns }) => columns[0]!.isTyped))
     const records = footer.held.filter(({ cells }) => cells).length
     return {
       layout,

@@ -8,7 +8,7 @@ import { type CsvDialect, csvDialect, dialectNotes, separatorsOf } from "./csvDi
 import { findHeader, namedSeparator, noHeader } from "./csvHeader.ts"
 import { csvPrinter, headerRows, row } from "./csvPrinter.ts"
 import { headerLines, type Repeats, repeats } from "./csvRepeats.ts"
-import { compileRow, type Rows, rows } from "./csvRows.ts"
+import { compileRow, keptEmpty, type Rows, rows } from "./csvRows.ts"
 import { topRows, withMargins } from "./margins.ts"
 import type { Block, Context, CsvHeader, Line, ReadRecord, Syntax } from "./Syntax.ts"
 import type { CsvOptions } from "./tableOptions.ts"
@@ -138,7 +138,7 @@ export const csv = (lines: ReadonlyArray<Line>, options: CsvOptions): Syntax => 
     usage: (line) => row(dialect, line, (name) => `<${name}>`).join(""),
     check: () => {},
     reader: (context) => reader(dialect, context),
-    onePass: csvInOnePass(dialect),
+    onePass: keptEmpty(dialect).length > 0 ? undefined : csvInOnePass(dialect),
     printer: () => csvPrinter(dialect)
   }
 }

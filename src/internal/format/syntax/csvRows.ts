@@ -4,13 +4,27 @@ import type { Tagged } from "../../diagnostic/types.ts"
 import { afterBreak, isBreak, lineEnd, SPACE, startsWith } from "../../text/bytes.ts"
 import { plural } from "../../text/escape.ts"
 import { readString, type Text } from "../../text/Text.ts"
-import type { Scalar } from "../field/shape.ts"
+import type { Scalar, Shape } from "../field/shape.ts"
 import { type Build, compileLines } from "./builder.ts"
 import { cellText, unquoting } from "./csvCells.ts"
 import { MOST_COLUMNS } from "./csvColumns.ts"
 import { cellsOf, type CsvDialect, separation } from "./csvDialect.ts"
 import { isNull, scanSeparated, unclosed } from "./scanSeparated.ts"
 import type { Block, Context, CsvHeader, ReadRecord } from "./Syntax.ts"
+
+const mayBeEmptyOrAbsent = (shape: Shape): boolean =>
+  shape.kind === "optional" &&
+  shape.marker === undefined &&
+  shape.default === undefined &&
+  (shape.item as Scalar).mayBeEmpty === true
+
+/** A dump writes an absent value as `\N`, so an empty cell of these fields is `""`. */
+export const keptEmpty = ({ escape, lines, quote, ragged }: CsvDialect): Array<{ tag: string; name: string }> =>
+  escape === undefined || quote !== false || ragged
+    ? []
+    : lines.flatMap(({ fields, tag }) =>
+        fields.flatMap(([name, shape]) => (mayBeEmptyOrAbsent(shape) ? [{ tag, name }] : []))
+      )
 
 /** Compiles the step from scanned cells to an action. Two joined columns are read as one more cell, after the rest. */
 export const compileRow = (dialect: CsvDialect, header: CsvHeader, { cells, place }: Context): Build<Tagged> => {
@@ -24,7 +38,7 @@ export const compileRow = (dialect: CsvDialect, header: CsvHeader, { cells, plac
     pairs.get(name)!.map((index) => cellText(text, cells.start(index), cells.stop(index), rules).trim())
   let current: Text
 
-  const build = compileLines(dialect.lines, {
+  const compiled = compileLines(dialect.lines, {
     cells,
     place,
     mark: notation,
@@ -51,6 +65,15 @@ export const compileRow = (dialect: CsvDialect, header: CsvHeader, { cells, plac
       }
     }
   })
+  const kept = keptEmpty(dialect).map(({ name, tag }) => ({ name, tag, index: layouts.get(tag)!.get(name)![0]! }))
+  const keepingEmpty: Build<Tagged> = (text) => {
+    const action: any = compiled(text)
+    for (const { index, name, tag } of kept) {
+      if (action?._tag === tag && !isNull(text.bytes, cells.bounds[2 * index]!)) action[name] ??= ""
+    }
+    return action
+  }
+  const build = kept.length > 0 ? keepingEmpty : compiled
   if (joined.length === 0) return build
   return (text) => {
     const { count } = cells
