@@ -37,7 +37,7 @@ export class Sealed implements Outcome {
   }
 }
 
-const unrecorded: Recorder = { record() {} }
+export const unrecorded: Recorder = { record() {} }
 const blankWrites = new Array<unknown>(LOG_WRITES * 2).fill(undefined)
 
 // Its fields are private so that freezing a state deeply does not reach them.

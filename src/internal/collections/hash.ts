@@ -1,4 +1,4 @@
-/** Hashing and equality for the keys of a uniform layout. */
+/** Hashing and equality for natural keys. */
 
 /** Differs between runs, so that no input can be made to collide. Nothing shows a table's order. */
 const seed = (Math.random() * 2 ** 32) | 0
@@ -42,13 +42,13 @@ export const hashOf = (key: unknown): number =>
       : hashOther(key)
 
 function sameItems(a: ReadonlyArray<unknown>, b: ReadonlyArray<unknown>): boolean {
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false
-  return true
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !sameKey(a[i], b[i])) return false
+  return a.length === b.length
 }
 
 /** Each kind has an `===` of its own, for V8 to specialise. */
 export function sameKey(a: unknown, b: unknown): boolean {
   if (typeof a === "string") return a === b
   if (typeof a === "number") return a === b
-  return typeof a === "bigint" ? a === b : sameItems(a as ReadonlyArray<unknown>, b as ReadonlyArray<unknown>)
+  return Array.isArray(a) && Array.isArray(b) ? sameItems(a, b) : a === b
 }

@@ -1,5 +1,7 @@
 import { adopt, compareNatural } from "../collections/natural.ts"
-import { hashOf } from "../collections/hash.ts"
+import { unrecorded } from "../collections/Log.ts"
+import { Table } from "../collections/Table.ts"
+import { absent } from "../collections/tree.ts"
 import type { Hint } from "../text/hints.ts"
 import { Deadlines } from "./Deadlines.ts"
 import { ABSENT, type Entry, type StateStore } from "./StateStore.ts"
@@ -14,22 +16,14 @@ const spell = (key: unknown): string => {
 /** What stands for a key in a Map or Set: for a tuple, a text that no other tuple has. */
 export const nameOf = (key: unknown): unknown => (typeof key === "object" && key !== null ? spell(key) : key)
 
-/** A Map tells arrays apart by identity, and is slow to hash a bigint. */
-const isHashed = (key: unknown): boolean => typeof key === "bigint" || Array.isArray(key)
-
-export const isSame = (a: unknown, b: unknown): boolean => {
-  if (!Array.isArray(a) || !Array.isArray(b)) return a === b
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !isSame(a[i], b[i])) return false
-  return a.length === b.length
-}
+/** V8 keeps a string's hash with it, which outweighs the slowness of a Map only for a long one. */
+const isLong = (key: unknown): boolean => typeof key === "string" && key.length > 16
 
 /** Each key has a slot in two arrays. Nothing is sorted until the keys are listed. */
 export class MemoryStore implements StateStore {
   key: unknown = undefined
-  private readonly slots = new Map<unknown, number>()
-  /** Tuples and bigints go by their hashes: the latest slot for each, and by slot the one before it, or -1. */
-  private readonly hashed = new Map<number, number>()
-  private readonly alike: Array<number> = []
+  private readonly slots = new Table(4)
+  private readonly slotsOfLong = new Map<unknown, number>()
   /** By the number of the reader's word, the slot that it last led to. */
   private guesses = new Int32Array(1)
   private readonly hint: Hint
@@ -39,7 +33,6 @@ export class MemoryStore implements StateStore {
   private readonly deadlines = new Deadlines((a, b) => compareNatural(this.keys[a], this.keys[b]))
   /** Of the chosen key; -1 if it has none. */
   private slot = -1
-  private hash = 0
   private lastAdded: unknown = undefined
 
   constructor(hint: Hint = { number: 0 }) {
@@ -80,8 +73,8 @@ export class MemoryStore implements StateStore {
     if (slot < 0) return
     this.deadlines.set(slot, Infinity)
     const key = this.keys[slot]
-    if (isHashed(key)) this.unlink(hashOf(key) >> 1, slot)
-    else this.slots.delete(key)
+    if (isLong(key)) this.slotsOfLong.delete(key)
+    else this.slots.put(key, absent, unrecorded)
     this.keys[slot] = ABSENT
     this.states[slot] = undefined
     this.free.push(slot)
@@ -107,13 +100,8 @@ export class MemoryStore implements StateStore {
   }
 
   private find(key: unknown): number {
-    if (isHashed(key)) {
-      let slot = this.hashed.get((this.hash = hashOf(key) >> 1)) ?? -1
-      while (slot >= 0 && !isSame(this.keys[slot], key)) slot = this.alike[slot]!
-      return slot
-    }
-    const slot = this.slots.get(key)
-    if (slot === undefined) return -1
+    const slot = isLong(key) ? this.slotsOfLong.get(key) : this.slots.get(key)
+    if (typeof slot !== "number") return -1
     const { number } = this.hint
     if (number >= this.guesses.length) this.guesses = new Int32Array(2 << (32 - Math.clz32(number)))
     return (this.guesses[number] = slot)
@@ -125,17 +113,7 @@ export class MemoryStore implements StateStore {
     if (this.size > 0) compareNatural(key, this.lastAdded)
     const slot = (this.slot = this.free.pop() ?? this.keys.length)
     this.keys[slot] = this.lastAdded = key
-    if (!isHashed(key)) return void this.slots.set(key, slot)
-    while (this.alike.length <= slot) this.alike.push(-1)
-    this.alike[slot] = this.hashed.get(this.hash) ?? -1
-    this.hashed.set(this.hash, slot)
-  }
-
-  private unlink(hash: number, slot: number): void {
-    const { alike, hashed } = this
-    let later = hashed.get(hash)!
-    if (later === slot) return void (alike[slot]! < 0 ? hashed.delete(hash) : hashed.set(hash, alike[slot]!))
-    while (alike[later] !== slot) later = alike[later]!
-    alike[later] = alike[slot]!
+    if (isLong(key)) this.slotsOfLong.set(key, slot)
+    else this.slots.add(key, slot)
   }
 }

@@ -114,6 +114,15 @@ export const int = (bounds: Bounds & NumberStyle): Scalar<number> => {
 /** Longer numbers take more than linear time to convert. */
 export const MOST_DIGITS = 10_000
 
+/** A double holds this many digits exactly. Two of them make a long ID several times faster than its text would. */
+const HALF = 15
+const HALF_UNIT = 10n ** BigInt(HALF)
+
+const bigNatural = (bytes: Uint8Array, start: number, end: number): bigint => {
+  const middle = Math.max(start, end - HALF)
+  return BigInt(naturalAt(bytes, start, middle)) * HALF_UNIT + BigInt(naturalAt(bytes, middle, end))
+}
+
 export interface BigintOptions extends Bounds<bigint>, NumberStyle {
   /** Makes it a decimal, held as a whole count of its last place. */
   readonly places?: number
@@ -148,6 +157,11 @@ export const bigint = (options: BigintOptions): Scalar<bigint> => {
           return otherwise(text, start, end)
         }
         if (point - digits + places > MOST_DIGITS) return undefined
+        if (places === 0 && end - digits <= 2 * HALF) {
+          const size = bigNatural(bytes, digits, end)
+          const value = bytes[start] === MINUS ? -size : size
+          return fits(value) ? value : undefined
+        }
         const fraction = places === 0 ? "" : textAt(bytes, end - given, end).padEnd(places, "0")
         const value = BigInt(textAt(bytes, start, point) + fraction)
         return fits(value) ? value : undefined

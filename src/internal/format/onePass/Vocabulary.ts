@@ -33,7 +33,7 @@ export class Vocabulary {
   /** Only `2 ** (32 - shift)` are in use, so that a small vocabulary stays in the processor's cache. */
   readonly chains = new Int32Array(1 << MOST_BITS)
   shift = 32 - FEWEST_BITS
-  readonly entries = new Int32Array(MOST_WORDS * 8)
+  readonly entries = new Int32Array(MOST_WORDS * 24)
   /** By number. The first is for a cell that is not kept. */
   readonly values: Array<unknown> = [undefined]
   private used = HEAD

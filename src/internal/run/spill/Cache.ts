@@ -1,6 +1,6 @@
 import { Deadlines } from "../../execute/Deadlines.ts"
 import { compareNatural } from "../../collections/natural.ts"
-import { isSame } from "../../execute/MemoryStore.ts"
+import { sameKey } from "../../collections/hash.ts"
 
 const LEAST = 16
 
@@ -29,7 +29,7 @@ export class Cache {
     const mask = table.length - 1
     for (let at = hash & mask; ; at = (at + 1) & mask) {
       const slot = table[at]! - 1
-      if (slot < 0 || (hashes[slot] === hash && isSame(this.keys[slot], key))) return slot
+      if (slot < 0 || (hashes[slot] === hash && sameKey(this.keys[slot], key))) return slot
     }
   }
 
