@@ -6,7 +6,7 @@ import { folder, jsonLines, linemill, shell, start, until } from "../support.ts"
 
 const outcome = (args: Array<string>, cwd: string, input?: string) => {
   const { code, stderr, stdout } = linemill([...args, "--stats"], { cwd, ...(input === undefined ? {} : { input }) })
-  const counts = stderr.replace(/time +[\d.]+ s\npeak memory.*|"seconds".*/, "")
+  const counts = stderr.replace(/time +[\d.]+ s\npeak memory.*\nthroughput.*|"seconds".*/, "")
   return { code, stdout, stderr: counts, rejects: taken(join(cwd, "rejects")) }
 }
 

@@ -66,7 +66,9 @@ export const trace = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flag
     }
     const steps = Explain.trace(pipeline, {
       ...(yield* reading(pipeline, paths, flags)),
-      ...{ key, lines, outputMatches },
+      key,
+      lines,
+      outputMatches,
       onBadLines: flags.onError === "skip" ? onBadLines : undefined
     })
 

@@ -95,6 +95,12 @@ export class Executor<T> {
     splitState(this.node, state).forEach((own, index) => this.stages[index]!.restore(own))
   }
 
+  /** How many its keyed stages hold, if it has any. */
+  get keys(): number | undefined {
+    const stores = this.stages.flatMap(({ store }) => store ?? [])
+    return stores.length === 0 ? undefined : stores.reduce((sum, { size }) => sum + size, 0)
+  }
+
   get outputs(): number {
     return this.flow.outputs
   }

@@ -42,6 +42,10 @@ export class Chain implements RecordSource {
     return this.sources.map(({ lines }) => lines)
   }
 
+  get linesByFile(): NonNullable<RecordSource["linesByFile"]> {
+    return this.sources.flatMap(({ linesByFile }) => linesByFile ?? [])
+  }
+
   get lines(): number {
     return this.sources.reduce((sum, { lines }) => sum + lines, 0)
   }

@@ -61,6 +61,8 @@ export interface RecordSource {
   /** The current record's input among several; and its text, which lasts until the source moves on. */
   readonly input?: number
   readonly text?: RecordText | undefined
+  /** Those of each file that has been read to its end. */
+  readonly linesByFile?: ReadonlyArray<{ readonly name: string; readonly lines: number }>
   excerpt(): Excerpt | undefined
   /** The current record as a bad line: for what is malformed in it, or else for `detail`. */
   badLine(detail?: Detail): BadLine

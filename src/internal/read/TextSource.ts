@@ -48,6 +48,7 @@ type Pieces = Generator<CheckedBlock | BadLine | undefined, void>
 /** `feed`, `endLine` and `close` are each for a source that is dry, and take effect as it is read. */
 export class TextSource implements RecordSource {
   readonly framer: Framer
+  readonly linesByFile: Array<{ readonly name: string; readonly lines: number }> = []
   file = -1
   ignored = 0
   isOpen = false
@@ -331,6 +332,7 @@ export class TextSource implements RecordSource {
     yield* this.takeUnfinished()
     const lacking = this.reader.lacking()
     if (lacking) yield this.faultHere(lacking)
+    this.linesByFile.push({ name: this.name, lines: this.line - 1 })
     this.closedLines = this.lines
     this.isOpen = false
   }

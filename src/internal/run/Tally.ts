@@ -22,6 +22,7 @@ export class Tally {
   readonly actions = new Map<string, { count: number }>()
   readonly badLines = new Map<string, { count: number }>()
   private before: Pick<Totals, "ignored" | "lines" | "linesByInput"> = { lines: 0, ignored: 0 }
+  private rare: Pick<Summary, "files" | "keys" | "resumed"> = {}
 
   /** Where there are several inputs and tables: the share of each input, and each table's own counts. */
   inputs: ReadonlyArray<{ readonly name: string; lines: number; bytes: number }> = []
@@ -41,6 +42,16 @@ export class Tally {
     this.lines = this.before.lines + lines
     this.ignored = this.before.ignored + ignored
     this.outputs = outputs
+  }
+
+  begin(source: Counts): void {
+    const lines = this.before.lines + source.lines
+    if (lines > 0) this.rare = { resumed: { lines, bytes: this.bytes } }
+  }
+
+  /** At the end of the input, before `finish`. */
+  end({ linesByFile: files = [] }: RecordSource, keys: number | undefined): void {
+    this.rare = { ...this.rare, ...(files.length > 1 && { files }), ...(keys !== undefined && { keys }) }
   }
 
   /** Starts from the totals of earlier runs. */
@@ -73,6 +84,7 @@ export class Tally {
       ...(shares.length > 0 && {
         inputs: Object.fromEntries(shares.map(([name, { bytes, lines }]) => [name, { lines, bytes }]))
       }),
+      ...this.rare,
       cutShort
     }
   }

@@ -25,6 +25,7 @@ export interface Pump {
   finish(source: RecordSource): Batches<Uint8Array>
   readonly isAtRest: boolean
   readonly outputs: number
+  readonly keys?: number | undefined
   /** Where a run has stopped, if the source has been read further. */
   readonly counts?: Counts | undefined
 }
@@ -79,6 +80,7 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
       }).pipe(Effect.catchAllDefect(failure))
 
     const all = Effect.gen(function* () {
+      tally.begin(feed.source)
       while (!tally.cutShort) {
         const refill = yield* restore(feed.refill)
         if (refill === "ended") break
@@ -91,6 +93,7 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
       }
       saving = undefined
       tally.note(feed.source, executor.outputs)
+      if (!tally.cutShort) tally.end(feed.source, executor.keys)
       if (!tally.cutShort && !leavesOpen) yield* pump(executor.finish(feed.source))
     })
 

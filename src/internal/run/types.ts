@@ -25,6 +25,11 @@ export interface Summary {
   readonly totalBytes: number | undefined
   /** Where there are several inputs and tables, the share of each. */
   readonly inputs?: Readonly<Record<string, { readonly lines: number; readonly bytes: number }>>
+  /** Once the input has ended: the lines of each of several files, and the keys that a keyed machine then held. */
+  readonly files?: ReadonlyArray<{ readonly name: string; readonly lines: number }>
+  readonly keys?: number
+  /** How much of `lines` and `bytes` lay before the checkpoint that this run started from. */
+  readonly resumed?: { readonly lines: number; readonly bytes: number }
   /** The reader of the output went away before the end. */
   readonly cutShort: boolean
 }

@@ -108,6 +108,10 @@ export class Merge implements RecordSource {
     this.file = this.files.length - 1
   }
 
+  get linesByFile(): NonNullable<RecordSource["linesByFile"]> {
+    return this.files.flatMap(({ source }) => source.linesByFile ?? [])
+  }
+
   get name(): string {
     return this.entry?.copy.name ?? this.files[this.file]!.source.name
   }

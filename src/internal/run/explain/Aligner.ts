@@ -116,7 +116,7 @@ export class Aligner {
     // The side that is behind catches up.
     else if (this.open.has(idOf(a))) this.alone(0)
     else if (this.open.has(idOf(b))) this.alone(1)
-    else [this.alone(0), this.alone(1)]
+    else for (const side of [0, 1] as const) this.alone(side)
   }
 
   private alone(side: 0 | 1): void {

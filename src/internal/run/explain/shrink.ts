@@ -63,7 +63,7 @@ class Shrinker {
   sample: Sample
   trials = 1
   /** The record at which the sample fails. */
-  private at: number | undefined
+  at: number | undefined
   private readonly pipeline: AnyRunnable
   private readonly options: Options
   private readonly target: Failure
@@ -96,7 +96,7 @@ class Shrinker {
   })
 
   /** Tries the sample without each run of at most so many records, from the last, on which the fewest others depend. */
-  private sweep(most: number): Work<number> {
+  sweep(most: number): Work<number> {
     return Effect.gen(this, function* () {
       const ids = this.sample.ids((role) => role === RECORD || role === LOOSE)
       const width = Math.ceil(Math.min(most, ids.length / 2))
@@ -109,7 +109,7 @@ class Shrinker {
   }
 
   /** Takes the candidate, or a still smaller one, if it fails in the same way. */
-  private attempt(candidate: Sample): Work<boolean> {
+  attempt(candidate: Sample): Work<boolean> {
     return Effect.gen(this, function* () {
       if (
         candidate.size >= this.sample.size &&
@@ -127,7 +127,7 @@ class Shrinker {
   }
 
   /** The failure, if the candidate has it, and the records of the bad lines before that. */
-  private trial(candidate: Sample): Work<{ found: Failure | undefined; others: ReadonlySet<number | undefined> }> {
+  trial(candidate: Sample): Work<{ found: Failure | undefined; others: ReadonlySet<number | undefined> }> {
     const others = new Set<number | undefined>()
     let found: Failure | undefined
     const each = (failure: Failure): boolean => {
@@ -145,7 +145,7 @@ class Shrinker {
   }
 
   /** Without what is read after a record: the rest of its file, and unless files are merged, the later ones. */
-  private upTo(sample: Sample, at: number | undefined): Sample {
+  upTo(sample: Sample, at: number | undefined): Sample {
     if (at === undefined) return sample
     const { base, lines } = this.fileOf(at)
     const tables = sample.files.find(({ of }) => typeof of === "string")?.base ?? Infinity
@@ -157,7 +157,7 @@ class Shrinker {
     return this.sample.files.findLast(({ base }) => base <= id)!
   }
 
-  private canLose(file: number): boolean {
+  canLose(file: number): boolean {
     const { files, kept } = this.sample
     return (
       kept[file] !== undefined && files.some(({ of }, other) => other !== file && of === files[file]!.of && kept[other])

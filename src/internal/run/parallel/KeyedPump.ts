@@ -57,6 +57,8 @@ export class KeyedPump implements Pump {
   private readonly merger: Merger
   private readonly writers: ReadonlyArray<RecordsWriter>
   private readonly clocks = new Float64Array(MOST_RECORDS)
+  /** How many keys each partition last said that it has. */
+  private readonly sizes: Array<number> = []
   private source!: RecordSource
   private actions: Array<unknown> = []
   private log: Array<Round["log"][number]> = []
@@ -76,6 +78,10 @@ export class KeyedPump implements Pump {
     this.tally = tally
     this.merger = new Merger(setup.skip, header)
     this.writers = pool.peers.map(() => new RecordsWriter(setup.keepRejects === true))
+  }
+
+  get keys(): number {
+    return this.sizes.reduce((sum, size) => sum + size, 0)
   }
 
   get outputs(): number {
@@ -185,7 +191,12 @@ export class KeyedPump implements Pump {
   }
 
   private *merge(others: ReadonlyArray<Inflow>): Batches<Uint8Array> {
-    for (const pause of this.merger.merge([...this.peers.map((peer) => () => peer.receive()), ...others])) {
+    const inflows = this.peers.map((peer, at) => () => {
+      const results = peer.receive()
+      if (results?.size !== undefined) this.sizes[at] = results.size
+      return results
+    })
+    for (const pause of this.merger.merge([...inflows, ...others])) {
       if (pause === "waiting") this.pool.wait()
       if (pause === "full" || performance.now() > this.sliceEnd) yield* this.pause()
     }

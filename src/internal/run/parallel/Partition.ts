@@ -179,6 +179,6 @@ export class Partition implements RecordSource, Collector<Items> {
       this.isStopped = true
       this.notes.push({ _tag: "Stop", item: this.addItem(), stop: toStop(error) })
     }
-    yield { ...(held ?? this.take()), isLast: true }
+    yield { ...(held ?? this.take()), isLast: true, size: this.stage.store!.size }
   }
 }

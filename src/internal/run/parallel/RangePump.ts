@@ -91,6 +91,10 @@ export class RangePump implements Pump {
     return this.executor.isAtRest && !this.source?.isSkipping
   }
 
+  get keys(): number | undefined {
+    return this.executor.keys
+  }
+
   get outputs(): number {
     return this.executor.outputs
   }

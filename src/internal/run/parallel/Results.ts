@@ -32,6 +32,8 @@ export interface Results {
   readonly notes: ReadonlyArray<Note>
   /** No more come of the same records. */
   readonly isLast: boolean
+  /** With the last: how many keys the partition has. */
+  readonly size?: number
 }
 
 /** Results that have no outputs. */
