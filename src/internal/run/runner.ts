@@ -2,6 +2,7 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import type { Scope } from "effect/Scope"
 import { isDiagnostic } from "../diagnostic/errors.ts"
@@ -23,6 +24,8 @@ const TURN_MS = 40
 export interface Pump {
   run(source: RecordSource): Batches<Uint8Array>
   finish(source: RecordSource): Batches<Uint8Array>
+  /** For one that may leave work under way when a source that never waits is dry: completes that. */
+  rest?(): Batches<Uint8Array>
   readonly isAtRest: boolean
   readonly outputs: number
   readonly keys?: number | undefined
@@ -60,7 +63,7 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
     let isDelivered = true
     let [restedAt, turnedAt] = [0, performance.now()]
 
-    const pump = (batches: Batches<Uint8Array>): Work =>
+    const pump = (batches: Batches<Uint8Array>, maySave = true): Work =>
       Effect.gen(function* () {
         restedAt = performance.now()
         for (const batch of batches) {
@@ -72,7 +75,7 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
           if (tally.cutShort) return
           const now = performance.now()
           if (executor.isAtRest) restedAt = now
-          if (executor.isAtRest && saving) yield* saving.upkeep
+          if (executor.isAtRest && saving && maySave) yield* saving.upkeep
           if (now - turnedAt < TURN_MS || (saving && !executor.isAtRest && now - restedAt < GRACE_MS)) continue
           yield* restore(turn)
           turnedAt = performance.now()
@@ -82,7 +85,11 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
     const all = Effect.gen(function* () {
       tally.begin(feed.source)
       while (!tally.cutShort) {
-        const refill = yield* restore(feed.refill)
+        // An interruption waits for a rest, at which the run can be saved.
+        const refilled = yield* Effect.either(saving && !executor.isAtRest ? feed.refill : restore(feed.refill))
+        const isOver = Either.getOrUndefined(refilled) !== "more"
+        if (isOver && executor.rest && !executor.isAtRest) yield* pump(executor.rest(), false)
+        const refill = yield* refilled
         if (refill === "ended") break
         if (refill === "settled") {
           const last = saving

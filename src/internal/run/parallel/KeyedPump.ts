@@ -1,6 +1,6 @@
 /**
  * Stands in for the executor of a keyed machine. This thread reads the source and sends each record to the partition
- * that has its key, steps a partition of its own, and merges what they all give. When the source is dry it is at rest.
+ * that has its key, steps a partition of its own, and merges what they all give.
  */
 import { PipelineThrew, toError } from "../../diagnostic/errors.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
@@ -8,7 +8,7 @@ import { BATCH_BYTES } from "../../execute/collector.ts"
 import type { Batches } from "../../execute/Executor.ts"
 import { thrownAt } from "../../execute/heap.ts"
 import { excerptOf } from "../../read/merge/Entry.ts"
-import type { Accept, RecordSource } from "../../read/RecordSource.ts"
+import type { Accept, BadLine, RecordSource } from "../../read/RecordSource.ts"
 import type { Setup } from "../engine.ts"
 import type { Pump } from "../runner.ts"
 import { add, type Counts, type Tally } from "../Tally.ts"
@@ -20,8 +20,7 @@ import {
   FINAL,
   FIRING,
   isFiring,
-  type Note,
-  notesOnly,
+  badLinesOnly,
   ordinalAt,
   positionOf,
   type Results
@@ -29,13 +28,14 @@ import {
 import { NOWHERE, type Router } from "./Router.ts"
 import type { PartitionRequest } from "./serve.ts"
 
-const ROUNDS_AHEAD = 4
-/** A round is sized to take about this long, and has no more than `MOST_RECORDS`. */
-const ROUND_MS = 4
+/** Enough to keep the others busy while one thread collects its garbage. */
+const ROUNDS_AHEAD = 8
+/** Rounds shrink where handlers are slow, so that a rest is never far off. */
+const SLOW_ROUND_MS = 25
 const MOST_RECORDS = 2048
 /** The longest that the caller goes without a turn; and without a rest, at which it can save. */
 const SLICE_MS = 40
-const REST_MS = 200
+const REST_MS = 250
 
 /** Some records that have been sent out. */
 interface Round {
@@ -62,11 +62,14 @@ export class KeyedPump implements Pump {
   private source!: RecordSource
   private actions: Array<unknown> = []
   private log: Array<Round["log"][number]> = []
+  private malformed: Array<{ position: number; badLine: BadLine }> = []
   private ordinal = 0
   /** How many more records the round takes, and how many the next will. */
-  private room = 0
+  private room = 16
   private size = 16
   private sliceEnd = 0
+  private restAt = 0
+  private readonly rounds: Array<Round> = []
   /** Why the source cannot be read past the rounds that are out. */
   private end: { readonly error: Error; readonly canRest: boolean } | undefined = undefined
 
@@ -96,21 +99,22 @@ export class KeyedPump implements Pump {
     this.source = source
     for (let isDry = false; !isDry;) {
       this.isAtRest = false
-      let now = performance.now()
-      const restAt = now + REST_MS
-      this.sliceEnd = now + SLICE_MS
-      const rounds: Array<Round> = []
-      do {
-        while (rounds.length < ROUNDS_AHEAD && !isDry && !this.end && now < restAt) isDry = this.sendRound(rounds)
-        yield* this.mergeRound(rounds.shift()!)
-        const took = -now + (now = performance.now())
-        this.size =
-          took > ROUND_MS * 4 ? (this.size >> 1) + 1 : Math.min(this.size * (took < ROUND_MS ? 2 : 1), MOST_RECORDS)
-      } while (rounds.length > 0)
-      this.isAtRest = this.end?.canRest ?? true
-      yield this.merger.take()
-      if (this.end) throw this.end.error
+      isDry = this.fill(source)
+      if (this.room <= 0) this.sendRound()
+      if (this.rounds.length > ROUNDS_AHEAD) yield* this.mergeRound()
+      // A pipe or a followed file may keep the caller waiting, and what has been read must not wait with it.
+      const mayWait = isDry && this.tally.totalBytes === undefined
+      if (this.end || mayWait || performance.now() > this.restAt) yield* this.rest()
     }
+  }
+
+  *rest(): Batches<Uint8Array> {
+    if (this.ordinal > 0 || this.malformed.length > 0) this.sendRound()
+    while (this.rounds.length > 0) yield* this.mergeRound()
+    this.isAtRest = this.end?.canRest ?? true
+    yield* this.pause()
+    if (this.end) throw this.end.error
+    this.restAt = performance.now() + REST_MS
   }
 
   *finish({ name }: RecordSource): Batches<Uint8Array> {
@@ -143,23 +147,19 @@ export class KeyedPump implements Pump {
     this.log.push({ position, tag, ignored, lines, ...(linesByInput && { linesByInput: [...linesByInput] }) })
   }
 
-  /** Says whether the source is dry. */
-  private sendRound(rounds: Array<Round>): boolean {
-    const { source } = this
-    const positions: Array<number> = []
-    const notes: Array<Note> = []
-    let pause
-    this.ordinal = 0
-    this.room = this.size
+  /** Reads until the round is full, and says whether the source is dry. */
+  private fill(source: RecordSource): boolean {
     try {
-      while (this.room > 0 && (pause = source.read(this.accept)) !== "dry") {
+      while (this.room > 0) {
+        const pause = source.read(this.accept)
+        if (pause === "dry") return true
         if (pause === "malformed") {
           const badLine = source.badLine()
           if (badLine.diagnostic && (badLine.isFatal || !this.setup.skip)) {
             this.end = { error: toError(badLine.diagnostic), canRest: true }
             break
           }
-          notes.push({ _tag: "BadLine", item: positions.push(positionOf(this.ordinal, BEFORE)) - 1, badLine })
+          this.malformed.push({ position: positionOf(this.ordinal, BEFORE), badLine })
           this.room -= 1 + (badLine.bytes.length >> 7)
         }
         source.advance()
@@ -167,18 +167,28 @@ export class KeyedPump implements Pump {
     } catch (error) {
       this.end = { error: thrownAt(error, source.name, source.line, source.excerpt()), canRest: false }
     }
-    const clocks = this.router.isTimed ? this.clocks.slice(0, this.ordinal) : undefined
-    const records = this.writers.map((writer) => writer.take(clocks))
-    const { actions, log } = this
-    this.peers.forEach((peer, at) => peer.send({ _tag: "Step", records: records[at]!, ...(at === 0 && { actions }) }))
-    this.actions = []
-    this.log = []
-    rounds.push({ records, malformed: notesOnly(positions, notes), log })
-    return pause === "dry"
+    return false
   }
 
-  private *mergeRound({ log, malformed, records }: Round): Batches<Uint8Array> {
+  private sendRound(): void {
+    const { actions, log, malformed } = this
+    const clocks = this.router.isTimed ? this.clocks.slice(0, this.ordinal) : undefined
+    const records = this.writers.map((writer) => writer.take(clocks))
+    this.peers.forEach((peer, at) => peer.send({ _tag: "Step", records: records[at]!, ...(at === 0 && { actions }) }))
+    this.rounds.push({ records, malformed: badLinesOnly(malformed), log })
+    this.actions = []
+    this.log = []
+    this.malformed = []
+    this.ordinal = 0
+    this.room = this.size
+  }
+
+  private *mergeRound(): Batches<Uint8Array> {
+    const { log, malformed, records } = this.rounds.shift()!
+    const started = performance.now()
     yield* this.merge([() => malformed])
+    const isSlow = performance.now() - started > SLOW_ROUND_MS
+    this.size = isSlow ? (this.size >> 1) + 1 : Math.min(this.size + (this.size >> 2) + 1, MOST_RECORDS)
     const { stop } = this.merger
     for (const own of log) {
       if (own.position > (stop?.position ?? FINAL)) break

@@ -36,13 +36,12 @@ export interface Results {
   readonly size?: number
 }
 
-/** Results that have no outputs. */
-export const notesOnly = (positions: ReadonlyArray<number>, notes: ReadonlyArray<Note>): Results => ({
-  positions: new Float64Array(positions),
+export const badLinesOnly = (all: ReadonlyArray<{ readonly position: number; readonly badLine: BadLine }>): Results => ({
+  positions: new Float64Array(all.map(({ position }) => position)),
   deadlines: [],
   keys: [],
   bytes: new Uint8Array(0),
-  ends: new Uint32Array(positions.length),
-  notes,
+  ends: new Uint32Array(all.length),
+  notes: all.map(({ badLine }, item) => ({ _tag: "BadLine", item, badLine })),
   isLast: true
 })
