@@ -12,19 +12,12 @@ import type { Accept, BadLine, RecordSource } from "../../read/RecordSource.ts"
 import type { Setup } from "../engine.ts"
 import type { Pump } from "../runner.ts"
 import { add, type Counts, type Tally } from "../Tally.ts"
+import { Arena } from "./Arena.ts"
+import type { Partitioner } from "./keys.ts"
 import { type Inflow, Merger } from "./Merger.ts"
 import type { Peer, Pool } from "./pool.ts"
 import { ordinalOf, type Records, RecordsWriter, textOf } from "./Records.ts"
-import {
-  BEFORE,
-  FINAL,
-  FIRING,
-  isFiring,
-  badLinesOnly,
-  ordinalAt,
-  positionOf,
-  type Results
-} from "./Results.ts"
+import { BEFORE, FINAL, FIRING, isFiring, badLinesOnly, ordinalAt, positionOf, type Results } from "./Results.ts"
 import { NOWHERE, type Router } from "./Router.ts"
 import type { PartitionRequest } from "./serve.ts"
 
@@ -39,6 +32,7 @@ const REST_MS = 250
 
 /** Some records that have been sent out. */
 interface Round {
+  readonly arena: Arena
   readonly records: ReadonlyArray<Records>
   readonly malformed: Results
   /** Where actions are counted, since the reading may have passed the line that stops the run. */
@@ -52,6 +46,7 @@ export class KeyedPump implements Pump {
   /** The first is on this thread. */
   private readonly peers: ReadonlyArray<Peer<PartitionRequest, Results>>
   private readonly router: Router
+  private readonly partitioner: Partitioner
   private readonly setup: Setup
   private readonly tally: Tally
   private readonly merger: Merger
@@ -68,15 +63,25 @@ export class KeyedPump implements Pump {
   private room = 16
   private size = 16
   private sliceEnd = 0
+  private readonly spare: Array<Arena> = []
+  private hasWaited = false
   private restAt = 0
   private readonly rounds: Array<Round> = []
   /** Why the source cannot be read past the rounds that are out. */
   private end: { readonly error: Error; readonly canRest: boolean } | undefined = undefined
 
-  constructor(pool: Pool, router: Router, setup: Setup, tally: Tally, header: Uint8Array | undefined) {
+  constructor(
+    pool: Pool,
+    router: Router,
+    partitioner: Partitioner,
+    setup: Setup,
+    tally: Tally,
+    header: Uint8Array | undefined
+  ) {
     this.pool = pool
     this.peers = pool.peers
     this.router = router
+    this.partitioner = partitioner
     this.setup = setup
     this.tally = tally
     this.merger = new Merger(setup.skip, header)
@@ -172,10 +177,11 @@ export class KeyedPump implements Pump {
 
   private sendRound(): void {
     const { actions, log, malformed } = this
-    const clocks = this.router.isTimed ? this.clocks.slice(0, this.ordinal) : undefined
-    const records = this.writers.map((writer) => writer.take(clocks))
+    const arena = this.spare.pop() ?? new Arena()
+    const clocks = this.router.isTimed ? arena.copy(this.clocks.subarray(0, this.ordinal)) : undefined
+    const records = this.writers.map((writer) => writer.take(clocks, arena.copy))
     this.peers.forEach((peer, at) => peer.send({ _tag: "Step", records: records[at]!, ...(at === 0 && { actions }) }))
-    this.rounds.push({ records, malformed: badLinesOnly(malformed), log })
+    this.rounds.push({ arena, records, malformed: badLinesOnly(malformed), log })
     this.actions = []
     this.log = []
     this.malformed = []
@@ -184,9 +190,11 @@ export class KeyedPump implements Pump {
   }
 
   private *mergeRound(): Batches<Uint8Array> {
-    const { log, malformed, records } = this.rounds.shift()!
+    const { arena, log, malformed, records } = this.rounds.shift()!
     const started = performance.now()
+    this.hasWaited = false
     yield* this.merge([() => malformed])
+    if (this.rounds.length === ROUNDS_AHEAD) this.partitioner.rebalance(this.hasWaited)
     const isSlow = performance.now() - started > SLOW_ROUND_MS
     this.size = isSlow ? (this.size >> 1) + 1 : Math.min(this.size + (this.size >> 2) + 1, MOST_RECORDS)
     const { stop } = this.merger
@@ -195,7 +203,7 @@ export class KeyedPump implements Pump {
       add(this.tally.actions, own.tag)
       if (stop) this.counts = own
     }
-    if (stop === undefined) return
+    if (stop === undefined) return void (arena.clear(), this.spare.push(arena))
     yield this.merger.take()
     throw isFiring(stop.position) ? atRecord(stop.error, records, ordinalAt(stop.position)) : stop.error
   }
@@ -207,7 +215,10 @@ export class KeyedPump implements Pump {
       return results
     })
     for (const pause of this.merger.merge([...inflows, ...others])) {
-      if (pause === "waiting") this.pool.wait()
+      if (pause === "waiting") {
+        this.hasWaited = true
+        this.pool.wait()
+      }
       if (pause === "full" || performance.now() > this.sliceEnd) yield* this.pause()
     }
     if (performance.now() > this.sliceEnd && !this.merger.stop) yield* this.pause()

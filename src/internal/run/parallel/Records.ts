@@ -7,6 +7,7 @@ import type { Extra, RecordText } from "../../read/RecordSource.ts"
 import { LARGEST_MAX_LINE_BYTES, TextSource } from "../../read/TextSource.ts"
 import { COMMA, CR, LF, NO_BYTES } from "../../text/bytes.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
+import type { Arena } from "./Arena.ts"
 
 /** What records of one file have in common. */
 interface Context extends Pick<Extra, "place" | "preamble"> {
@@ -62,6 +63,8 @@ export const textOf = (records: Records, row: number): RecordText => {
   }
 }
 
+const copyOf: Arena["copy"] = (array) => (array instanceof Float64Array ? array.slice() : Buffer.from(array)) as never
+
 export class RecordsWriter {
   count = 0
   readonly bytes = new ByteWriter()
@@ -71,6 +74,8 @@ export class RecordsWriter {
   private contexts: Array<Context> = []
   private readonly latest = new Map<string, number>()
   private context = 0
+  private from: Buffer | undefined = undefined
+  private view: DataView | undefined = undefined
 
   constructor(keepRejects: boolean) {
     this.originals = keepRejects ? new ByteWriter() : undefined
@@ -87,7 +92,7 @@ export class RecordsWriter {
       this.items[index + 1] = item.end + shift
       this.items[index + 2] = item.column
     }
-    bytes.raw(copy.bytes, start, end + 1)
+    this.append(copy.bytes, start, end + 1)
     if (copy.bytes[end] === CR) bytes.byte(LF)
     if (originals !== undefined && extra.bytes !== undefined) originals.raw(extra.bytes)
     if (!this.isIn(this.context, input, copy.name, extra)) this.turnTo(input, copy.name, extra)
@@ -99,14 +104,41 @@ export class RecordsWriter {
     table[at + ORIGINAL_END] = originals === undefined ? 0 : originals.length
   }
 
-  take(clocks?: Float64Array): Records {
+  /** `keep` copies an array to wherever the records are to stay. */
+  take(clocks?: Float64Array, keep: Arena["copy"] = copyOf): Records {
     const { contexts, count, items } = this
-    const table = this.table.slice(0, count * WIDTH)
+    const table = keep(this.table.subarray(0, count * WIDTH))
     this.count = 0
     this.contexts = []
     this.items = []
     this.latest.clear()
-    return { count, table, contexts, items, clocks, bytes: this.bytes.take(), originals: this.originals?.take() }
+    return {
+      count,
+      table,
+      contexts,
+      items,
+      clocks,
+      bytes: keep<Uint8Array>(this.bytes.lend()),
+      originals: this.originals?.take()
+    }
+  }
+
+  /** Four bytes at a time, once the same buffer comes twice: a line is too short for a call to `set` to pay. */
+  private append(from: Buffer, start: number, end: number): void {
+    const { bytes } = this
+    if (from !== this.from) {
+      this.from = from
+      this.view = undefined
+      return bytes.raw(from, start, end)
+    }
+    const source = (this.view ??= new DataView(from.buffer, from.byteOffset, from.length))
+    const out = bytes.reserve(end - start)
+    const { view } = bytes
+    let at = start
+    let to = bytes.length
+    for (; at + 4 <= end; at += 4, to += 4) view.setInt32(to, source.getInt32(at, true), true)
+    while (at < end) out[to++] = from[at++]!
+    bytes.length = to
   }
 
   private isIn(index: number, input: number, name: string, { place, preamble }: Extra): boolean {

@@ -36,7 +36,9 @@ export interface Results {
   readonly size?: number
 }
 
-export const badLinesOnly = (all: ReadonlyArray<{ readonly position: number; readonly badLine: BadLine }>): Results => ({
+export const badLinesOnly = (
+  all: ReadonlyArray<{ readonly position: number; readonly badLine: BadLine }>
+): Results => ({
   positions: new Float64Array(all.map(({ position }) => position)),
   deadlines: [],
   keys: [],

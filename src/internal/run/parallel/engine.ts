@@ -17,7 +17,7 @@ import { isPath } from "../sequence.ts"
 import { budgetFor } from "../spill/budgetFor.ts"
 import { areInFront, canBeCut, combines } from "./combining.ts"
 import { KeyedPump } from "./KeyedPump.ts"
-import { partitioner } from "./keys.ts"
+import { Partitioner } from "./keys.ts"
 import { partitionedState } from "./partitionedState.ts"
 import { localPeer, type Pool } from "./pool.ts"
 import { type PlainFile, RangePump, SIZES, type Sizes } from "./RangePump.ts"
@@ -27,9 +27,6 @@ import { encode, entryCodec } from "./transfer.ts"
 
 export { threadPool } from "./pool.ts"
 
-/** Reading, routing and merging, as a part of what stepping all records takes. */
-const MAIN_THREAD_LOAD = 0.25
-
 export interface Jobs {
   /** This thread is one of them. */
   readonly count: number
@@ -38,12 +35,6 @@ export interface Jobs {
   /** Whether the pipeline's own code has any way to emit or reject. */
   readonly mayEmit: boolean
   readonly sizes?: Sizes
-}
-
-/** Each partition's part of the keys. */
-const sharesOf = (count: number): Array<number> => {
-  const own = Math.max(0, (1 + MAIN_THREAD_LOAD) / count - MAIN_THREAD_LOAD)
-  return [own, ...Array<number>(count - 1).fill((1 - own) / (count - 1))]
 }
 
 /** The files of a job, if they are all plain files of one format that can be cut. */
@@ -109,12 +100,13 @@ export const parallel =
       const budget = yield* budgetFor(plan, options, count)
       const own = localPeer(yield* Effect.promise(() => partitionServer(plan, setup, budget)))
       const pool = { ...threads, peers: [own, ...threads.peers] }
-      const partitionOf = partitioner(sharesOf(count))
+      const partitioner = new Partitioner(count)
+      const { partitionOf } = partitioner
       const router = new Router(node, partitionOf)
       const header = setup.prints ? new Lines(outputSyntax(plan.output), withHeader).take() : undefined
       const codec = yield* Effect.promise(() => entryCodec(plan, router.isTimed))
       return {
-        executor: new KeyedPump(pool, router, setup, tally, header),
+        executor: new KeyedPump(pool, router, partitioner, setup, tally, header),
         state: partitionedState(pool, router, partitionOf, codec)
       }
     })
