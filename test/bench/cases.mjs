@@ -209,12 +209,17 @@ const features = [
   )
 ]
 
-const nexmark = Object.entries(queries).map(([name, query]) => {
+const nexmarkQueries = Object.entries(queries).map(([name, query]) => {
   const inputs = Object.fromEntries(query.reads.map((own) => [own, `${own}.csv`]))
   const ours = linemill({ pipeline: `nexmark/${name}.ts`, inputs })
   const rows = [duckdbNexmark(query), flinkNexmark(query)].map((peer) => row(ours, peer, processorSpeed()))
   return compare(on("nexmark", 10 * M), rows, { name: `${name} ${query.title}`, anyOrder: true })
 })
+
+const nexmark = [
+  { ...nexmarkQueries[1], name: "start-up: q4 on 1,000 events", input: on("nexmark", 1000) },
+  ...nexmarkQueries
+]
 
 const geometricMean = (results) => ({
   name: results[0].name,
@@ -224,7 +229,7 @@ const geometricMean = (results) => ({
 
 const nexmarkMeans = (rows) =>
   Object.entries({ DuckDB: processorSpeed(undefined, 1), Flink: processorSpeed(2, 5) }).map(([peer, goal]) => {
-    const own = rows.filter(({ other }) => other.name === peer)
+    const own = rows.filter(({ other, work }) => other.name === peer && work.startsWith("q"))
     const [ours, other] = ["ours", "other"].map((side) => geometricMean(own.map((result) => result[side])))
     return { work: "Nexmark, geometric mean", goal, ours, other }
   })

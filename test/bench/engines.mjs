@@ -47,7 +47,9 @@ const FLINK_SETTINGS = [
   "taskmanager.memory.managed.size=4g",
   "taskmanager.memory.network.min=256m",
   "taskmanager.memory.network.max=256m",
-  "execution.batch-shuffle-mode=ALL_EXCHANGES_BLOCKING",
+  // Stages hand rows on in memory, and not through files.
+  "execution.batch-shuffle-mode=ALL_EXCHANGES_PIPELINED",
+  "jobmanager.scheduler=Default",
   ...["rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host"].map(
     (key) => `${key}=127.0.0.1`
   )

@@ -1,6 +1,6 @@
 // The benchmark's entry point. It prints tables to stdout and progress to stderr.
 import { mkdtempSync, rmSync } from "node:fs"
-import { constants, tmpdir } from "node:os"
+import { availableParallelism, constants, tmpdir } from "node:os"
 import { join, resolve } from "node:path"
 import { Command, InvalidArgumentError } from "commander"
 import { groups, summaries } from "./cases.mjs"
@@ -50,10 +50,20 @@ process.on("exit", () => rmSync(scratch, { recursive: true, force: true }))
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(128 + constants.signals[signal]))
 const options = { keep: join(scratch, "inputs"), ...program.opts(), scratch }
 
+/** On every core. A compressed input waits for the end, as it is made from a plain one. */
 const makeInputs = async ({ cases }) => {
-  for (const { input, problem } of cases.flatMap((own) => runsOf(own, options))) {
-    if (!problem) await inputFile(input, options.scale, options.keep)
-  }
+  const inputs = cases.flatMap((own) => runsOf(own, options)).flatMap(({ input, problem }) => (problem ? [] : [input]))
+  const make = (input) => inputFile(input, options.scale, options.keep)
+  const plain = new Map(
+    inputs.map(({ lines, shape, workload }) => [[workload, lines, shape].join(), { workload, lines, shape }])
+  )
+  const left = plain.values()
+  await Promise.all(
+    Array.from({ length: availableParallelism() }, async () => {
+      for (const input of left) await make(input)
+    })
+  )
+  for (const input of inputs) await make(input)
 }
 
 const report = async ({ cases, group }) => {
