@@ -27,6 +27,8 @@ const columns: ReadonlyArray<Column> = [
   [Field.int(), ["0", "7", "-12", "1234567890123"], oddNumbers],
   [Field.int({ min: 1, max: 20 }), ["1", "20"], ["0", "21", "-1"]],
   [Field.int({ default: 5, groupMark: "," }), ["1", "1000"], oddNumbers],
+  [Field.decimal({ places: 2, groupMark: "." }), ["1.639,82", "12.345.678", "7"], [...oddNumbers, "01.000", "1.0000"]],
+  [Field.float({ groupMark: "," }), ["1,234.5", "999,999"], [...oddNumbers, "1,23,456", "1234,567"]],
   [Field.bigint(), ["0", "-5", "123456789012345678"], oddNumbers],
   [Field.bigint({ places: 2, max: 1000n }), ["1.5", "10"], oddNumbers],
   [Field.decimal({ places: 2 }), ["1.5", "-0.25", "12"], oddNumbers],

@@ -45,12 +45,7 @@ const keywordReader = <A>(byKeyword: ReadonlyMap<string, A>): Read<A> => {
 
 /** Reads the keyword that every line has, as its index. */
 export const tagReader = (keywords: ReadonlyArray<string>): Read<number> => {
-  const byKeyword = folded(keywords, [...keywords.keys()])
-  const byByte = Array.from({ length: 0x100 }, (_, byte) =>
-    byte < 0x80 ? byKeyword.get(String.fromCharCode(byte).toLowerCase()) : undefined
-  )
-  const long = cached(keywordReader(byKeyword), cacheBitsFor(keywords))
-  return (text, start, end) => (end - start === 1 ? byByte[text.bytes[start]!] : long(text, start, end))
+  return cached(keywordReader(folded(keywords, [...keywords.keys()])), cacheBitsFor(keywords))
 }
 
 /** The end of the longest keyword at `start`. */

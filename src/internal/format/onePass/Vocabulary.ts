@@ -2,10 +2,11 @@
 import type { Read, Text } from "../../text/Text.ts"
 
 const MOST_WORDS = 1 << 17
+/** In 32-bit words: enough for that many addresses or paths. */
+const MOST_ROOM = MOST_WORDS * 32
 const LONGEST = 256
 const LONGEST_CHAIN = 8
 const FEWEST_BITS = 12
-const MOST_BITS = 18
 /** An entry is the next in its chain, its hash, its length and column, its number, and then its whole 32-bit words. */
 const HEAD = 4
 const COLUMN_BITS = 10
@@ -30,10 +31,10 @@ export const hashStep = (word: string): string =>
   `hash = Math.imul(((hash << 13) | (hash >>> 19)) ^ ${word}, ${0x9e3779b1 | 0})`
 
 export class Vocabulary {
-  /** Only `2 ** (32 - shift)` are in use, so that a small vocabulary stays in the processor's cache. */
-  readonly chains = new Int32Array(1 << MOST_BITS)
+  /** The first entry for each value of a hash's top bits. */
+  chains = new Int32Array(1 << FEWEST_BITS)
   shift = 32 - FEWEST_BITS
-  readonly entries = new Int32Array(MOST_WORDS * 24)
+  entries = new Int32Array(1 << FEWEST_BITS)
   /** By number. The first is for a cell that is not kept. */
   readonly values: Array<unknown> = [undefined]
   private used = HEAD
@@ -41,24 +42,26 @@ export class Vocabulary {
 
   column(read: Read): Column {
     const id = this.columns++
+    // Past as many as an entry can tell apart, a column keeps nothing.
     return { id: id % (1 << COLUMN_BITS), read, hits: 0, misses: 0, resting: id >> COLUMN_BITS ? Infinity : 0 }
   }
 
   /** Statements that set `number` to that of the cell from `start` to `at`, whose `hash` is known. */
   lookUp(column: Column, bind: (value: unknown) => string): string {
-    const [self, entries, own] = [bind(this), bind(this.entries), bind(column)]
-    return `for (n = ${column.resting > 0 ? 0 : `${bind(this.chains)}[hash >>> ${self}.shift]`}; ; n = ${entries}[n]) {
+    const [self, own] = [bind(this), bind(column)]
+    return `const { entries } = ${self}
+      for (n = ${column.resting > 0 ? 0 : `${self}.chains[hash >>> ${self}.shift]`}; ; n = entries[n]) {
         if (n === 0) { number = ${self}.add(${own}, text, start, at, hash >> 16, hash & 65535); break }
-        if (${entries}[n + 1] !== hash || ${entries}[n + 2] !== (((at - start) << ${COLUMN_BITS}) | ${column.id})) continue
+        if (entries[n + 1] !== hash || entries[n + 2] !== (((at - start) << ${COLUMN_BITS}) | ${column.id})) continue
         let i = start + 4 | 0
-        for (c = n + ${HEAD} | 0; i <= at && view.getInt32(i - 4 | 0, true) === ${entries}[c]; c = c + 1 | 0) i = i + 4 | 0
-        if (i > at) { number = ${entries}[n + 3]; ${own}.hits = (${own}.hits + 1) & 0x3fffffff; break }
+        for (c = n + ${HEAD} | 0; i <= at && view.getInt32(i - 4 | 0, true) === entries[c]; c = c + 1 | 0) i = i + 4 | 0
+        if (i > at) { number = entries[n + 3]; ${own}.hits = (${own}.hits + 1) & 0x3fffffff; break }
       }`
   }
 
   /** Reads a cell that was not found, and gives its number. The hash comes in halves, which V8 need not box. */
   add(column: Column, text: Text, start: number, end: number, high: number, low: number): number {
-    const { chains, entries, values } = this
+    const { values } = this
     const value = column.read(text, start, end)
     const hash = (high << 16) | low
     const size = HEAD + ((end - start) >> 2)
@@ -71,10 +74,12 @@ export class Vocabulary {
       if (column.hits < TRIAL / 64) column.resting = REST
       column.hits = column.misses = 0
     }
-    if (values.length === MOST_WORDS || this.used + size > entries.length) {
+    if (values.length === MOST_WORDS || this.used + size > MOST_ROOM) {
       if (column.hits < column.misses) column.resting = REST
       this.clear()
-    } else if (values.length >> (31 - this.shift) > 0) this.spread()
+    } else if (values.length * 2 > this.chains.length) this.spread()
+    if (this.used + size > this.entries.length) this.grow()
+    const { chains, entries } = this
     const entry = this.used
     this.used += size
     entries[entry] = chains[hash >>> this.shift]!
@@ -96,12 +101,17 @@ export class Vocabulary {
     this.chains.fill(0)
     this.values.length = 1
     this.used = HEAD
-    this.shift = 32 - FEWEST_BITS
+  }
+
+  private grow(): void {
+    const larger = new Int32Array(this.entries.length * 2)
+    larger.set(this.entries)
+    this.entries = larger
   }
 
   private spread(): void {
-    const { chains, entries } = this
-    chains.fill(0, 0, 1 << (32 - this.shift))
+    const { entries } = this
+    const chains = (this.chains = new Int32Array(this.chains.length * 4))
     this.shift -= 2
     for (let entry = HEAD; entry < this.used; entry += HEAD + (entries[entry + 2]! >> (COLUMN_BITS + 2))) {
       const chain = entries[entry + 1]! >>> this.shift

@@ -127,8 +127,11 @@ class JsonCode {
     if (isString(scalar)) {
       return `if (bytes[at++] === 34) { ${value(code, variable, name, shape, inQuotes, "at++\nbreak cell")} }`
     }
-    if (scalar.type !== "boolean")
-      return value(code, variable, name, scalar, { ...literal, onlyForms: true }, "break cell")
+    if (scalar.type !== "boolean") {
+      // Money and long IDs often come as strings.
+      return `if (bytes[at] === 34) { at++\n${value(code, variable, name, shape, { ...inQuotes, onlyForms: true }, "at++\nbreak cell")} }
+        else { ${value(code, variable, name, scalar, { ...literal, onlyForms: true }, "break cell")} }`
+    }
     const words = [true, false].map(
       (own) => `if (${stands(`${own}`)}) { ${variable} = ${own}; at += ${`${own}`.length}; break cell }`
     )

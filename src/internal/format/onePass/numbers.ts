@@ -17,6 +17,8 @@ interface Form {
   readonly isBig?: boolean
   /** The decimal mark, where the file has no say in it. */
   readonly mark?: number | undefined
+  /** What the field says separates thousands, if that is the other of the two marks. */
+  readonly group?: number | undefined
 }
 
 const formOf = ({ spec }: Scalar, notation: Notation): Form | undefined => {
@@ -29,12 +31,13 @@ const formOf = ({ spec }: Scalar, notation: Notation): Form | undefined => {
   const declared = decimalMark ?? (groupMark === "." ? "," : groupMark === "," ? "." : undefined)
   const isPlain = notation === "json" || (notation === "strict" && [declared, groupMark, unit].every((own) => !own))
   const mark = isPlain || declared === "." ? POINT : declared === "," ? COMMA : undefined
-  return { ...(name !== "float" && { places: 0 }), ...spec, isBig: name === "bigint", mark }
+  const group = isPlain ? undefined : groupMark === "." ? POINT : groupMark === "," ? COMMA : undefined
+  return { ...(name !== "float" && { places: 0 }), ...spec, isBig: name === "bigint", mark, group }
 }
 
 /**
  * Statements that read a number at `at`, and run `done` with its value if `closes` then holds; else they fall through.
- * `mayEnd` are the bytes that can end its cell.
+ * `isComma` is whether a comma at `at` ends the cell.
  */
 export const inlineNumber = (
   code: LineCode,
@@ -45,7 +48,7 @@ export const inlineNumber = (
 ): string | undefined => {
   const form = formOf(scalar, notation)
   if (form === undefined || form.places! >= EXACT) return undefined
-  const { isBig, mark, max = Infinity, min = -Infinity, places } = form
+  const { group, isBig, mark, max = Infinity, min = -Infinity, places } = form
   const digits = "for (; (c = bytes[at] - 48) >>> 0 <= 9; at++) size = size * 10 + c"
   // A mark that may also separate thousands is believed only where it is the usual one, and the file has settled on it.
   const usual = notation === "semicolon" ? COMMA : POINT
@@ -60,6 +63,14 @@ export const inlineNumber = (
       given = at - n
       if (given === 0 || ${places === undefined ? `at - first > ${EXACT + 1}` : `given > ${places}`} ${isDoubtful}) break plain
     }`
+  const groups = `if (c === ${group! - 48} && at - first - 1 >>> 0 < 3 && bytes[first] !== 48) {
+      while (bytes[at] === ${group} && !(${group === COMMA && isComma})) {
+        n = ++at
+        ${digits}
+        if (at - n !== 3) break plain
+      }
+      c = bytes[at] - 48
+    }`
   const scale =
     places === undefined ? `size /= ${code.bind(powers)}[given]` : `for (; given < ${places}; given++) size *= 10`
   const limits = [min > -(10 ** EXACT) && `size < ${min}`, max < 10 ** EXACT && `size > ${max}`]
@@ -68,6 +79,7 @@ export const inlineNumber = (
     const first = at
     let size = 0, given = 0
     ${digits}
+    ${group === undefined ? "" : groups}
     if (at - first - 1 >>> 0 >= ${EXACT - (places ?? 0)}) break plain
     ${notation === "json" ? "if (bytes[first] === 48 && at - first > 1) break plain" : ""}
     ${places === 0 ? "" : `${fraction}\n${scale}`}

@@ -1,5 +1,5 @@
 /** The code for one cell's value, whatever syntax it is in. */
-import { blankAt, COMMA } from "../../text/bytes.ts"
+import { blankAt, COMMA, SPACE } from "../../text/bytes.ts"
 import { hintFor } from "../../text/hints.ts"
 import { type Read, readString } from "../../text/Text.ts"
 import { choice, tagReader } from "../field/choice.ts"
@@ -8,7 +8,7 @@ import { type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
 import { cellReader } from "../syntax/builder.ts"
 import { hasOuterBlank } from "../syntax/printer.ts"
 import type { Line } from "../syntax/Syntax.ts"
-import { type LineCode, seek, type Stops } from "./LineCode.ts"
+import { type LineCode, seek, stands, type Stops } from "./LineCode.ts"
 import { inlineNumber } from "./numbers.ts"
 import { inlineTime } from "./times.ts"
 import { hashStep } from "./Vocabulary.ts"
@@ -26,6 +26,9 @@ export interface Cell {
   /** Only numbers and times are read in line. */
   readonly onlyForms?: boolean
 }
+
+/** Up to this many are tried in turn, as the description spells them, before any is looked up. */
+const FEW_KEYWORDS = 6
 
 /** The number of a keyword that the format lacks. */
 export const OTHER_KIND = -1
@@ -82,6 +85,16 @@ export const value = (code: LineCode, target: string, name: string, shape: Shape
   }
   if (onlyForms || runsOn) return ""
   const read = refusing(ownReader(code, shape, notation), without)
+  const words = shape === scalar && scalar.keywords && scalar.keywords.length <= FEW_KEYWORDS ? scalar.keywords : []
+  const keywords = words
+    .filter((word) => !Buffer.from(word).some((byte) => byte <= SPACE || ends.includes(byte)))
+    .map(
+      (word) => `if (${stands(word)}) {
+        at += ${Buffer.byteLength(word)}
+        if (${closes} && (${target} = ${code.bind(readString(read, word))}) !== undefined) { ${done} }
+        at = start
+      }`
+    )
   if (scalar.cacheBits === undefined) {
     return `start = at
       ${seek(stops)}
@@ -90,6 +103,7 @@ export const value = (code: LineCode, target: string, name: string, shape: Shape
   const { vocabulary } = code
   const column = code.column(shape, notation + without, read)
   return `start = at
+    ${keywords.join("\n")}
     hash = ${column.id}
     ${seek(stops, hashStep("word"))}
     ${hashStep("(word & ((1 << (n << 3)) - 1))")}

@@ -1,5 +1,5 @@
 /** Prints CSV that reads back, and that a spreadsheet does not run. */
-import { byteSet, indexWithin, isDigit, LF, SLACK, textAt } from "../../text/bytes.ts"
+import { indexWithin, isDigit, LF, SLACK, textAt } from "../../text/bytes.ts"
 import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
 import { readString } from "../../text/Text.ts"
 import { choice } from "../field/choice.ts"
@@ -59,16 +59,9 @@ const anyOf = (characters: string): string =>
 const quoting = (quote: string, separator: string): Protect => {
   // Commas, semicolons and tabs are always quoted, for spreadsheets that split at them.
   const special = `${quote}${separator},;\t\r\n`
-  const [isSpecial, hasSpecial] = [byteSet(special), new RegExp(anyOf(special), "u")]
-  // Looking at a few bytes is quicker than calling on a RegExp.
-  const short = Buffer.byteLength(special) === special.length ? 16 : 0
-  const needsQuotes = ({ bytes, length: end }: ByteWriter, start: number, text: string): boolean => {
-    if (end - start > short) return hasSpecial.test(text) || hasOuterBlank(bytes, start, end)
-    for (let at = start; at < end; at++) if (isSpecial[bytes[at]!] === 1) return true
-    return hasOuterBlank(bytes, start, end)
-  }
+  const hasSpecial = new RegExp(anyOf(special), "u")
   return (out, start, text, guard) => {
-    if (!needsQuotes(out, start + guard, text)) return false
+    if (!hasSpecial.test(text) && !hasOuterBlank(out.bytes, start + guard, out.length)) return false
     enclose(out, start, quote.charCodeAt(0))
     return true
   }

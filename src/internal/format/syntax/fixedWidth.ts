@@ -1,17 +1,16 @@
 /** Lines whose fields lie at fixed places, counted in characters. */
 import { extraField, foundAt, missingField, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
-import { isBreak, isContinuation, isDigit, isPlain, LF, skipBlanks, SPACE, trimBlanks, ZERO } from "../../text/bytes.ts"
+import { isContinuation, isDigit, LF, skipBlanks, SPACE, trimBlanks, ZERO } from "../../text/bytes.ts"
 import { type Write, writeToString } from "../../text/ByteWriter.ts"
 import { escapeControls, plural } from "../../text/escape.ts"
 import { checkOptions } from "../../text/options.ts"
 import { seekBreak } from "../../text/seek.ts"
-import { readString, type Text } from "../../text/Text.ts"
+import { readString } from "../../text/Text.ts"
 import { impossible, isString, type Scalar, type Shape, unprintable, withoutOptional } from "../field/shape.ts"
 import { suchThat } from "../field/suchThat.ts"
 import { fixedWidthInOnePass } from "../onePass/fixedWidth.ts"
 import { compileLines } from "./builder.ts"
-import type { Cells } from "./Cells.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import {
   checkMargins,
@@ -60,35 +59,6 @@ const layOut = ({ fields }: Line, { columns, tag }: FixedWidthOptions): Array<Co
 const usage = (line: Line, layout: ReadonlyArray<Column>): string =>
   layout.map(({ end, name, shape, start }) => `${shape ? `<${name}>` : line.keyword} ${start + 1}-${end}`).join(", ")
 
-/** Where the line ends if it is all ASCII, or else -1. */
-const asciiEnd = ({ bytes, view }: Text, start: number): number => {
-  for (let at = start; ; at++) {
-    const byte = bytes[(at = seekBeyondAscii(view, at))]!
-    if (byte >= 0x80) return -1
-    if (isBreak(byte)) return at
-  }
-}
-
-/** The index of the first control character or byte beyond ASCII, four bytes at a time. */
-const seekBeyondAscii = (view: DataView, start: number): number => {
-  let at = start
-  for (let word; (((word = view.getInt32(at, true)) - 0x20202020) & 0x80808080) === 0 && (word & 0x80808080) === 0;)
-    at += 4
-  while ((view.getUint8(at) - SPACE) >>> 0 < 0x60) at++
-  return at
-}
-
-/** Sets a cell without the blanks around it. Most of a line is padding, so plain spaces go first, and quickly. */
-const setTrimmed = (cells: Cells, index: number, { bytes, view }: Text, start: number, end: number): void => {
-  let from = start
-  let to = end
-  while (to - from >= 4 && view.getInt32(to - 4, true) === 0x20202020) to -= 4
-  while (to > from && bytes[to - 1] === SPACE) to--
-  while (from < to && bytes[from] === SPACE) from++
-  if (!isPlain(bytes[from]!)) from = skipBlanks(bytes, from, to)
-  cells.set(index, from, to > from && (bytes[to - 1]! - SPACE) >>> 0 < 0x60 ? to : trimBlanks(bytes, from, to))
-}
-
 type Layouts = ReadonlyMap<string, ReadonlyArray<Column>>
 
 const reader = (lines: ReadonlyArray<Line>, layouts: Layouts, options: FixedWidthOptions, context: Context) => {
@@ -96,10 +66,6 @@ const reader = (lines: ReadonlyArray<Line>, layouts: Layouts, options: FixedWidt
   const all = [...layouts.values()].flat()
   const spans = [...new Map(all.map((own) => [`${own.start} ${own.end}`, own])).values()]
   const widest = all.reduce((most, { end }) => Math.max(most, end), 0)
-  const isGapless = (layout: ReadonlyArray<Column>): boolean =>
-    layout.reduce((sum, { end, start }) => sum + end - start, 0) === widest
-  /** The length of a line that has nothing but whole columns, whatever its kind. */
-  const filled = [...layouts.values()].every(isGapless) ? widest : -1
   const build = compileLines(lines, {
     cells,
     place,
@@ -113,13 +79,11 @@ const reader = (lines: ReadonlyArray<Line>, layouts: Layouts, options: FixedWidt
     hint: (line) => `expected: ${usage(line, layouts.get(line.tag)!)}`
   })
 
-  // Where each character of the current line starts, if they are not one byte each.
+  // Where each character of the current line starts.
   const offsets = new Int32Array(widest + 1)
   let origin = 0
   let length = 0
-  let isAscii = true
-  const byteOf = (character: number): number =>
-    character >= length ? cells.end : isAscii ? origin + character : offsets[character]!
+  const byteOf = (character: number): number => (character >= length ? cells.end : offsets[character]!)
 
   /** A shifted line leaves text between the columns, and one that is cut short may end inside a number. */
   const check = (bytes: Buffer, action: Tagged): Tagged | undefined => {
@@ -150,23 +114,19 @@ const reader = (lines: ReadonlyArray<Line>, layouts: Layouts, options: FixedWidt
 
   const read: ReadRecord = ({ text }, start) => {
     const { bytes } = text
-    cells.end = asciiEnd(text, (origin = start))
-    isAscii = cells.end >= 0
-    if (isAscii) length = cells.end - start
-    else {
-      cells.end = seekBreak(text.view, start)
-      length = 0
-      for (let at = start; at < cells.end && length <= widest; at++) {
-        if (!isContinuation(bytes[at]!)) offsets[length++] = at
-      }
-    }
+    cells.end = seekBreak(text.view, (origin = start))
+    length = 0
+    for (let at = start; at < cells.end && length <= widest; at++)
+      if (!isContinuation(bytes[at]!)) offsets[length++] = at
     if (skipBlanks(bytes, start, cells.end) === cells.end) return undefined
     for (let index = 0; index < spans.length; index++) {
-      setTrimmed(cells, index, text, byteOf(spans[index]!.start), byteOf(spans[index]!.end))
+      const to = byteOf(spans[index]!.end)
+      const from = skipBlanks(bytes, byteOf(spans[index]!.start), to)
+      cells.set(index, from, trimBlanks(bytes, from, to))
     }
     cells.count = spans.length
     const action = build(text)
-    return action === undefined || options.ragged || length === filled ? action : check(bytes, action)
+    return action === undefined || options.ragged ? action : check(bytes, action)
   }
   return withMargins(options, context, read)
 }

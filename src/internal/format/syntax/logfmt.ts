@@ -4,7 +4,6 @@ import { BACKSLASH, includesByte, isBreak, lineEnd, QUOTE, skipBlanks, SPACE, TA
 import type { Write } from "../../text/ByteWriter.ts"
 import { writeJsonString } from "../../text/json.ts"
 import { seek, spread } from "../../text/seek.ts"
-import { Spelling } from "../../text/Spelling.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import { cached } from "../field/cached.ts"
 import { impossible, type Scalar, type Shape, withoutOptional } from "../field/shape.ts"
@@ -31,10 +30,6 @@ const tokenEnd = ({ bytes, view }: Text, start: number, stop: number): number =>
 export class Scanner {
   private readonly cells: Cells
   private readonly slot: Read<number>
-  /** Each slot's key, with its `=`. */
-  private readonly keys: ReadonlyArray<Spelling>
-  /** The slot that last came first, and then the one that last came after each. Most lines keep to one order. */
-  private readonly next: Int32Array
   private readonly isFlag: ReadonlyArray<boolean>
 
   /** `onOther` is told of each key that is not wanted, and whether it stands alone. */
@@ -51,33 +46,26 @@ export class Scanner {
       ? (text, start, end) =>
           slot(text, start, end) ?? void onOther(textAt(text.bytes, start, end), text.bytes[end] !== EQUALS)
       : slot
-    this.keys = names.map((name) => new Spelling(`${name}=`))
-    this.next = new Int32Array(names.length + 1)
     this.isFlag = names.map(isFlag)
     cells.set(names.length, 0, 0)
   }
 
   /** Finds each wanted value, without its quotes. False for a blank line, and for one with a problem. */
   line(text: Text, start: number): boolean {
-    const { cells, keys, next } = this
-    const { bytes, view } = text
+    const { cells } = this
+    const { bytes } = text
     const first = (cells.end = skipBlanks(bytes, start, bytes.length))
     if (isBreak(bytes[first]!)) return false
-    cells.count = keys.length
+    cells.count = this.isFlag.length
     cells.escaped = false
     // No value starts where its line does, save a flag, which is not empty.
-    for (let i = keys.length * 2 - 1; i >= 0; i--) cells.bounds[i] = first
+    for (let i = cells.count * 2 - 1; i >= 0; i--) cells.bounds[i] = first
     let hasPair = false
     let at = first
-    for (let previous = -1; !isBreak(bytes[at]!);) {
+    while (!isBreak(bytes[at]!)) {
       const key = at
-      let slot: number | undefined = next[previous + 1]!
-      if (keys[slot]?.isAt(view, at)) at += keys[slot]!.length - 1
-      else {
-        if (bytes[at] === QUOTE || bytes[at] === EQUALS) return this.expected(bytes, at, "a key")
-        slot = this.slot(text, key, (at = tokenEnd(text, at, EQUALS)))
-        if (slot !== undefined) next[previous + 1] = slot
-      }
+      if (bytes[at] === QUOTE || bytes[at] === EQUALS) return this.expected(bytes, at, "a key")
+      let slot = this.slot(text, key, (at = tokenEnd(text, at, EQUALS)))
       let [from, to] = [key, at]
       if (bytes[at] !== EQUALS) slot = slot !== undefined && this.isFlag[slot] ? slot : undefined
       else if (bytes[at + 1] === QUOTE) {
@@ -88,7 +76,7 @@ export class Scanner {
       hasPair ||= from !== key || slot !== undefined
       if (slot !== undefined) {
         if (cells.bounds[slot * 2 + 1] !== first) return this.expected(bytes, key, "each key only once")
-        cells.set((previous = slot), from, to)
+        cells.set(slot, from, to)
       }
       while (bytes[at] === SPACE || bytes[at] === TAB) at++
     }
