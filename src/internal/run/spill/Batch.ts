@@ -78,11 +78,22 @@ export class Batch {
 /** By radix. Keys differ before either ends, so their lengths do not matter. */
 const sort = (rows: Int32Array, bytes: Uint8Array): void => {
   const [sorted, digits, starts] = [new Int32Array(rows.length), new Uint8Array(rows.length), new Int32Array(256)]
-  const within = (from: number, to: number, depth: number): void => {
-    if (to - from <= CLOSE_ENOUGH || depth > DEEPEST) return
+  const divergence = (from: number, to: number, agreed: number): number => {
+    const first = rows[from]!
+    let limit = DEEPEST
+    for (let i = from + 1; i < to && limit > agreed; i++) {
+      const row = rows[i]!
+      let at = agreed
+      while (at < limit && bytes[row + at] === bytes[first + at]) at++
+      limit = at
+    }
+    return limit
+  }
+  const within = (from: number, to: number, agreed: number): void => {
+    if (to - from <= CLOSE_ENOUGH || agreed > DEEPEST) return
+    const depth = divergence(from, to, agreed)
     starts.fill(0)
     for (let i = from; i < to; i++) starts[(digits[i] = bytes[rows[i]! + depth]!)]!++
-    if (starts[digits[from]!] === to - from) return within(from, to, depth + 1)
     const bounds = [from]
     for (let digit = 0, at = from; digit < 256; digit++) {
       const count = starts[digit]!

@@ -10,7 +10,7 @@ import type { Stage } from "../../execute/Stage.ts"
 import type { StateBudget } from "../../execute/StateStore.ts"
 import type { Node } from "../../machine/tree.ts"
 import { Unsaveable } from "../checkpoint/flatten.ts"
-import { Disk } from "./Disk.ts"
+import { Disk, loadEngine } from "./Disk.ts"
 import { DiskStore, type Host } from "./DiskStore.ts"
 import { defaultPlace, sweep } from "./folder.ts"
 import { Rows } from "./Rows.ts"
@@ -161,14 +161,22 @@ export class Budget implements StateBudget<Stage> {
     stage.store = store
   }
 
+  private openDisk(): Disk {
+    const before = oldMemoryUsed()
+    const engine = loadEngine()
+    // It sets aside a large buffer, of which it touches little.
+    this.base += Math.max(oldMemoryUsed() - before, 0)
+    return new Disk(engine, this.options.stateDir ?? defaultPlace(), clamp(this.room / 8, 0, 128 * MIB))
+  }
+
   private hostOf(stage: Stage): Host {
-    const { options, room } = this
+    const { room } = this
     const { initial, timing } = stage.leaf
     const index = this.stages.indexOf(stage)
     return {
       largest: Math.max(room / 64, MIB),
       open: () => {
-        this.disk ??= new Disk(options.stateDir ?? defaultPlace(), clamp(room / 8, 0, 128 * MIB))
+        this.disk ??= this.openDisk()
         const conversion = this.converter?.(this.node!, this.stages, index)
         const codec = new StateCodec(initial.objects, conversion)
         const filterBytes = clamp(room / 16 / this.keyed.length, 64, 128 * MIB)

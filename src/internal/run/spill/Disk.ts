@@ -28,7 +28,8 @@ export class Unavailable extends Error {}
 const reasonOf = (error: unknown): string =>
   escapeControls(error instanceof Error ? error.message.replace(/^E[A-Z]+: /, "").split(/[\n:,]/)[0]! : String(error))
 
-const loadEngine = (): typeof Lmdb => {
+/** Throws `Unavailable`. */
+export const loadEngine = (): typeof Lmdb => {
   try {
     return modules.createRequire(import.meta.url)("lmdb")
   } catch (error) {
@@ -94,8 +95,7 @@ export class Disk {
   private branches = 0
 
   /** Throws `Unavailable`. */
-  constructor(place: string, batchBytes: number) {
-    const { open } = loadEngine()
+  constructor({ open }: typeof Lmdb, place: string, batchBytes: number) {
     this.place = place
     let folder
     try {
