@@ -6,6 +6,7 @@ import { Job, type Pipeline } from "../index.ts"
 import { toStored } from "../internal/run/checkpoint/schema.ts"
 import { read } from "../internal/run/checkpoint/file.ts"
 import { stateJson } from "../internal/run/checkpoint/stateJson.ts"
+import { largeMaps } from "../internal/run/spill/largeMaps.ts"
 import { stateAt } from "../internal/run/stateAt.ts"
 import { conclude, reporter } from "./badLines.ts"
 import { exitCodes } from "./exit.ts"
@@ -15,13 +16,13 @@ import { show } from "./terminal.ts"
 
 type Task = Effect.Effect<number, unknown, FileSystem>
 
-const saved = ({ name }: Pipeline.Any, path: string): Task =>
+const saved = ({ name }: Pipeline.Any, path: string, flags: Flags): Task =>
   Effect.gen(function* () {
-    const { header, state } = yield* read(path)
+    const { header, stateInto } = yield* read(path)
     const { pipeline } = header.terms
     if (pipeline !== name)
       return yield* new Job.Refused({ message: `the checkpoint ${path} is of the pipeline ${pipeline}, not ${name}` })
-    yield* show(stateJson(yield* state))
+    yield* show(stateJson(yield* stateInto(yield* largeMaps(flags))))
     return exitCodes.done
   }).pipe(Effect.scoped)
 
@@ -43,6 +44,6 @@ const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Fl
 
 export const state = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task => {
   if (flags.checkpoint === undefined) return reached(pipeline, paths, flags)
-  if (paths.length === 0 && !flags.input && !flags.param) return saved(pipeline, flags.checkpoint)
+  if (paths.length === 0 && !flags.input && !flags.param) return saved(pipeline, flags.checkpoint, flags)
   return new Job.Refused({ message: "state --checkpoint prints the saved state, and takes no input" })
 }

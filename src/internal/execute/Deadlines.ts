@@ -46,6 +46,11 @@ export class Deadlines {
     index[from] = -1
   }
 
+  /** Gives up the room of the slots from `count` on, which have no deadlines. */
+  truncate(count: number): void {
+    for (const list of [this.actual, this.filed, this.index]) list.length = Math.min(list.length, count)
+  }
+
   /** The first slot if it is due, or else -1. */
   nextDue(clock: number): number {
     const { actual, filed, heap } = this

@@ -55,6 +55,9 @@ export const heapRoom = (): number => suspectAt(heapLimit()) * FULL
 /** Whether there is too little room for work that takes extra memory to save time. */
 export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MIB
 
+// Finding the limit loads modules that a small run does without.
+export const isHeapSuspect = (): boolean => heapUsed() >= 12 * MIB && heapUsed() >= suspectAt(heapLimit())
+
 let checks = 0
 
 /** How often this thread has checked its heap, for a watchdog that checks it when the thread does not. */
@@ -63,8 +66,7 @@ export const checkCount = (): number => checks
 /** Throws while there is still room to say why, where V8 would abort the process. */
 export const checkRoom = (complaint: string, remedy: string, full = FULL): void => {
   checks++
-  // Finding the limit loads modules that a small run does without.
-  if (heapUsed() < 12 * MIB || heapUsed() < suspectAt(heapLimit())) return
+  if (!isHeapSuspect()) return
   collectGarbage()
   const used = heapUsed()
   if (used < suspectAt(heapLimit()) * full) return

@@ -8,10 +8,17 @@ const SMALL = 64
 /** So many recent strings are remembered, as one that many keys shared would otherwise come back once for each. */
 const SHARED_STRINGS = 1 << 14
 
-export type Put = (key: unknown, value: unknown) => void
+export interface Put {
+  (key: unknown, value: unknown): void
+  /** What stands for the map once it is complete, instead of an empty one. */
+  readonly result?: () => unknown
+}
 
 /** What takes the entries of some sorted maps, each by the way to it from the root. Those maps come back empty. */
 export type Sinks = ReadonlyArray<readonly [way: ReadonlyArray<unknown>, put: Put]>
+
+/** The same for a reader that does not know the ways: it is asked about each map that is in no other. */
+export type SinkBySize = (size: number) => Put | undefined
 
 /** V8 sizes the objects of a constructor by the properties that its first ones get. */
 const constructors: Array<new () => object> = []
@@ -90,10 +97,10 @@ export class Rebuilder {
   private readonly stack: Array<Open> = []
   private readonly roots: Array<unknown> = []
   private readonly strings = new Map<string, string>()
-  private readonly sinks: Sinks
+  private readonly sinks: Sinks | SinkBySize
   private readonly known: ReadonlyArray<object>
 
-  constructor(sinks: Sinks, known: ReadonlyArray<object> = []) {
+  constructor(sinks: Sinks | SinkBySize, known: ReadonlyArray<object> = []) {
     this.known = known
     this.sinks = sinks
   }
@@ -121,13 +128,14 @@ export class Rebuilder {
   }
 
   /** What takes the entries of a map that starts here. */
-  private sink(): Put | undefined {
-    const { stack } = this
+  private sink(size: number): Put | undefined {
+    const { sinks, stack } = this
+    if (typeof sinks === "function") return stack.some(({ kind }) => kind === Kind.sortedMap) ? undefined : sinks(size)
     const isHere = (step: unknown, at: number): boolean =>
       stack[at]!.kind === Kind.array
         ? stack[at]!.count - stack[at]!.lacking === step
         : stack[at]!.kind === Kind.object && stack[at]!.key === step
-    return this.sinks.find(([way]) => way.length === stack.length && way.every(isHere))?.[1]
+    return sinks.find(([way]) => way.length === stack.length && way.every(isHere))?.[1]
   }
 
   private marker([kind, first, second]: ReadonlyArray<any>): void {
@@ -137,7 +145,7 @@ export class Rebuilder {
       case Kind.object:
         return this.open(kind, objectFor(natural(first)), natural(first) * 2)
       case Kind.sortedMap:
-        return this.open(kind, this.sink() ?? new Pieces(), natural(first) * 2)
+        return this.open(kind, this.sink(natural(first)) ?? new Pieces(), natural(first) * 2)
       case Kind.sortedSet:
         return this.open(kind, new Pieces(), natural(first))
       case Kind.map:
@@ -182,7 +190,11 @@ export class Rebuilder {
   }
 
   private close({ kind, number, target }: Pick<Open, "kind" | "number" | "target">): unknown {
-    if (typeof target === "function") return this.close({ kind, number, target: new Pieces() })
+    if (typeof target === "function") {
+      const standIn = (target as Put).result?.() ?? load(false, [], undefined)
+      if (number >= 0) this.objects.set(number, standIn)
+      return standIn
+    }
     if (!(target instanceof Pieces)) return target
     const isSet = kind === Kind.sortedSet
     const collection = load(isSet, target.drain(!isSet), undefined)

@@ -19,7 +19,7 @@ import { Refused } from "../../diagnostic/Refused.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
 import { Format1, fromFormat1 } from "./format1.ts"
 import { Header } from "./header.ts"
-import { Rebuilder, type Sinks } from "./Rebuilder.ts"
+import { Rebuilder, type SinkBySize, type Sinks } from "./Rebuilder.ts"
 import { FRAME_TOKENS } from "./tokens.ts"
 
 const VERSION = 2
@@ -81,9 +81,7 @@ export const write = (path: string, header: Header, state: Iterable<unknown>): E
 /** A checkpoint whose checksum holds. The state is read only when it is wanted, and only once. */
 export interface Saved {
   readonly header: Header
-  readonly state: Effect.Effect<unknown, PlatformError | Refused>
-  /** The same, less the entries that the sinks take. */
-  readonly stateInto: (sinks: Sinks) => Effect.Effect<unknown, PlatformError | Refused>
+  readonly stateInto: (sinks: Sinks | SinkBySize) => Effect.Effect<unknown, PlatformError | Refused>
 }
 
 const readAt = (file: File, path: string, at: number, count: number): Effect.Effect<Buffer, PlatformError> =>
@@ -144,7 +142,7 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
         ? fromFormat1(ParseResult.decodeUnknownSync(Format1)(stored))
         : ParseResult.decodeUnknownSync(Header)(stored)
     })
-    const stateInto = (sinks: Sinks): Saved["state"] =>
+    const stateInto = (sinks: Sinks | SinkBySize): Effect.Effect<unknown, PlatformError | Refused> =>
       Effect.gen(function* () {
         const decoder = new Decoder({ maxArrayLength: FRAME_TOKENS, maxMapLength: 0 })
         const rebuilder = new Rebuilder(sinks)
@@ -156,5 +154,5 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
         }
         return yield* parsing(() => rebuilder.finish())
       }).pipe(Effect.ensuring(Scope.close(scope, Exit.void)))
-    return { header, state: stateInto([]), stateInto }
+    return { header, stateInto }
   })

@@ -13,6 +13,15 @@ const REMEMBERED = 1 << 16
 
 export class Unsaveable extends Error {}
 
+export class TooLarge extends Error {}
+
+export interface FlattenOptions {
+  /** Objects that the reader has too, by their numbers. */
+  readonly known?: ReadonlyMap<object, number>
+  /** Past about this many values it throws `TooLarge`, before it has taken memory for them. */
+  readonly most?: number
+}
+
 /** Numbers the objects met so far, so that one met again is stored once and comes back as one. */
 class Numbering {
   private readonly maps = [new Map<object, number>()]
@@ -37,12 +46,14 @@ class Flattener {
   /** Sorted collections are rebuilt from their contents, so none can be among its own. */
   private readonly openSorted = new Set<object>()
   private bulk = 0
+  private left: number
   /** The count of objects before the current entry of a keyed machine, and the most that an entry has had. */
   private entryStart = 0
   private largestEntry = 0
 
-  constructor(state: unknown, known: ReadonlyMap<object, number> | undefined) {
+  constructor(state: unknown, { known, most = Infinity }: FlattenOptions) {
     this.known = known
+    this.left = most
     this.stack = [new Cursor([state])]
   }
 
@@ -76,6 +87,7 @@ class Flattener {
         return Object.is(value, -0) ? [Kind.negativeZero] : value
       case "string":
         this.bulk += value.length
+        this.spend(value.length / 8)
         // UTF-8 has no lone surrogates, and its decoders drop a leading byte order mark.
         return (value as any).isWellFormed() && value.charCodeAt(0) !== 0xfeff
           ? value
@@ -105,6 +117,7 @@ class Flattener {
       return [prototype === null ? Kind.bareObject : Kind.object, this.enter(value, keys)]
     }
     if (prototype === Array.prototype) {
+      if (value.length > this.left) this.spend(value.length)
       return isRegular(value)
         ? [Kind.array, this.enter(value)]
         : [Kind.irregularArray, this.enter(value, Object.keys(value)), value.length]
@@ -123,6 +136,7 @@ class Flattener {
     if (prototype !== Buffer.prototype && prototype !== typedArrays.get(name!)?.prototype)
       this.refuse(`an instance of ${prototype.constructor?.name.replace(/^Object$/, "") || "a class"}`)
     this.bulk += value.byteLength
+    this.spend(value.byteLength / 8)
     const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
     return [Kind.typedArray, name, littleEndian(bytes, value.BYTES_PER_ELEMENT)]
   }
@@ -130,8 +144,13 @@ class Flattener {
   /** Goes on with the container's children, and gives the number of its entries. */
   private enter(container: object, keys?: ReadonlyArray<string>): number {
     const cursor = new Cursor(container, keys)
+    this.spend(cursor.count)
     this.stack.push(cursor)
     return cursor.hasPairs ? cursor.count / 2 : cursor.count
+  }
+
+  private spend(values: number): void {
+    if ((this.left -= values) < 0) throw new TooLarge()
   }
 
   private refuse(what: string): never {
@@ -147,7 +166,7 @@ export const isRegular = (array: ReadonlyArray<unknown>): boolean => {
 }
 
 /** The state's tokens, a frame at a time. Throws `Unsaveable`. */
-export function* flatten(state: unknown, known?: ReadonlyMap<object, number>): Generator<Array<unknown>, void> {
-  const flattener = new Flattener(state, known)
+export function* flatten(state: unknown, options: FlattenOptions = {}): Generator<Array<unknown>, void> {
+  const flattener = new Flattener(state, options)
   for (let tokens = flattener.frame(); tokens.length > 0; tokens = flattener.frame()) yield tokens
 }

@@ -4,12 +4,11 @@
  * keys fit.
  */
 import { StateTooLarge } from "../../diagnostic/errors.ts"
-import { collectGarbage, heapRoom, memoryUsed, oldMemoryUsed, oldSpaceUsed } from "../../execute/heap.ts"
+import { collectGarbage, heapRoom, isHeapSuspect, memoryUsed, oldMemoryUsed, oldSpaceUsed } from "../../execute/heap.ts"
 import { MemoryStore } from "../../execute/MemoryStore.ts"
 import type { Stage } from "../../execute/Stage.ts"
 import type { StateBudget } from "../../execute/StateStore.ts"
 import type { Node } from "../../machine/tree.ts"
-import { Unsaveable } from "../checkpoint/flatten.ts"
 import { Disk, loadEngine } from "./Disk.ts"
 import { DiskStore, type Host } from "./DiskStore.ts"
 import { defaultPlace, sweep } from "./folder.ts"
@@ -31,13 +30,16 @@ const MIB = 1 << 20
 const LEAST_MEASURED = 8 * MIB
 /** No key takes much less. */
 const KEY_BYTES = 64
-/** What a Map takes for each entry at the moment when it doubles. */
+/** What a table takes for each key at the moment when it doubles. */
 const DOUBLING_BYTES = 56
 /** A Map from which keys are also removed may fail past this. */
 const MOST_IN_A_MAP = (1 << 23) - (1 << 16)
 const MOST_IN_A_CACHE = 1 << 26
 /** The shares of the budget that states should take, and may take. The rest is for garbage. */
 const [USUAL, HIGH] = [0.7, 0.85]
+/** The shares for rows that wait to be written, and for the filters that spare new keys a look at the disk. */
+const [BATCH, FILTER] = [1 / 8, 1 / 16]
+const MOST_FOR_EITHER = 128 * MIB
 /** The share of the keys in memory that an eviction leaves at most. */
 const KEPT = 0.8
 
@@ -97,30 +99,38 @@ export class Budget implements StateBudget<Stage> {
   }
 
   measure(): void {
-    if (this.keyed.length === 0) return
-    const doubling = DOUBLING_BYTES * sum(this.keyed.filter(isInMap), inMemory)
-    // Finding the heap's limit loads modules that a small run does without.
-    if (this.base !== Infinity && memoryUsed() + doubling < this.base + LEAST_MEASURED) return
-    const used = oldMemoryUsed()
-    if (used < this.base) this.rebase()
-    if (used + doubling < this.base + LEAST_MEASURED || used + doubling < this.base + this.room) return
-
+    if (this.keyed.length === 0 || !this.isOver()) return
     const { room } = this
     const live = this.live()
-    if (live + doubling < USUAL * room) {
-      this.capacity = clamp(this.fitting(live), this.capacity, this.mostKeys)
-      return
-    }
-    if (doubling > 0) return this.keyed.forEach((stage) => this.convert(stage))
-    this.capacity = clamp(this.fitting(live), 1024, this.mostKeys)
+    if (!this.hasSpilled && live < HIGH * room) return
+    // With few keys in memory most of what is live is fixed, so that the estimate is too low to go by.
+    this.capacity = clamp(this.fitting(live), live < USUAL * room ? this.capacity : 1024, this.mostKeys)
     if (live < HIGH * room) return
     this.shrink(this.fitting(live) * KEPT)
     if (this.live() < HIGH * room) return
     this.shrink(0)
-    if (this.live() < USUAL * room) return
-    // What is left cannot be moved.
+    if (this.live() < HIGH * room) return
+    // What is left cannot be moved: states that are too large, or what is no keyed state at all.
+    for (const { store } of this.keyed) if (store instanceof DiskStore && store.tooLarge) this.obstruct(store.tooLarge)
     this.rebase()
     this.capacity = this.mostKeys
+  }
+
+  /** Garbage included. It goes from the cheapest test to the dearest, as a run asks a thousand times a second. */
+  private isOver(): boolean {
+    if (this.base === Infinity) this.rebase()
+    const { reserve } = this
+    if (memoryUsed() + reserve - this.base < LEAST_MEASURED) return false
+    const used = oldMemoryUsed()
+    if (used < this.base) this.rebase()
+    return used + reserve - this.base >= this.room || (this.obstacle === undefined && isHeapSuspect())
+  }
+
+  /** What may be needed all at once: to double the tables of keys while they still grow, or to start on the disk. */
+  private get reserve(): number {
+    if (this.hasSpilled || this.obstacle !== undefined) return 0
+    const forDisk = this.bytes === Infinity ? 0 : (BATCH + FILTER) * this.room
+    return Math.max(DOUBLING_BYTES * sum(this.keyed, inMemory), forDisk)
   }
 
   private get room(): number {
@@ -135,7 +145,7 @@ export class Budget implements StateBudget<Stage> {
 
   private live(): number {
     collectGarbage()
-    return Math.max(oldMemoryUsed() - this.base, 1)
+    return Math.max(oldMemoryUsed() + this.reserve - this.base, 1)
   }
 
   private fitting(live: number): number {
@@ -162,11 +172,16 @@ export class Budget implements StateBudget<Stage> {
   }
 
   private openDisk(): Disk {
-    const before = oldMemoryUsed()
+    const [before, heapBefore] = [oldMemoryUsed(), oldSpaceUsed()]
     const engine = loadEngine()
-    // It sets aside a large buffer, of which it touches little.
+    // Neither its code nor the large buffer that it sets aside, and hardly touches, is state.
     this.base += Math.max(oldMemoryUsed() - before, 0)
-    return new Disk(engine, this.options.stateDir ?? defaultPlace(), clamp(this.room / 8, 0, 128 * MIB))
+    this.heapBase += Math.max(oldSpaceUsed() - heapBefore, 0)
+    return new Disk(
+      engine,
+      this.options.stateDir ?? defaultPlace(),
+      Math.floor(Math.min(this.room * BATCH, MOST_FOR_EITHER))
+    )
   }
 
   private hostOf(stage: Stage): Host {
@@ -174,22 +189,22 @@ export class Budget implements StateBudget<Stage> {
     const { initial, timing } = stage.leaf
     const index = this.stages.indexOf(stage)
     return {
-      largest: Math.max(room / 64, MIB),
       open: () => {
         this.disk ??= this.openDisk()
         const conversion = this.converter?.(this.node!, this.stages, index)
-        const codec = new StateCodec(initial.objects, conversion)
-        const filterBytes = clamp(room / 16 / this.keyed.length, 64, 128 * MIB)
+        const codec = new StateCodec(initial.objects, conversion, Math.max(room / 256, 1 << 18))
+        const filterBytes = Math.min(room * FILTER, MOST_FOR_EITHER) / this.keyed.length
         return new Rows(this.disk, index, timing?.deadline !== undefined, codec, filterBytes)
       },
-      obstruct: (cause) => {
-        const advice = "Keep plain data there, or give the pipeline a stateSchema that encodes it as such"
-        this.obstacle = cause instanceof Unsaveable ? `a key's ${cause.message}. ${advice}` : cause.message
-        // Unasked, the disk is only a way to carry on, and the heap may yet be enough.
-        if (this.bytes !== Infinity)
-          throw new StateTooLarge(`the state has outgrown \`memory\` and cannot move to disk: ${this.obstacle}`)
-      }
+      obstruct: (cause) => this.obstruct(cause)
     }
+  }
+
+  private obstruct(cause: string): void {
+    this.obstacle = cause
+    // Unasked, the disk is only a way to carry on, and the heap may yet be enough.
+    if (this.bytes !== Infinity)
+      throw new StateTooLarge(`the state has outgrown \`memory\` and cannot move to disk: ${cause}`)
   }
 }
 

@@ -4,7 +4,7 @@ import { sameKey } from "../../collections/hash.ts"
 
 const LEAST = 16
 
-const grown = <A extends Int32Array | Uint8Array>(old: A, larger: A): A => (larger.set(old), larger)
+const copied = <A extends Int32Array | Uint8Array>(from: A, to: A): A => (to.set(from.subarray(0, to.length)), to)
 
 /**
  * The keys that are in memory, each with a slot, the oldest first. It has its own hash table because a Map takes three
@@ -35,12 +35,7 @@ export class Cache {
 
   add(key: unknown, hash: number, state: unknown, marks: number): number {
     const slot = this.count
-    if (slot === this.hashes.length) {
-      this.hashes = grown(this.hashes, new Int32Array(slot * 2))
-      this.marks = grown(this.marks, new Uint8Array(slot * 2))
-      this.table = new Int32Array(slot * 4)
-      this.index()
-    }
+    if (slot === this.hashes.length) this.index(slot * 2)
     this.count++
     this.keys[slot] = key
     this.states[slot] = state
@@ -50,8 +45,8 @@ export class Cache {
     return slot
   }
 
-  /** Asks about each slot in turn. Those that stay get new ones. */
-  retain(stays: (slot: number) => boolean): void {
+  /** Asks about each slot in turn. Those that stay get new ones, and there is room left for `expected` keys. */
+  retain(stays: (slot: number) => boolean, expected: number): void {
     const { count, deadlines, filed, hashes, keys, marks, states } = this
     let kept = 0
     for (let slot = 0; slot < count; slot++) {
@@ -68,11 +63,20 @@ export class Cache {
     keys.fill(undefined, kept, count)
     states.fill(undefined, kept, count)
     this.count = kept
-    this.table.fill(0)
-    this.index()
+    const room = Math.max(kept, Math.min(expected, count), LEAST)
+    for (const list of [keys, states, filed]) list.length = Math.min(list.length, room)
+    deadlines.truncate(room)
+    this.index(2 ** Math.ceil(Math.log2(room)))
   }
 
-  private index(): void {
+  /** Fills the table again, for this many slots: a power of two. */
+  private index(room: number): void {
+    if (room === this.hashes.length) this.table.fill(0)
+    else {
+      this.hashes = copied(this.hashes, new Int32Array(room))
+      this.marks = copied(this.marks, new Uint8Array(room))
+      this.table = new Int32Array(room * 2)
+    }
     for (let slot = 0; slot < this.count; slot++) this.enter(slot)
   }
 

@@ -135,7 +135,8 @@ export class Disk {
     const rows = this.batch.take()
     let row = rows.next()
     const some = (): void => {
-      for (let count = 0, bytes = 0; !row.done && count < ROWS_AT_ONCE && bytes < BYTES_AT_ONCE; count++) {
+      let [count, bytes] = [0, 0]
+      for (; !row.done && count < ROWS_AT_ONCE && bytes < BYTES_AT_ONCE; count++) {
         const [key, value] = row.value
         bytes += (value ?? key).end - key.start
         if (isLong(key)) this.writeLong(key, value)
@@ -143,7 +144,7 @@ export class Disk {
         else this.engine.putSync(key, value)
         row = rows.next()
       }
-      this.checkSpace(ROWS_AT_ONCE / 8)
+      this.checkSpace(count * PAGE + 2 * bytes)
     }
     try {
       while (!row.done) this.engine.transactionSync(some)
@@ -215,11 +216,13 @@ export class Disk {
   }
 
   /** The engine would print its own complaint, or crash if it could not even write its lock file. */
-  private checkSpace(pages: number): void {
-    if (freeBytes(this.place) < (pages + 16) * PAGE) throw new Error("no space left on device")
+  private checkSpace(bytes: number): void {
+    if (freeBytes(this.place) < bytes + 32 * PAGE) throw new Error("no space left on device")
   }
 
   private complaint(error: unknown): string {
-    return `${escapeControls(this.place)} cannot be written to (${reasonOf(error).toLowerCase()}). Name another \`stateDir\``
+    // That is what the engine makes of a write that was cut short.
+    const reason = reasonOf(error).toLowerCase().replace("input/output error", "it may be full")
+    return `${escapeControls(this.place)} cannot be written to (${reason}). Name another \`stateDir\``
   }
 }

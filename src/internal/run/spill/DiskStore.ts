@@ -1,7 +1,9 @@
+import { inspect } from "node:util"
 import { hashOf } from "../../collections/hash.ts"
 import { adopt, compareNatural } from "../../collections/natural.ts"
 import { ABSENT, type Entry, type StateStore } from "../../execute/StateStore.ts"
-import { Unsaveable } from "../checkpoint/flatten.ts"
+import { escapeControls } from "../../text/escape.ts"
+import { TooLarge, Unsaveable } from "../checkpoint/flatten.ts"
 import { Cache } from "./Cache.ts"
 import { Unavailable } from "./Disk.ts"
 import type { Due, Row, Rows } from "./Rows.ts"
@@ -10,16 +12,24 @@ import type { Due, Row, Rows } from "./Rows.ts"
 const USES = 0b111
 const CHANGED = 1 << 3
 const HAS_ROW = 1 << 4
-const PINNED = 1 << 5
+const TOO_LARGE = 1 << 5
+
+/** Reading back more bytes than this for each action, and for longer than the allowance, a run would never end. */
+const BYTES_FOR_AN_ACTION = 16 << 10
+const ALLOWANCE = 128 << 20
 
 export interface Host {
   /** Throws `Unavailable`. */
   open(): Rows
   /** Told why states cannot move. Unless it throws, they stay in memory from then on. */
-  obstruct(cause: Unavailable | Unsaveable): void
-  /** A state of more bytes that is used again stays in memory, as moving it to and fro would take for ever. */
-  readonly largest: number
+  obstruct(cause: string): void
 }
+
+const ADVICE = "Keep plain data there, or give the pipeline a stateSchema that encodes it as such"
+
+const shown = (key: unknown): string => escapeControls(inspect(key, { breakLength: Infinity, maxStringLength: 40 }))
+
+const nameOf = (key: unknown): string => `the state of the key ${shown(key)}`
 
 const byKey = (a: Due, b: Due): number => compareNatural(a.key, b.key)
 // Two keys with no deadline differ by NaN, which also falls to the key.
@@ -32,17 +42,23 @@ const byDeadline = (a: Due, b: Due): number => a.deadline - b.deadline || byKey(
 export class DiskStore implements StateStore {
   key: unknown = undefined
   size = 0
+  /** What the largest states are, once one has been too large to move. Those stay in memory. */
+  tooLarge: string | undefined = undefined
   private readonly cache = new Cache()
   private readonly host: Host
   private readonly isTimed: boolean
   private rows: Rows | undefined = undefined
   private isObstructed = false
+  /** An eviction that failed has lost states, so what is left must never be saved. */
+  private failure: unknown = undefined
   /** The deadlines on disk. Every key before `coming` has been brought into the cache. */
   private deadlines: Iterator<Due, void> | undefined = undefined
   private coming: Due | void = undefined
   /** Of the chosen key; -1 if it has none. */
   private slot = -1
   private hash = 0
+  private allowance = ALLOWANCE
+  private lookups = 0
   private lastAdded: unknown = undefined
 
   constructor(host: Host, isTimed: boolean) {
@@ -63,7 +79,8 @@ export class DiskStore implements StateStore {
     const { cache } = this
     const hash = (this.hash = hashOf((this.key = key)))
     const slot = (this.slot = cache.find(key, hash))
-    if (slot < 0) return (this.slot = this.load(key, hash)) < 0 ? ABSENT : cache.states[this.slot]
+    this.lookups++
+    if (slot < 0) return this.fetch(key, hash)
     if ((cache.marks[slot]! & USES) < USES - 1) cache.marks[slot]! += 2
     return cache.states[slot]
   }
@@ -76,7 +93,7 @@ export class DiskStore implements StateStore {
       if (coming === undefined || coming.deadline > clock) break
       if (slot >= 0 && byDeadline({ key: keys[slot], deadline: deadlines.earliest }, coming) < 0) break
       const hash = hashOf(coming.key)
-      if (this.cache.find(coming.key, hash) < 0) this.load(coming.key, hash)
+      if (this.cache.find(coming.key, hash) < 0) this.load(this.rows!.get(coming.key, hash)!, hash)
     }
     if (this.slot < 0) return ABSENT
     this.key = keys[this.slot]
@@ -120,15 +137,24 @@ export class DiskStore implements StateStore {
     let level = 1
     let excess = count - most - counts[0]!
     while (level < USES && excess >= counts[level]!) excess -= counts[level++]!
-    this.retain((slot) => {
+    const stays = (slot: number): boolean => {
       const uses = marks[slot]! & USES
       const goes = states[slot] === ABSENT || uses < level || (uses === level && excess-- > 0)
       if (uses > 0) marks[slot]!--
       return !goes || !this.write(slot)
-    })
+    }
+    try {
+      this.cache.retain(stays, Math.ceil(most * 1.3))
+      this.rows?.flush()
+    } catch (error) {
+      throw (this.failure = error)
+    }
+    this.deadlines = this.rows?.deadlines()
+    this.coming = this.deadlines?.next().value
   }
 
   *entries(order: "key" | "deadline"): Generator<Entry> {
+    if (this.failure) throw this.failure
     // Rows come in order for nothing, where what is in memory has to be sorted.
     if (this.rows !== undefined) this.evict(0)
     const { count, deadlines, keys, states } = this.cache
@@ -151,21 +177,30 @@ export class DiskStore implements StateStore {
     yield* rows.all(order === "key")
   }
 
-  /** Brings a key's row into the cache, and gives its slot, or -1 if it has none. */
-  private load(key: unknown, hash: number): number {
+  private fetch(key: unknown, hash: number): unknown {
     const row = this.rows?.get(key, hash)
-    if (row === undefined) return -1
-    const { cache } = this
-    const slot = cache.add(adopt(key), hash, row.state, row.bytes > this.host.largest ? HAS_ROW | PINNED : HAS_ROW)
-    if (this.isTimed) cache.deadlines.set(slot, (cache.filed[slot] = row.deadline))
-    return slot
+    if (row === undefined) return ABSENT
+    this.slot = this.load(row, hash)
+    this.allowance = Math.min(this.allowance + this.lookups * BYTES_FOR_AN_ACTION, ALLOWANCE) - row.bytes
+    this.lookups = 0
+    if (this.allowance < 0 && !this.isObstructed) {
+      const size = `${nameOf(key)} takes ${Math.round(row.bytes / 1024)} KB`
+      this.obstruct(`the states in use are too large to be read back so often (${size})`)
+    }
+    return row.state
   }
 
-  private retain(stays: (slot: number) => boolean): void {
-    this.cache.retain(stays)
-    this.rows?.flush()
-    this.deadlines = this.rows?.deadlines()
-    this.coming = this.deadlines?.next().value
+  private obstruct(cause: string): void {
+    this.host.obstruct(cause)
+    this.isObstructed = true
+  }
+
+  /** Brings a row into the cache, and gives its slot. */
+  private load(row: Row, hash: number): number {
+    const { cache } = this
+    const slot = cache.add(adopt(row.key), hash, row.state, HAS_ROW)
+    if (this.isTimed) cache.deadlines.set(slot, (cache.filed[slot] = row.deadline))
+    return slot
   }
 
   /** Has the disk agree with a slot, and says whether the slot can go. */
@@ -176,16 +211,20 @@ export class DiskStore implements StateStore {
       if (marks[slot]! & HAS_ROW) this.rows!.remove(keys[slot], was)
       return true
     }
-    if (this.isObstructed || marks[slot]! & PINNED) return false
+    if (this.isObstructed || marks[slot]! & TOO_LARGE) return false
     if (!(marks[slot]! & CHANGED)) return true
     try {
       this.rows ??= this.host.open()
       this.rows.put(keys[slot], hashes[slot]!, states[slot], deadlines.of(slot), was)
       return true
     } catch (error) {
-      if (!(error instanceof Unsaveable || error instanceof Unavailable)) throw error
-      this.host.obstruct(error)
-      this.isObstructed = true
+      if (error instanceof TooLarge) {
+        marks[slot]! |= TOO_LARGE
+        this.tooLarge = `${nameOf(keys[slot])} is too large`
+      } else if (error instanceof Unavailable) this.obstruct(error.message)
+      else if (error instanceof Unsaveable)
+        this.obstruct(`for the key ${shown(keys[slot])}, ${error.message}. ${ADVICE}`)
+      else throw error
       return false
     }
   }

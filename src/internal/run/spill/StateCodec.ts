@@ -15,6 +15,7 @@ const [INT, NUMBER, STRING, BIGINT, ARRAY, OBJECT, KNOWN, TOKENS, CONVERTED] = [
 /** This and all above are the integers from 0. */
 const SMALL = 16
 const MOST_OBJECTS = 32
+const LONGEST = 1024
 const MOST_SHAPES = 1024
 
 /** Turns a state that is more than plain data into such, and back. */
@@ -37,6 +38,8 @@ class Shape {
   }
 }
 
+const begun = (out: ByteWriter, kind: number): ByteWriter => (out.byte(kind), out)
+
 const writeInt = (out: ByteWriter, kind: number, value: number): void => {
   out.reserve(5)[out.length] = kind
   out.view.setInt32(out.length + 1, value, true)
@@ -50,19 +53,21 @@ export class StateCodec {
   private readonly known: ReadonlyArray<object>
   private readonly numbers: ReadonlyMap<object, number>
   private readonly conversion: Conversion | undefined
+  private readonly most: number
   private readonly shapes = [new Shape([], 0)]
   private readonly met: Array<object> = []
   private metCount = 0
   private readonly encoder = new Encoder()
   private readonly decoder = new Decoder()
 
-  constructor(known: ReadonlyArray<object>, conversion: Conversion | undefined) {
+  constructor(known: ReadonlyArray<object>, conversion: Conversion | undefined, most = Infinity) {
+    this.most = most
     this.known = known
     this.numbers = new Map(known.map((object, number) => [object, number]))
     this.conversion = conversion
   }
 
-  /** Throws `Unsaveable`. */
+  /** Throws `Unsaveable`, or `TooLarge` past `most` values. */
   write(out: ByteWriter, key: unknown, state: unknown): void {
     const start = out.length
     this.metCount = 0
@@ -87,17 +92,19 @@ export class StateCodec {
   private writeTokens(out: ByteWriter, start: number, kind: number, state: unknown): void {
     out.length = start
     out.byte(kind)
-    for (const frame of flatten(state, this.numbers)) out.raw(this.encoder.encodeSharedRef(frame))
+    for (const frame of flatten(state, { known: this.numbers, most: this.most }))
+      out.raw(this.encoder.encodeSharedRef(frame))
   }
 
   /** False for a value that needs tokens. */
   private writePlain(out: ByteWriter, value: unknown): boolean {
     if (typeof value === "number" && !Object.is(value, -0)) {
-      if ((value | 0) !== value) (out.byte(NUMBER), writeNumber(out, value))
+      if ((value | 0) !== value) writeNumber(begun(out, NUMBER), value)
       else if (value >= 0 && value < 256 - SMALL) out.byte(SMALL + value)
       else writeInt(out, INT, value)
-    } else if (typeof value === "string") (out.byte(STRING), writeString(out, value))
-    else if (typeof value === "bigint") (out.byte(BIGINT), writeBigint(out, value))
+    } else if (typeof value === "string" && value.length > LONGEST) return false
+    else if (typeof value === "string") writeString(begun(out, STRING), value)
+    else if (typeof value === "bigint") writeBigint(begun(out, BIGINT), value)
     else if (typeof value === "object" && value !== null) return this.writeObject(out, value)
     else if (typeof value === "function" || typeof value === "symbol") return false
     else out.byte(CONSTANTS.indexOf(value as never))
@@ -112,7 +119,7 @@ export class StateCodec {
     if (this.metCount === MOST_OBJECTS) return false
     met[this.metCount++] = value
     const prototype = Object.getPrototypeOf(value)
-    if (prototype === Array.prototype && isRegular(value)) {
+    if (prototype === Array.prototype && value.length <= LONGEST && isRegular(value)) {
       writeInt(out, ARRAY, value.length)
       for (let i = 0; i < value.length; i++) if (!this.writePlain(out, value[i])) return false
       return true
