@@ -7,6 +7,7 @@ import type * as Schema from "effect/Schema"
 import type * as Stream from "effect/Stream"
 import type { Fields, Value } from "./Field.ts"
 import type { Malformed, Tagged } from "./internal/diagnostic/types.ts"
+import { checkRunOptions } from "./internal/effect/optionNames.ts"
 import * as stages from "./internal/effect/stages.ts"
 import { impossible, toFields } from "./internal/format/field/shape.ts"
 import { describe as describeDocument } from "./internal/format/describe.ts"
@@ -76,9 +77,11 @@ export function line<const Tag extends string, F extends Fields>(
   keyword: string,
   fields: F
 ): Lines<LineAction<Tag, F>>
-export function line(tag: string, second: string | Fields, fields: Fields = {}): Lines<unknown> {
+export function line(tag: string, second: string | Fields, ...rest: Array<Fields>): Lines<unknown> {
   const keyword = typeof second === "string" ? second : undefined
-  return fromLines([{ tag, keyword, fields: toFields(typeof second === "string" ? fields : second) }])
+  const [fields = {}, options] = typeof second === "string" ? rest : [second, ...rest]
+  if (options !== undefined) impossible("Format.line has no options: it takes a tag, any keyword, and then the fields")
+  return fromLines([{ tag, keyword, fields: toFields(fields) }])
 }
 
 const templatesOf = (format: Format<unknown>): Syntax["templates"] =>
@@ -176,6 +179,7 @@ export function jsonlSchema<const Tag extends string, A extends object, I>(
   tag: Tag
 ): Format<A & { readonly _tag: Tag }>
 export function jsonlSchema<A, I>(schema: Schema.Schema<A, I>, tag?: string): Format<unknown> {
+  if (tag !== undefined && typeof tag !== "string") impossible("Format.jsonlSchema takes a tag, and has no options")
   return inSyntax(jsonSchema(schema, tag))
 }
 
@@ -299,7 +303,12 @@ export const describe = (format: Format<unknown>): string => describeDocument(fo
 export const parse =
   <A, E2 = never, R2 = never>(format: Format<A>, options: stages.StageOptions<Malformed, E2, R2> = {}) =>
   <E, R>(bytes: Stream.Stream<Uint8Array, E, R>): Stream.Stream<A, E | E2 | Malformed, R | R2> =>
-    stages.bytesToValues(bytes, documents.checkDocument(format.document), identity, options)
+    stages.bytesToValues(
+      bytes,
+      documents.checkDocument(format.document),
+      identity,
+      checkRunOptions("Format.parse", options)
+    )
 
 /** The stage from values to lines, without line ends. CSV starts with its header. */
 export const print =

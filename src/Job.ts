@@ -3,6 +3,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type * as Effect from "effect/Effect"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
+import { checkRunOptions } from "./internal/effect/optionNames.ts"
 import { run as runJob } from "./internal/run/run.ts"
 import type { Options, Summary } from "./internal/run/types.ts"
 import type { Params, Runnable } from "./internal/execute/pipeline.ts"
@@ -22,4 +23,5 @@ export type { Options, Summary }
 export const run = <S, A, O, R, E = never, F extends Params = Params, N extends string = string>(
   pipeline: Runnable<S, A, O, R, unknown, F, N>,
   options: Options<Diagnostic<R>, E, NoInfer<F>, NoInfer<N>>
-): Effect.Effect<Summary, Diagnostic<R> | PlatformError | Refused | E, FileSystem> => runJob(pipeline, options)
+): Effect.Effect<Summary, Diagnostic<R> | PlatformError | Refused | E, FileSystem> =>
+  runJob(pipeline, checkRunOptions("Job.run", options))

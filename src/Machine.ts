@@ -5,6 +5,7 @@
 import { dual } from "effect/Function"
 import type * as Stream from "effect/Stream"
 import type { RejectedIfAny, Rejected, Tagged } from "./internal/diagnostic/types.ts"
+import { checkRunOptions } from "./internal/effect/optionNames.ts"
 import * as stages from "./internal/effect/stages.ts"
 import type { Skip } from "./internal/effect/stream.ts"
 import { type Outcome, runOver } from "./internal/execute/runOver.ts"
@@ -282,4 +283,4 @@ export const transform =
     options: MemoryOptions & { readonly skip?: Omit<Skip<Rejected<R>, E2, R2>, "rejects"> } = {}
   ) =>
   <E, Env>(stream: Stream.Stream<A, E, Env>): Stream.Stream<O, E | E2 | RejectedIfAny<R>, Env | R2> =>
-    stages.actionsToValues(stream, machine, options.skip, options)
+    stages.actionsToValues(stream, machine, checkRunOptions("Machine.transform", options).skip, options)

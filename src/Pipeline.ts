@@ -1,6 +1,7 @@
 /** A format, a machine and a way to print: what the command runs, and what a script uses as a Stream transformer. */
 import type * as Stream from "effect/Stream"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
+import { checkRunOptions } from "./internal/effect/optionNames.ts"
 import { type PipelineOptions, toBytes, toValues } from "./internal/effect/pipelines.ts"
 import * as promises from "./internal/effect/promises.ts"
 import { define } from "./internal/execute/definition.ts"
@@ -123,7 +124,7 @@ export const transform =
     options: PipelineOptions<Diagnostic<R>, E2, R2, NoInfer<F>, NoInfer<N>> = {}
   ) =>
   <E, Env>(bytes: Stream.Stream<Uint8Array, E, Env>): Stream.Stream<O, E | E2 | Diagnostic<R>, Env | R2> =>
-    toValues(pipeline, bytes, options)
+    toValues(pipeline, bytes, checkRunOptions("Pipeline.transform", options))
 
 /** From bytes to the bytes that the command would write. */
 export const render =
@@ -132,7 +133,7 @@ export const render =
     options: PipelineOptions<Diagnostic<R>, E2, R2, NoInfer<F>, NoInfer<N>> = {}
   ) =>
   <E, Env>(bytes: Stream.Stream<Uint8Array, E, Env>): Stream.Stream<Uint8Array, E | E2 | Diagnostic<R>, Env | R2> =>
-    toBytes(pipeline, bytes, options)
+    toBytes(pipeline, bytes, checkRunOptions("Pipeline.render", options))
 
 /**
  * Runs without Effect: to an array of the outputs or, given `output`, to a file in constant memory.
@@ -151,11 +152,12 @@ export function run<S, A, O, R, F extends Params = Params, N extends string = st
   input: promises.Inputs<NoInfer<N>>,
   options?: promises.ScriptOptions<Diagnostic<R>, NoInfer<F>>
 ): Promise<Array<O>>
-export function run(
+export async function run(
   pipeline: AnyRunnable,
   input: promises.Inputs,
   options: promises.ScriptOptions<never> | promises.FileOptions<never> = {}
 ): Promise<unknown> {
+  checkRunOptions("Pipeline.run", options)
   return "output" in options ? promises.toFile(pipeline, input, options) : promises.toArray(pipeline, input, options)
 }
 
@@ -164,4 +166,4 @@ export const iterate = <S, A, O, R, F extends Params = Params, N extends string 
   pipeline: Runnable<S, A, O, R, unknown, F, N>,
   input: promises.Inputs<NoInfer<N>>,
   options: promises.ScriptOptions<Diagnostic<R>, NoInfer<F>> = {}
-): AsyncIterable<O> => promises.iterate(pipeline, input, options)
+): AsyncIterable<O> => promises.iterate(pipeline, input, checkRunOptions("Pipeline.iterate", options))

@@ -10,6 +10,7 @@ import { anyAction, anyDocument } from "./internal/format/arbitrary.ts"
 import type { Format } from "./internal/format/types.ts"
 import { assertSameState } from "./internal/machine/sameState.ts"
 import { caseNames, faultsOf } from "./internal/run/cases.ts"
+import { checkOptions } from "./internal/text/options.ts"
 import { toText } from "./Format.ts"
 import type * as Machine from "./Machine.ts"
 import type * as Pipeline from "./Pipeline.ts"
@@ -95,6 +96,7 @@ export const fixtures = (
   folder: string | URL,
   options: { readonly update?: boolean | undefined } = {}
 ): Array<Fixture> => {
+  checkOptions("fixtures", options, ["update"])
   const path = typeof folder === "string" ? folder : fileURLToPath(folder)
   return caseNames(path).map((name) => ({
     name,

@@ -70,13 +70,14 @@ export const session = <
 
 /**
  * Passes on the first action of each key, and drops the others: for ever, or until the clock is `within` past the one
- * that was passed on.
+ * that was passed on. One that is itself that far behind the clock may be a repeat, and is rejected.
  *
  * @example
  * const event = Format.jsonl(Format.line("Event", { id: Field.text(), at: Field.timestamp() }))
  * Window.dropRepeats(event, { key: "id", time: "at", within: "1 day" })
  */
-export const dropRepeats = <I extends Sources, A = ActionsIn<I>>(
+export const dropRepeats = <I extends Sources, A = ActionsIn<I>, Within extends Duration = never>(
   input: I & Actions<A>,
-  options: { readonly key: KeyOf<NoInfer<A>>; readonly time?: ValueOf<NoInfer<A>, number>; readonly within?: Duration }
-): Machine<unknown, Known<A>, Known<A>> => windows.dropRepeats(input, options)
+  options: { readonly key: KeyOf<NoInfer<A>>; readonly time?: ValueOf<NoInfer<A>, number>; readonly within?: Within }
+): Machine<unknown, Known<A>, Known<A>, [Within] extends [never] ? never : WindowClosed> =>
+  windows.dropRepeats(input, options)

@@ -206,6 +206,13 @@ describe("windows", () => {
     expect(late(Window.tumbling(input, { ...common, size: 10 }))).toEqual([9])
     expect(late(Window.sliding(input, { ...common, size: 10, every: 2 }))).toEqual([3, 9, 12])
     expect(late(Window.session(input, { ...common, gap: 20 }))).toEqual([3])
+    expect(late(Window.dropRepeats(input, { key: "at", time: "at", within: 5 }))).toEqual([9])
+  })
+
+  it("end a session after its gap, however slightly", () => {
+    const hits = [0, 5, 10.25].map((at): Hit => ({ _tag: "Hit", key: "a", at, id: 0, n: 0 }))
+    const { outputs } = Machine.run(Window.session(input, { ...common, gap: 5 }), hits)
+    expect(outputs.map(({ all }) => all)).toEqual([2, 1])
   })
 })
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
-import { HashMap, Option } from "effect"
-import { Field, Format, Machine, Pipeline, SortedMap } from "linemill"
+import { Data, Equal, HashMap, Option, Schema } from "effect"
+import { Aggregate, Field, Format, Machine, Pipeline, SortedMap, Window } from "linemill"
 import { given } from "linemill/testing"
 
 const CHANGED = /changed its state in place/
@@ -13,6 +13,8 @@ class Account {
   }
 }
 
+class Cart extends Schema.Class<Cart>("Cart")({ items: Schema.Array(Schema.Number) }) {}
+
 const changes: Array<[string, () => unknown, (state: any) => unknown]> = [
   ["a property", () => ({ n: 0 }), (state) => state.n++],
   ["a deleted property", () => ({ n: 0 }), (state) => delete state.n],
@@ -22,6 +24,12 @@ const changes: Array<[string, () => unknown, (state: any) => unknown]> = [
   ["a value in a Map", () => new Map([[1, { n: 0 }]]), (state) => state.get(1).n++],
   ["a value met in a loop", () => new Map([[1, { n: 0 }]]), (state) => [...state].map(([, own]) => own.n++)],
   ["a Set", () => ({ seen: new Set() }), (state) => state.seen.add(1)],
+  ["a member of a Set", () => new Set([{ n: 0 }]), (state) => state.forEach((own: any) => own.n++)],
+  ["a member met in a loop", () => new Set([{ n: 0 }]), (state) => [...state].map((own) => own.n++)],
+  ["a Data.struct", () => Data.struct({ n: 0 }), (state) => state.n++],
+  ["a Schema's class", () => new Cart({ items: [] }), (state) => state.items.push(1)],
+  ["the value of an Option", () => Option.some([]), (state) => state.value.push(1)],
+  ["a part of a typed array", () => new Int32Array(2), (state) => state.subarray(1)[0]++],
   ["a Date", () => new Date(0), (state) => state.setFullYear(2000)],
   ["a typed array", () => new Int32Array(2), (state) => state[1]++],
   ["a class instance", () => new Account(), (state) => state.pay(1)],
@@ -105,6 +113,76 @@ it("lets a pure handler reject by identity, through private fields and on Effect
   ])
 })
 
+class Overdrawn extends Data.TaggedError("Overdrawn")<{ by: number }> {}
+
+it.each<[string, () => unknown, (state: any) => object]>([
+  ["an Error as its reason", () => ({ n: 1 }), ({ n }) => new Overdrawn({ by: n })],
+  ["a function in its reason", () => ({ n: 1 }), (state) => ({ explain: () => state.n })],
+  ["an invalid date in its reason", () => 0, () => ({ at: new Date(NaN) })],
+  ["a state that it freezes", () => [1], (state) => ({ list: Object.freeze(state) })],
+  ["a state that Effect hashes", () => Data.tuple(1), (state) => ({ same: Equal.equals(state, Data.tuple(1)) })],
+  [
+    "a record that Effect hashes",
+    () => Data.struct({ n: 1 }),
+    (state) => ({ same: Equal.equals(state, Option.none()) })
+  ]
+])("does not accuse a pure handler with %s", (_, make, reason) => {
+  for (const start of [(state: unknown) => state, make]) {
+    const step = (state: unknown, n: number) =>
+      n === 0 ? Machine.next(start(state) as {}) : Machine.reject(reason(state) as any)
+    expect(Machine.run(Machine.fromStep({ initial: make(), step }), [0, 1]).rejections).toHaveLength(1)
+  }
+})
+
+describe("what keys share besides the machine's initial state", () => {
+  const input = Format.line("Hit", { key: Field.word(), at: Field.int() })
+  const hits = ["a", "b", "a"].map((key, at) => ({ _tag: "Hit" as const, key, at }))
+  const common = { key: "key", time: "at" } as const
+
+  it.each<[string, () => Aggregate.Aggregate<any, unknown>]>([
+    ["list", () => ({ initial: [], add: (list, { at }) => (list.push(at), list), result: String })],
+    ["histogram", () => ({ initial: new Int32Array(4), add: (bins, { at }) => (bins[at]++, bins), result: String })]
+  ])("is guarded in a window's own %s", (_, own) => {
+    for (const machine of [
+      Window.tumbling(input, { ...common, size: 2, aggregate: { own: own() } }),
+      Window.sliding(input, { ...common, size: 2, every: 1, aggregate: { own: own() } }),
+      Window.session(input, { ...common, gap: 2, aggregate: { own: own() } })
+    ])
+      expect(() => Machine.run(machine, hits)).toThrow(CHANGED)
+  })
+
+  it("is guarded in the parts that sliding windows combine again", () => {
+    const run = (combine: (a: Array<number>, b: Array<number>) => Array<number>) => {
+      const own: Aggregate.Aggregate<any, string> = {
+        initial: [],
+        add: (list, { at }) => [...list, at],
+        combine,
+        result: String
+      }
+      return Machine.run(Window.sliding(input, { time: "at", size: 3, every: 1, aggregate: { own } }), hits).outputs
+    }
+    expect(run((a, b) => [...a, ...b]).map(({ own }) => own)).toEqual(["0", "0,1", "0,1,2", "1,2", "2"])
+    expect(() => run((a, b) => (a.push(...b), a))).toThrow(CHANGED)
+  })
+
+  it.each(["rows", "list"])("is guarded in %s that the run gives", async (name) => {
+    const pipeline = Pipeline.make({
+      name: "p",
+      input,
+      params: { list: Field.list(Field.int()) },
+      tables: { rows: { format: input, key: "key" } },
+      machine: ({ list, rows }) =>
+        Machine.keyed(input, {
+          key: "key",
+          initial: undefined as any,
+          on: { Hit: (own = name === "list" ? list : SortedMap.get(rows, "x")) => ((own.n = 1), Machine.next(own)) }
+        })
+    })
+    const inputs = { input: { text: "a 1" }, rows: { text: "x 0" } }
+    await expect(Pipeline.run(pipeline, inputs, { params: { list: "1" } })).rejects.toThrow(CHANGED)
+  })
+})
+
 it("calls each handler once, in order, and again only for a rejection", () => {
   const calls: Array<number> = []
   const machine = Machine.fromStep({
@@ -123,6 +201,7 @@ describe("a definition", () => {
   it.each<[object, RegExp]>([
     [{ key: "hots" }, /Hit has no such field.*"host"/],
     [{ key: "host", finnish: () => [] }, /no option "finnish".*"finish"/],
+    [{ key: "host", on: { ...on, finish: () => [] } }, /finish goes beside `on`/],
     [{ key: "host", deadline: () => 0, onDeadline: Machine.next }, /needs a clock/],
     [{ key: "host", time: "at", deadline: () => 0 }, /go together/]
   ])("with %o is refused", (options, message) => {

@@ -51,10 +51,12 @@ export interface FileOptions<D, F extends Params = Params, N extends string = st
   readonly output: string
 }
 
-const isStream = (source: Input): source is AsyncIterable<Uint8Array | string> => {
-  if (typeof source !== "object" || source === null) throw new TypeError("an input is { path }, { text } or a stream")
-  return Symbol.asyncIterator in source
+const notAnInput = (): never => {
+  throw new TypeError("an input is { path }, { text } or a stream. Options go in the next argument")
 }
+
+const isStream = (source: Input): source is AsyncIterable<Uint8Array | string> =>
+  typeof source === "object" && source !== null ? Symbol.asyncIterator in source : notAnInput()
 
 /** An input that has been taken hold of. */
 interface HeldInput {
@@ -72,7 +74,10 @@ const holdOne = (source: Input, { compression }: ScriptOptions<never>): HeldInpu
     const reading = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) }
     return { input: Stream.fromAsyncIterable(reading, (error) => error as PlatformError), chunks, release }
   }
-  return "path" in source ? { input: source.path } : { input: fromText(source.text), chunks: textChunks(source.text) }
+  const given = Object.entries(source).filter(([, value]) => value !== undefined)
+  const [name, value] = given[0] ?? []
+  if (given.length !== 1 || (name !== "path" && name !== "text") || typeof value !== "string") return notAnInput()
+  return name === "path" ? { input: value } : { input: fromText(value), chunks: textChunks(value) }
 }
 
 interface Held {

@@ -84,6 +84,7 @@ const checkOrder = (order: NonNullable<AnyRunnable["order"]>, lines: ReadonlyArr
 export const define = (definition: object): any => {
   const pipeline: AnyRunnable = { ...checkOptions<any>("Pipeline.make", definition, DEFINITION), _tag: "Pipeline" }
   const { input, inputs, machine, order, output, params = {}, tables = {} } = pipeline
+  if (typeof pipeline.name !== "string") fail("a pipeline needs a name")
   if (inputs === undefined) checkFormat("a pipeline's input", input)
   else if (input !== undefined) fail("a pipeline has input or inputs, and not both")
   else if (Object.keys(inputs).length === 0 || ("document" in inputs && Array.isArray(inputs["document"])))

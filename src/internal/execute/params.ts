@@ -7,6 +7,7 @@ import { clip } from "../text/escape.ts"
 import { suggestion } from "../text/options.ts"
 import { readString } from "../text/Text.ts"
 import type { AnyRunnable, Params, ValueOf } from "./pipeline.ts"
+import { frozen } from "./table.ts"
 
 /** Each is its value, or text that its field reads. */
 export type ParamValues<F extends Params = Params> = {
@@ -79,7 +80,7 @@ export const settingsOf = (
     const texts: Record<string, string> = {}
     for (const [name, { shape }] of Object.entries(params)) {
       const own = Object.hasOwn(given, name) ? given[name] : undefined
-      const value = (values[name] = yield* valueOf(name, shape, own))
+      const value = (values[name] = frozen(yield* valueOf(name, shape, own)))
       const text = value === undefined ? undefined : (printed(shape, value) ?? own)
       if (typeof text === "string") texts[name] = text
     }

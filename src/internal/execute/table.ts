@@ -5,6 +5,13 @@ import { selecting } from "../machine/select.ts"
 import { next, reject } from "../machine/step.ts"
 import type { AnyMachine, Selector } from "../machine/tree.ts"
 
+/** For a table's row or a parameter, which every key is given: one that became a state could otherwise be changed. */
+export const frozen = <T>(value: T): T => {
+  const isPlain = Array.isArray(value) || (value instanceof Object && Object.getPrototypeOf(value) === Object.prototype)
+  if (isPlain && !Object.isFrozen(value)) Object.values(Object.freeze(value) as object).forEach(frozen)
+  return value
+}
+
 /** Its state is the rows by their keys. */
 export const tableMachine = (selector: Selector): AnyMachine => {
   const keyOf = selecting(selector)
@@ -12,7 +19,7 @@ export const tableMachine = (selector: Selector): AnyMachine => {
     initial: Sorted.load(false, [], undefined),
     step: (rows, row) => {
       const key = keyOf(row)
-      return Sorted.has(rows, key) ? reject({ _tag: "RepeatedKey", key }) : next(Sorted.set(rows, key, row))
+      return Sorted.has(rows, key) ? reject({ _tag: "RepeatedKey", key }) : next(Sorted.set(rows, key, frozen(row)))
     }
   })
 }

@@ -1,5 +1,7 @@
-import { isMap, values } from "../collections/collection.ts"
-import { CHANGED_IN_PLACE, isImmutable, WRITERS } from "./guard.ts"
+import * as Equal from "effect/Equal"
+import * as Hash from "effect/Hash"
+import { isMap, isSet, values } from "../collections/collection.ts"
+import { CHANGED_IN_PLACE, isOpaque, WRITERS } from "./guard.ts"
 
 const refuse = (): never => {
   throw new TypeError(CHANGED_IN_PLACE)
@@ -29,6 +31,8 @@ const freeze = (object: object): void => {
     for (const name of Object.getOwnPropertyNames(Object.getPrototypeOf(object)))
       if (WRITERS.test(name)) Object.defineProperty(object, name, { value: refuse })
   }
+  // Effect would write the hash later, on first use.
+  if (Equal.isEqual(object)) Hash.hash(object)
   Object.freeze(object)
 }
 
@@ -40,20 +44,22 @@ export class Initial {
   readonly value: unknown
   /** It, if it is an object, and those within it. */
   readonly objects: ReadonlyArray<object>
-  isFrozen = false
+  private isFrozen = false
   /** Its objects that can still be written to, with what they held. A typed array cannot be frozen. */
   private open: Array<readonly [object, ArrayLike<unknown>]> = []
 
-  constructor(value: unknown) {
+  /** `shared` is anything else that every key starts from. */
+  constructor(value: unknown, shared?: unknown) {
     this.value = value
     const found = new Set<object>()
     const note = (inner: Iterable<unknown>): void => {
       for (const item of inner) if (typeof item === "object" && item !== null) found.add(item)
     }
-    note([value])
+    note([value, shared])
     for (const object of found) {
       if (isMap(object)) note(values(object))
-      if (isImmutable(object) || !isData(object)) continue
+      else if (isOpaque(object) && !isSet(object) && Symbol.iterator in object) note(object as Iterable<unknown>)
+      if (isOpaque(object) || !isData(object)) continue
       const held = contents(object)
       this.open.push([object, held])
       if (Array.isArray(held)) note(held)

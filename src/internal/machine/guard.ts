@@ -1,5 +1,9 @@
 /** A view of a state in which every write throws. Freezing would leave a Map open, and would last. */
+import * as Data from "effect/Data"
+import * as Either from "effect/Either"
 import * as Equal from "effect/Equal"
+import * as Hash from "effect/Hash"
+import * as Option from "effect/Option"
 import { isMap, view } from "../collections/collection.ts"
 
 export const CHANGED_IN_PLACE =
@@ -9,13 +13,26 @@ export const CHANGED_IN_PLACE =
 /** The methods of Map, Set, Date, DataView and typed arrays that write. */
 export const WRITERS = /^(set([A-Z].*)?|add|delete|clear|fill|sort|reverse|copyWithin|write[A-Z]?.*|swap\d+)$/
 
-/** Effect's own data types are immutable, and keep caches in their properties. */
-export const isImmutable = (value: object): boolean => Equal.isEqual(value) && !Array.isArray(value)
+/**
+ * Effect's collections, durations and the like have no method that changes them, and keep caches in their properties.
+ * Its records (`Data`, a Schema's class, `Option` and `Either`) are ordinary objects, which cache only their hash.
+ */
+export const isOpaque = (value: object): boolean =>
+  Equal.isEqual(value) &&
+  !Array.isArray(value) &&
+  value[Equal.symbol] !== (Data.Structural.prototype as Equal.Equal)[Equal.symbol] &&
+  !Option.isOption(value) &&
+  !Either.isEither(value)
 
 const hasSlots = (value: object): boolean =>
   value instanceof Map || value instanceof Set || value instanceof Date || ArrayBuffer.isView(value)
 
-export class Guard {
+/** Freezing is no change, but a view cannot pass it on. */
+const giveUp = (): never => {
+  throw new TypeError("a view cannot be frozen")
+}
+
+class Guard {
   /** Stays set if the handler catches what the write threw. */
   hasWritten = false
   private views: Map<object, unknown> | undefined
@@ -25,7 +42,7 @@ export class Guard {
     const views = (this.views ??= new Map())
     let seen = views.get(value)
     if (seen === undefined) {
-      seen = isMap(value) ? view(value, this.view) : isImmutable(value) ? value : this.proxy(value)
+      seen = isMap(value) ? view(value, this.view) : isOpaque(value) ? value : this.proxy(value)
       views.set(value, seen).set(seen as object, seen)
     }
     return seen
@@ -52,9 +69,10 @@ export class Guard {
         return own && { value: this.view(value[name]), enumerable: own.enumerable!, writable: true, configurable }
       },
       set: refuse,
-      defineProperty: refuse,
+      defineProperty: (_, name) => name === Hash.symbol || refuse(),
       deleteProperty: refuse,
-      setPrototypeOf: refuse
+      setPrototypeOf: refuse,
+      preventExtensions: giveUp
     })
   }
 
@@ -63,15 +81,30 @@ export class Guard {
     const member = value[name]
     if (typeof member !== "function" || name === "constructor") return member
     if (typeof name === "string" && WRITERS.test(name)) return this.refuse
-    if (!(value instanceof Map)) return member.bind(value)
+    const isCollection = value instanceof Map || value instanceof Set
     return (...given: Array<any>) => {
-      if (name === "forEach") return value.forEach((item, key) => given[0](this.view(item), key, this.view(value)))
+      if (isCollection && name === "forEach")
+        return value.forEach((item, key) => given[0](this.view(item), this.view(key), this.view(value)))
       const result = member.apply(value, given)
-      return name === "get" || name === "has" ? this.view(result) : name === "keys" ? result : this.each(result)
+      if (name === "get" || name === "subarray") return this.view(result)
+      return isCollection && typeof result?.next === "function" ? this.each(result) : result
     }
   }
 
   private *each(items: Iterable<unknown>): Generator {
     for (const item of items) yield this.view(item)
   }
+}
+
+/** Throws if `use` writes to the state. Undefined if it cannot work on a view, as with private fields. */
+export const onView = <S, T>(use: (state: S) => T, state: S): T | undefined => {
+  const guard = new Guard()
+  let result
+  try {
+    result = use(guard.view(state) as S)
+  } catch (error) {
+    if (guard.hasWritten) throw error
+  }
+  if (guard.hasWritten) throw new TypeError(CHANGED_IN_PLACE)
+  return result
 }

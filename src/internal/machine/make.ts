@@ -45,6 +45,8 @@ const handlersFor = (input: object, on: object): ReadonlyMap<string, Handler> =>
   const tags = sectionsOf(input).flatMap(({ syntax }) => syntax.described?.tag ?? syntax.lines.map(({ tag }) => tag))
   const lacking = new Set(tags.filter((tag) => typeof handlers.get(tag) !== "function"))
   if (lacking.size > 0) throw new TypeError(`the machine has no handler for ${[...lacking].join(", ")}`)
+  const misplaced = tags.length > 0 && KEYED.find((name) => handlers.has(name) && !tags.includes(name))
+  if (misplaced) throw new TypeError(`${misplaced} goes beside \`on\`, and not within it`)
   return handlers
 }
 
@@ -72,7 +74,10 @@ const keyedLeaf = (definition: KeyedDefinition, on: Leaf["on"], lines: ReadonlyA
 }
 
 export const fromStep = (definition: KeyedDefinition & { readonly step: Handler }): Machine<any, any, any> => {
-  const { key, step } = checkOptions("Machine.fromStep", definition, ["step", ...("key" in definition ? KEYED : PLAIN)])
+  const { key, step } = checkOptions("Machine.fromStep", definition, [
+    "step",
+    ...(definition?.key === undefined ? [...PLAIN, "key" as const] : KEYED)
+  ])
   if (typeof step !== "function") throw new TypeError("Machine.fromStep needs a step")
   return fromNode(key === undefined ? leaf(definition, step) : keyedLeaf(definition, step, []))
 }

@@ -1,5 +1,6 @@
 /** What an aggregate is, and how several make one. */
 import { Code, quote } from "../../text/generate.ts"
+import { onView } from "../guard.ts"
 import { selection } from "../select.ts"
 import type { Selector } from "../tree.ts"
 
@@ -17,6 +18,9 @@ export type AnyAggregate = Aggregate<any, any>
 /** What a built-in aggregate reads, and what it keeps of that. Two that agree in both can share a state. */
 const origins = new WeakMap<AnyAggregate, { readonly of: Selector; readonly keeps: unknown }>()
 
+/** Those whose functions are all ours, and so are known to be pure. */
+export const builtIn = new WeakSet<AnyAggregate>()
+
 export const selectorOf = (aggregate: AnyAggregate): Selector | undefined => origins.get(aggregate)?.of
 
 type OverValues<S> = Omit<Aggregate<unknown, unknown, S>, "add"> & { add: (state: S, value: any, action: any) => S }
@@ -31,6 +35,7 @@ export const over = <S>(of: Selector | undefined, fold: OverValues<S>): AnyAggre
     return value === undefined || value === null ? state : ${code.bind(fold.add)}(state, value, action)`
   )
   const aggregate = { ...fold, add }
+  builtIn.add(aggregate)
   if (of !== undefined) origins.set(aggregate, { of, keeps: fold.add })
   return aggregate
 }
@@ -42,7 +47,8 @@ export const property = (name: string): string => (name === "__proto__" ? `[${qu
 export const struct = (aggregates: Readonly<Record<string, AnyAggregate>>): AnyAggregate => {
   const parts = Object.entries(aggregates)
   for (const [name, part] of parts)
-    if (typeof part?.add !== "function") throw new TypeError(`${name} must be an aggregate, such as Aggregate.count()`)
+    if (typeof part?.add !== "function" || typeof part.result !== "function")
+      throw new TypeError(`${name} must be an aggregate, such as Aggregate.count() or { initial, add, result }`)
   const homeOf = (part: AnyAggregate): string => {
     const origin = origins.get(part)
     const isTwin = (other: AnyAggregate): boolean =>
@@ -63,7 +69,7 @@ export const struct = (aggregates: Readonly<Record<string, AnyAggregate>>): AnyA
     )
     return code.build(parameters, `return { ${values.join(", ")} }`)
   }
-  return {
+  const whole: AnyAggregate = {
     initial: Object.fromEntries(kept.map(([name, { initial }]) => [name, initial])),
     add: literal(kept, "add", "state, action", (at) => `state${at}, action`),
     combine: kept.every(([, { combine }]) => combine)
@@ -71,6 +77,16 @@ export const struct = (aggregates: Readonly<Record<string, AnyAggregate>>): AnyA
       : undefined,
     result: literal(parts, "result", "state", (at) => `state${at}`)
   }
+  if (parts.every(([, part]) => builtIn.has(part))) builtIn.add(whole)
+  return whole
+}
+
+/** For partial results that are combined more than once, so that a change in place would count them again. */
+export const guardingCombine = (aggregate: AnyAggregate): AnyAggregate => {
+  const combine = aggregate?.combine
+  if (combine === undefined || builtIn.has(aggregate)) return aggregate
+  const both = ([earlier, later]: Array<unknown>): unknown => combine(earlier, later)
+  return { ...aggregate, combine: (...parts) => (onView(both, parts), both(parts)) }
 }
 
 /** Any aggregate as one that combines: if need be, it keeps the actions until its result is asked for. */

@@ -50,7 +50,12 @@ export const GROUP_OPTIONS = ["key", "aggregate", "tag"] as const
 
 const oneGroup = (): number => 0
 
-export const grouping = (input: object, { aggregate, key, tag }: AnyGroupOptions, hasSpan: boolean): Grouping => {
+export const grouping = (
+  input: object,
+  { aggregate, key, tag }: AnyGroupOptions,
+  hasSpan: boolean,
+  adapt = (part: AnyAggregate) => part
+): Grouping => {
   if (typeof aggregate !== "object" || aggregate === null || typeof aggregate["add"] === "function")
     throw new TypeError("aggregate must name each result, as { total: Aggregate.sum(…) } does")
   const lines = linesOf(input)
@@ -71,7 +76,8 @@ export const grouping = (input: object, { aggregate, key, tag }: AnyGroupOptions
   const twice = columns.find(([name], index) => columns.findIndex(([other]) => other === name) < index)
   if (twice) throw new TypeError(`a row would have ${twice[0]} twice: give the result another name, or compute the key`)
   const body = `return { ${columns.map(([name, value]) => `${property(name)}: ${value}`).join(", ")} }`
-  return { key: key ?? oneGroup, aggregate: struct(aggregate), row: new Code().build("results, key, start, end", body) }
+  const parts = Object.fromEntries(Object.entries(aggregate).map(([name, part]) => [name, adapt(part)]))
+  return { key: key ?? oneGroup, aggregate: struct(parts), row: new Code().build("results, key, start, end", body) }
 }
 
 /** The aggregate's `add` as a step, with a call site of its own so that it is inlined. */

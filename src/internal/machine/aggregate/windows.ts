@@ -2,11 +2,12 @@
 import * as Sorted from "../../collections/collection.ts"
 import { toMillis } from "../../format/field/duration.ts"
 import { checkOptions } from "../../text/options.ts"
+import { Initial } from "../Initial.ts"
 import { fromStep, linesOf } from "../make.ts"
 import { checkSelector, selecting } from "../select.ts"
 import { emit, next, reject, type Step } from "../step.ts"
-import type { AnyMachine, Machine, Selector } from "../tree.ts"
-import { combinable } from "./Aggregate.ts"
+import { type AnyMachine, fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
+import { type AnyAggregate, combinable, guardingCombine } from "./Aggregate.ts"
 import { type AnyGroupOptions, GROUP_OPTIONS, grouping } from "./grouping.ts"
 
 /** Milliseconds, or text such as `"5 minutes"`. */
@@ -32,6 +33,18 @@ const length = (given: Duration, name: string): number => {
 }
 
 const isOver = (state: unknown): boolean => state === undefined
+
+/** A key has no state until its window opens. Every window starts from the aggregate's `initial`, so that is guarded. */
+const windowed = (
+  { initial }: AnyAggregate,
+  definition: Omit<Parameters<typeof fromStep>[0], "initial">
+): AnyMachine => {
+  const machine = fromStep({ ...definition, initial: undefined, drop: isOver, drain: true })
+  return fromNode({ ...(nodeOf(machine) as Leaf), initial: new Initial(undefined, initial) })
+}
+
+/** The next number, or the one after that, since times need not be whole. */
+const justAfter = (time: number): number => time + Math.max(Math.abs(time) * Number.EPSILON, Number.MIN_VALUE)
 
 const timeIn = (input: object, time: Selector): ((action: unknown) => number) => {
   const timeOf = selecting<number | undefined>(checkSelector("time", time, linesOf(input)))
@@ -59,10 +72,9 @@ export const tumbling = (input: object, options: Options<{ size: Duration; offse
   const { aggregate, key, row } = grouping(input, options, true)
   const { add, initial, result } = aggregate
   const timeOf = timeIn(input, options.time)
-  return fromStep({
+  return windowed(aggregate, {
     key,
     time: options.time,
-    initial: undefined,
     step: (open: Omit<Open, "end"> | undefined, action, clock: number) => {
       const time = timeOf(action)
       const start = open !== undefined && time >= open.start ? open.start : floorTo(time, size, offset)
@@ -70,9 +82,7 @@ export const tumbling = (input: object, options: Options<{ size: Duration; offse
       return next({ start, value: add(open === undefined ? initial : open.value, action) })
     },
     deadline: ({ start }: Open) => start + size,
-    onDeadline: ({ start, value }: Open, own) => emit(undefined, row(result(value), own, start, start + size)),
-    drop: isOver,
-    drain: true
+    onDeadline: ({ start, value }: Open, own) => emit(undefined, row(result(value), own, start, start + size))
   })
 }
 
@@ -93,13 +103,12 @@ export const sliding = (
   const [size, every] = [length(options.size, "size"), length(options.every, "every")]
   if (every > size) throw new RangeError("every must not be longer than size, or some actions would be in no window")
   const [offset, pane] = [toMillis(options.offset ?? 0, "offset"), gcd(size, every)]
-  const { aggregate, key, row } = grouping(input, options, true)
+  const { aggregate, key, row } = grouping(input, options, true, guardingCombine)
   const { add, combine, initial, result } = combinable(aggregate)
   const timeOf = timeIn(input, options.time)
-  return fromStep({
+  return windowed(aggregate, {
     key,
     time: options.time,
-    initial: undefined,
     step: (open: Panes | undefined, action, clock: number) => {
       const time = timeOf(action)
       const end = floorTo(time - size, every, offset) + every + size
@@ -119,9 +128,7 @@ export const sliding = (
         Sorted.size(left) > 0 ? { end: end + every, panes: left } : undefined,
         row(result(value), own, end - size, end)
       )
-    },
-    drop: isOver,
-    drain: true
+    }
   })
 }
 
@@ -131,10 +138,9 @@ export const session = (input: object, options: Options<{ gap: Duration }>): Any
   const { aggregate, key, row } = grouping(input, options, true)
   const { add, initial, result } = aggregate
   const timeOf = timeIn(input, options.time)
-  return fromStep({
+  return windowed(aggregate, {
     key,
     time: options.time,
-    initial: undefined,
     step: (open: Open | undefined, action, clock: number) => {
       const time = timeOf(action)
       // An earlier one might have belonged to a session that has closed.
@@ -142,10 +148,8 @@ export const session = (input: object, options: Options<{ gap: Duration }>): Any
       if (open === undefined) return next({ start: time, end: time, value: add(initial, action) })
       return next({ start: open.start, end: Math.max(open.end, time), value: add(open.value, action) })
     },
-    deadline: ({ end }: Open) => end + gap + 1,
-    onDeadline: ({ end, start, value }: Open, own) => emit(undefined, row(result(value), own, start, end)),
-    drop: isOver,
-    drain: true
+    deadline: ({ end }: Open) => justAfter(end + gap),
+    onDeadline: ({ end, start, value }: Open, own) => emit(undefined, row(result(value), own, start, end))
   })
 }
 
@@ -163,7 +167,12 @@ export const dropRepeats = (
     key,
     time,
     initial: undefined,
-    step: (kept, action) => (kept === undefined ? emit(timeOf(action), action) : next(kept)),
+    step: (kept, action, clock: number) => {
+      if (kept !== undefined) return next(kept)
+      const at = timeOf(action)
+      // Had it come before, it would have been forgotten by now.
+      return at + horizon <= clock ? tooLate(clock - at) : emit(at, action)
+    },
     deadline: (kept: number) => kept + horizon,
     onDeadline: () => next(undefined),
     drop: isOver

@@ -4,8 +4,9 @@ import { StateTooLarge } from "../../diagnostic/errors.ts"
 import { checkRoom } from "../../execute/heap.ts"
 import { type ParamValues, settingsOf } from "../../execute/params.ts"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
-import { type Plan, planOf } from "../../execute/plan.ts"
+import { type LoadedTable, type Plan, planOf } from "../../execute/plan.ts"
 import type { Entry } from "../../execute/StateStore.ts"
+import { frozen } from "../../execute/table.ts"
 import { Unsaveable } from "../checkpoint/flatten.ts"
 import type { Setup } from "../engine.ts"
 import type { Budget, MemoryOptions } from "../spill/Budget.ts"
@@ -88,7 +89,9 @@ export const serverFor = async (
   pipeline: AnyRunnable,
   { division, jobs, memory, params, setup, tables }: Assignment
 ): Promise<Server> => {
-  const plan = planOf(pipeline, Either.getOrThrow(settingsOf(pipeline, params)), decode(tables))
+  const loaded: ReadonlyArray<LoadedTable> = decode(tables)
+  for (const { rows } of loaded) for (const [, row] of rows as Iterable<Entry>) frozen(row)
+  const plan = planOf(pipeline, Either.getOrThrow(settingsOf(pipeline, params)), loaded)
   // A budget's files have no names, so they go with the thread.
   if (division === "keys") return partitionServer(plan, setup, await makeBudget(plan, memory, jobs))
   const folder = new RangeFolder(plan, setup)
