@@ -226,6 +226,20 @@ it.each<[string, string, Array<object>]>([
       { time: "2026-03-14T15:09:27.000Z", level: null, message: "bye" }
     ]
   ],
+  [
+    "a summary above a bank's rows",
+    'Description,,Amt.\nOpening,,"1,000.00"\nClosing,,"3,000.00"\n\nDate,Text,Amount,Balance\n03/14/2026,PAY,"2,000.00","3,000.00"\n03/15/2026,FEE,0.00,"3,000.00"\n',
+    [
+      { date: "2026-03-14", text: "PAY", amount: 2000, balance: 3000 },
+      { date: "2026-03-15", text: "FEE", amount: 0, balance: 3000 }
+    ]
+  ],
+  ["JSON among other output", 'starting\n{"a":1}\n{"a":2}\n', [{ a: 1 }, { a: 2 }]],
+  [
+    "a log with dotted dates and qualified levels",
+    "[14.03.2026 15:09:26] local.ERROR: boom\n",
+    [{ time: "2026-03-14T15:09:26.000Z", source: "local", level: "ERROR", message: "boom" }]
+  ],
   ["prose", "Hello there, friend.\nBye\n", [{ text: "Hello there, friend." }, { text: "Bye" }]]
 ])("reads %s", (_, text, records) => expect(read(text).records).toEqual(records))
 
@@ -290,12 +304,12 @@ describe("the command", () => {
   })
 
   it("describes a damaged file, and says which lines do not fit", () => {
-    const cwd = folder({ "a.csv": `id,n\n${"1,2\n".repeat(20)}3,4,5\n6,"7\n8,9\n` })
+    const cwd = folder({ "a.csv": `id,n\n${"1,2\n".repeat(20)}3,4,5\n6,"7\n8,9\n1,2,3\n` })
     const { code, stderr, stdout } = linemill(["new", "a", "--from", "a.csv"], { cwd })
     expect([code, stdout, stderr]).toEqual([
       3,
       expect.stringMatching(/21 records[^]*--on-error skip/),
-      expect.stringMatching(/a.csv:22[^]*a.csv:23[^]*2 lines do not fit/)
+      expect.stringMatching(/a.csv:22[^]*a.csv:23[^]*3 lines do not fit/)
     ])
     expect(readFileSync(join(cwd, "a.ts"), "utf8")).toContain("{ id: Field.int(), n: Field.int() }")
   })

@@ -147,8 +147,7 @@ export class Column {
     if (!/^\p{L}+$/u.test(cell) || (this.words?.add(cell.toLowerCase()).size ?? 0) > 2) this.words = undefined
     if (this.times !== undefined) {
       if (/:|\d{6}[T_ -]\d|[ap]\.?m\.?$/i.test(cell)) this.times.dropDates()
-      const [, fraction = ""] = /(?::\d\d|[T_ -]\d{6}|[ T_-]\d\d\.\d\d\.\d\d)[.,](\d+)/.exec(cell) ?? []
-      this.times.digits = Math.max(this.times.digits, fraction.length)
+      this.times.measure(cell)
     }
     return false
   }

@@ -87,7 +87,7 @@ export interface TimeCode extends FieldCode {
 
 export class Times {
   /** The most digits that a second's fraction has had. */
-  digits = 0
+  private digits = 0
   private candidates: Array<Candidate>
   /** It reads whatever the candidates do, but slowly, so it is tried only once they fail. */
   private spare: Candidate | undefined
@@ -116,6 +116,12 @@ export class Times {
     this.candidates = [spare]
     this.spare = undefined
     return spare.see(text, start, end)
+  }
+
+  /** Notes how fine a time is. */
+  measure(time: string): void {
+    const digits = /(?::\d\d|[T_ -]\d{6}|[T_ -]\d\d\.\d\d\.\d\d|^\d{10})[.,](\d+)/.exec(time)?.[1]?.length ?? 0
+    this.digits = Math.max(this.digits, digits)
   }
 
   /** A date would drop a time of day, and its offset. */

@@ -18,7 +18,7 @@ import { openSample, type Reading, tallyFile } from "./input.ts"
 import { render } from "./render.ts"
 
 /** Up to this size, a second reading is quick, and words each bad line as a run will. */
-const MOST_READ_AGAIN = 16 << 20
+const [MOST_BYTES, MOST_RECORDS] = [16 << 20, 200_000]
 
 const forShell = (path: string): string => {
   const own = path.startsWith("-") ? `./${path}` : path
@@ -38,7 +38,8 @@ export const newFrom = (given: string, path: string, reading: Reading, host: Hos
     const check = Effect.flatMap(load(`./${file}`, host), ({ pipeline }) =>
       tallyFile(path, reading, inputsOf(pipeline)[0]!.document)
     )
-    const known = fs.statSync(path).size > MOST_READ_AGAIN ? description.tally : undefined
+    const { tally } = description
+    const known = tally && (tally.records > MOST_RECORDS || fs.statSync(path).size > MOST_BYTES) ? tally : undefined
     const { bad, faults, records } = known ?? (yield* Effect.onError(check, () => Effect.ignore(files.remove(file))))
     const operands = `./${file} ${forShell(path)}${reading.compression ? ` --compression ${reading.compression}` : ""}`
     yield* show(

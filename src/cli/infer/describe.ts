@@ -27,11 +27,9 @@ const isTable = (
 ): boolean => {
   const { form, parts } = layout
   const first = rows.find(({ cells, filled }) => filled > 1 && cells.length === width)
-  if (regularity < 0.5) return false
-  const isHeader =
-    first &&
-    !starts.includes(first.text) &&
-    first.line < (rows.find(({ text }) => text === starts[0])?.line ?? Infinity)
+  const own = rows.filter(({ text }) => starts.includes(text))
+  if (share(own, ({ cells }) => cells.length === width) < 0.5) return false
+  const isHeader = first && !starts.includes(first.text) && first.line < own[0]!.line
   if (isHeader && (regularity > 0.9 || width > 2)) return true
   if (" :".includes(separator)) return false
   // Logs have tabs and bars between their parts too, but their stack traces have none.
@@ -43,7 +41,7 @@ const isTable = (
   const head = new RegExp(sourceOf([...parts.slice(0, index + 1), ""]))
   const isCell = (line: string): boolean => {
     const [before = ""] = head.exec(line) ?? []
-    if (before.replace(/:\d\d,\d+/, "").includes(separator)) return true
+    if (before.replace(/:\d\d,\d+/, "").includes(separator)) return own[0]!.cells.some(isValue)
     const [rest = "", next = ""] = line.slice(before.length).split(separator)
     return (
       isRegular && /^(\s?[A-Z]{2,5})?\s*$/.test(rest) && !(separator === "," && width === 2 && /^ \w+  /.test(next))

@@ -74,9 +74,17 @@ export const gridOf = (sample: string, dialect: Dialect): Grid => {
   const plain = all.filter((row) => !row.text.startsWith("#"))
   const counted = plain.length > 1 ? plain : all
   const widths = counted.map(({ cells }) => cells.length)
-  // Titles and notes are narrow, and may outnumber the rows of a short table.
-  const wide =
-    counted.filter(({ filled }) => filled > 2).length >= 2 ? counted.filter(({ filled }) => filled > 2) : counted
+  // Titles and notes are narrow, and may outnumber the rows of a short table. Those come together, unlike damaged ones.
+  const isWide = ({ filled }: Row): boolean => filled > 2
+  const [first, last] = [counted.findIndex(isWide), counted.findLastIndex(isWide)]
+  const middle = counted.slice(first, last + 1)
+  const isFramed =
+    last > first &&
+    middle.every(isWide) &&
+    first <= 40 &&
+    counted.length - last <= 10 &&
+    !middle[0]!.cells.every((cell) => /\d/.test(cell))
+  const wide = isFramed ? middle : counted
   const width = commonest(wide.map(({ cells }) => cells.length).filter((length) => length > 1)) ?? 1
   return { dialect, rows, width, regularity: share(widths, (length) => length === width) }
 }
@@ -133,6 +141,10 @@ export const findGrid = (sample: string): Grid | undefined => {
       const hasNumbers = rows[1]!.cells.some((_, i) =>
         rows.slice(1).every((row) => row.filled === 0 || /^-?[\d.]+$/.test(row.cells[i] ?? ""))
       )
-      return regularity === 1 && hasNumbers && (separator === " " ? !sample.includes("  ") : width > 3)
+      return (
+        regularity === 1 &&
+        hasNumbers &&
+        (separator === " " ? !sample.includes("  ") : width > 3 && !/\d\d:\d\d:\d\d/.test(sample))
+      )
     })
 }

@@ -88,16 +88,15 @@ export const findTop = ({ rows: all, width }: Grid): Top => {
     (isFull(row) || (row.cells.length === width && width < 3 && row.cells[0] === "" && row.filled > 0)) &&
     !isComment(row, rows[i + 1])
   let first = Math.max(0, candidates.findIndex(isFirst))
-  // A title with the separator in it, above the header of a narrow table.
-  const wordyAt = (i: number): boolean =>
-    rows[i]?.cells.length === width &&
-    isFull(rows[i]) &&
-    isWordy(rows[i], rows[i + 1]) &&
-    !Number.isNaN(likeness(rows[i]))
-  while (rows[first] && rows[first]!.cells.length !== width) {
-    const next = rows.findIndex((row, i) => i > first && row.filled > 1)
-    if (!wordyAt(next)) break
-    first = next
+  // Titles may have separators in them, but are of another width, or are a name and a value.
+  const lower = candidates.findIndex(({ cells, filled }) => cells.length === width && filled > Math.min(2, width - 1))
+  const under = rows[lower]
+  if (under && lower > first && isFull(under) && !Number.isNaN(likeness(under)) && isWordy(under, rows[lower + 1])) {
+    if (
+      rows.slice(lower + 1, lower + MOST_HEADER_ROWS + 1).some((row) => likeness(row) > 0.5) &&
+      (likeness(under) === 0 || isSeries(under, rows[lower + 1]))
+    )
+      first = lower
   }
   const head = rows[first]
   const below = rows.slice(first + 1).filter(({ filled }) => filled > 0)

@@ -8,18 +8,20 @@ import type { Syntax } from "../../internal/format/syntax/Syntax.ts"
 import {
   BACKSLASH,
   includesByte,
+  isBreak,
   OPEN_BRACE,
   OPEN_BRACKET,
   QUOTE,
   skipBlanks,
   textAt
 } from "../../internal/text/bytes.ts"
+import { plural } from "../../internal/text/escape.ts"
 import { readString, type Text } from "../../internal/text/Text.ts"
 import { type FieldCode, type FieldCodes, inside, TEXT } from "./code.ts"
 import { Column } from "./Column.ts"
 import { type Group, Kinds, surveyKinds } from "./Kinds.ts"
 import { canNameField, distinct, fieldName } from "./names.ts"
-import { type Description, formatCall } from "./render.ts"
+import { type Description, formatCall, wrapped } from "./render.ts"
 import { type Input, type Scan, SEEN, type Surveying } from "./survey.ts"
 
 /** An object with more properties, or deeper, is kept as it is. Its names are probably data. */
@@ -209,16 +211,24 @@ interface Layout {
   readonly arrays: boolean
 }
 
+/** Whether a line is neither blank nor an object, as what a program prints besides its log is. */
+const isOther = (bytes: Buffer, start: number): boolean => {
+  const first = bytes[skipBlanks(bytes, start, bytes.length)]!
+  return first !== OPEN_BRACE && !isBreak(first)
+}
+
 const survey = ({ arrays, isDocument }: Layout, tag: string | undefined, scan: Scan) => {
   const shared = { scanner: new JsonScanner(MOST_VALUES, arrays), properties: 0 }
   const { scanner } = shared
   const kinds = new Kinds(tag, () => new Properties(0, shared))
   const keyword = members(new Cells(), [tag ?? ""])
+  let others = 0
   const syntax: Syntax = {
     ...raw(),
     reader:
       ({ cells }) =>
       ({ text }, start) => {
+        if (text.bytes[start] !== OPEN_BRACE) others += Number(isOther(text.bytes, start))
         if (!arrays && tag === undefined) return kinds.rest.line(cells, text, start) ? SEEN : undefined
         if (!scanner.line(cells, text, start, keyword)) return undefined
         const first = skipBlanks(text.bytes, start, cells.end)
@@ -230,7 +240,7 @@ const survey = ({ arrays, isDocument }: Layout, tag: string | undefined, scan: S
           : cells.fail(scanner.problem!)
       }
   }
-  return Effect.map(scan(isDocument ? jsonArray(syntax) : syntax), (tally) => ({ kinds, tally }))
+  return Effect.map(scan(isDocument ? jsonArray(syntax) : syntax), (tally) => ({ kinds, others, tally }))
 }
 
 const layoutsOf = (sample: string): Array<Layout> => {
@@ -248,7 +258,7 @@ export const describeJson = (input: Input): Surveying<Description | undefined> =
       // The sample may end inside the first item.
       const isUnfinished = layout.isDocument && !input.isWhole && /^[\s[]*\{\s*"/.test(input.sample)
       if (!isUnfinished && (records === 0 || records < bad)) continue
-      const { kinds, tally } = yield* surveyKinds(input, 1, (tag, scan) => survey(layout, tag, scan))
+      const { kinds, others, tally } = yield* surveyKinds(input, 1, (tag, scan) => survey(layout, tag, scan))
       const groups = [...kinds.groups]
       const names = new Set(groups.flatMap(([, group]) => [...group.filled().keys()]))
       if (names.size === 0) continue
@@ -260,6 +270,13 @@ export const describeJson = (input: Input): Surveying<Description | undefined> =
       )
       const paths =
         renamed.size === 0 ? undefined : Object.fromEntries([...renamed].map(([own, name]) => [name, [own]]))
+      const ignores = !layout.isDocument && !layout.arrays && others > 0 && others === tally.bad
+      const formatOf = (lines: string): string =>
+        formatCall(layout.isDocument ? "json" : "jsonl", lines, {
+          tag: kinds.tag,
+          arrays: layout.arrays || undefined,
+          paths
+        })
       return {
         summary: layout.isDocument ? "JSON" : "JSON Lines",
         noun: layout.isDocument ? "Item" : "Row",
@@ -271,16 +288,14 @@ export const describeJson = (input: Input): Surveying<Description | undefined> =
             .fields(input.saved)
             .flatMap(([name, field]) => (name === kinds.tag ? [] : [[renamed.get(name) ?? name, field] as const]))
         })),
-        format: (lines) =>
-          formatCall(layout.isDocument ? "json" : "jsonl", lines, {
-            tag: kinds.tag,
-            arrays: layout.arrays || undefined,
-            paths
-          }),
-        notes: groups.some(([, group]) => group.isCut)
-          ? ["The file has too many different properties to list. The later ones are not read."]
-          : [],
-        tally
+        format: (lines) => (ignores ? wrapped("ignore", formatOf(lines), { matching: /^(?!\s*\{)/ }) : formatOf(lines)),
+        notes: [
+          ...(ignores ? [`\`matching\` passes over ${plural(others, "line")} of other text.`] : []),
+          ...(groups.some(([, group]) => group.isCut)
+            ? ["The file has too many different properties to list. The later ones are not read."]
+            : [])
+        ],
+        tally: ignores ? { records: tally.records, bad: 0, faults: [] } : tally
       }
     }
     return undefined

@@ -7,20 +7,9 @@ import { skipBlanks, textAt } from "../../internal/text/bytes.ts"
 import { clip } from "../../internal/text/escape.ts"
 import { seekBreak } from "../../internal/text/seek.ts"
 import { readString } from "../../internal/text/Text.ts"
-import {
-  call,
-  example,
-  type FieldCode,
-  indent,
-  inside,
-  literal,
-  type Options,
-  TEXT,
-  WIDTH,
-  withAnyNumbers
-} from "./code.ts"
+import { call, example, type FieldCode, inside, literal, TEXT, withAnyNumbers } from "./code.ts"
 import { type LogLayout, opening, type Part, sourceOf, templateOf } from "./logLayout.ts"
-import type { Description } from "./render.ts"
+import { type Description, wrapped } from "./render.ts"
 import { type Input, SEEN, type Surveying, tallyOf } from "./survey.ts"
 import { type TimeCode, Times } from "./Times.ts"
 
@@ -85,18 +74,12 @@ class Events {
       "strict",
       time
     ))
-    times.digits = Math.max(times.digits, /(?:[:.]\d\d|^\d{10})[.,](\d+)(?![.\d])/.exec(time)?.[1]?.length ?? 0)
+    times.measure(time)
     if (!readString((text, start, end) => times.see(text, start, end), time)) this.hasBadTime = true
   }
 
   /** Puts around a format what its further lines need. */
   around(format: string, start: RegExp): string {
-    const wrapped = (name: string, inner: string, options: Options): string => {
-      const inline = `Format.${name}(${inner}, ${literal(options)})`
-      return inline.length + 21 <= WIDTH && !inner.includes("\n")
-        ? inline
-        : `Format.${name}(\n${indent(`${inner},\n${literal(options)}`)}\n)`
-    }
     const maxLines = this.longest > DEFAULT_MAX_LINES ? this.longest * 2 : undefined
     const events = wrapped("multiline", format, { start, maxLines })
     if (this.banner === undefined) return events

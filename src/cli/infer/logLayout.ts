@@ -26,16 +26,27 @@ const MOST_WORDS = 7
 const WORD = "[^\\s|[\\]]+"
 const PIECE = /\[[^[\]]*\]|[ \t]+|[^\s|[\]]+|./suy
 
+const QUALIFIED = new RegExp(`^(\\[?)\\w+([.:])(?=${LEVEL}[\\]:])`)
+
 const isLevel = (word: string): boolean => new RegExp(`^${LEVEL}$`).test(word)
 
 /** The words of a line up to its time and its level, whichever is later, and the marks that follow. */
 export const layoutOf = (line: string): LogLayout | undefined => {
   const parts: Array<Part> = []
   const name = distinct(["time", "level", "message"])
+  let isQualified = false
   const pid = (): Part => ({ name: name("pid"), source: "(?:0|[1-9]\\d{0,8})", kind: "int" })
   let [form, hasLevel, kept, words]: [TimeForm | undefined, boolean, number, number] = [undefined, false, 0, 0]
   for (let at = 0; at < Math.min(line.length, 250) && words <= MOST_WORDS && !(form && hasLevel);) {
     const rest = line.slice(at, at + 250)
+    // The level may follow a module's name, as in `local.ERROR:` and `[core:error]`.
+    const [qualified = "", bracket = "", mark = ""] = (form && !hasLevel && QUALIFIED.exec(rest)) || []
+    if (qualified !== "") {
+      parts.push(bracket, { name: name("source"), source: "\\w+", kind: "word" }, mark)
+      at += qualified.length
+      isQualified = true
+      continue
+    }
     const opening = /^(?:\[ *|\(|<)?/.exec(rest)![0]
     const inner = rest.slice(opening.length)
     const found: TimeForm | undefined = form === undefined && words <= MOST_BEFORE_TIME ? timeForm(inner) : undefined
@@ -43,6 +54,7 @@ export const layoutOf = (line: string): LogLayout | undefined => {
     const word: string = hasLevel ? "" : (/^[A-Za-z]+(?=[\s:\]|)>,]|$)/.exec(inner)?.[0] ?? "")
     // In a message, "error" and "I" are only words.
     const isMarked: boolean =
+      isQualified ||
       opening !== "" ||
       (word.length > 1
         ? word === word.toUpperCase() ||
@@ -80,15 +92,13 @@ export const layoutOf = (line: string): LogLayout | undefined => {
     else if (/^\[.*\]$/s.test(piece)) parts.push("[", { name: name("thread"), source: "[^\\]]*", kind: "text" }, "]")
     else if (parts.length > 0 && /^[^\p{L}\p{N}]+$/u.test(piece)) parts.push(piece)
     else if (form && /^[1-9]\d{0,8}$/.test(piece)) parts.push(pid())
-    else parts.push({ name: name("source"), source: WORD, kind: "word" })
+    else parts.push({ name: name(/^\d\d:\d\d/.test(piece) ? "clock" : "source"), source: WORD, kind: "word" })
     if (/[\p{L}\p{N}]/u.test(piece) || parts.length === 1) words++
   }
   const own = parts.slice(0, kept).filter((part) => part !== "")
   const isField = (i: number): boolean => typeof own[i] === "object"
   if (kept === 0 || own.some((_, i) => isField(i) && isField(i + 1))) return undefined
-  return form || isField(0) === (typeof own[0] === "object" && own[0].kind === "level")
-    ? { parts: own, form }
-    : undefined
+  return form || words <= MOST_BEFORE_TIME ? { parts: own, form } : undefined
 }
 
 /** Up to the first of the time and the level, and the marks after it: what every event starts with. */

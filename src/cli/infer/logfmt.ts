@@ -75,7 +75,7 @@ const survey = (tag: string | undefined, scan: Scan) => {
       if (!scanner.line(text, start)) return undefined
       const before = names.length
       for (const [name, isFlag] of others) {
-        if (!canNameField(name) || /\s/.test(name) || names.length === MOST_KEYS) unread[0] ??= name
+        if (!canNameField(name) || /[\s"]/.test(name) || names.length === MOST_KEYS) unread[0] ??= name
         else if (names.push(name) && isFlag) flags.add(name)
       }
       if (names.length > before && !(scanner = make()).line(text, start)) return undefined

@@ -1,5 +1,15 @@
 /** Writes a description out as a pipeline. */
-import { block, type FieldCode, type FieldCodes, indent, key, literal, type Options, WIDTH } from "./code.ts"
+import {
+  block,
+  type FieldCode,
+  type FieldCodes,
+  indent,
+  key,
+  type Literal,
+  literal,
+  type Options,
+  WIDTH
+} from "./code.ts"
 import { distinct, tagName } from "./names.ts"
 import type { Tally } from "./survey.ts"
 
@@ -33,6 +43,13 @@ export interface Description {
 export const formatCall = (name: string, first: string, options: Options): string => {
   const own = block(options, name.length + first.length + 25)
   return `Format.${name}(${first}${own && `, ${own}`})`
+}
+
+/** A constructor that takes a format. */
+export const wrapped = (name: string, format: string, argument: Literal): string => {
+  const inline = `Format.${name}(${format}, ${literal(argument)})`
+  const fits = inline.length + "export const input = ".length <= WIDTH && !format.includes("\n")
+  return fits ? inline : `Format.${name}(\n${indent(`${format},\n${literal(argument)}`)}\n)`
 }
 
 const commented = (comment: string | undefined, code: string): string =>
@@ -133,7 +150,7 @@ export const render = (name: string, file: string, encoding: string | undefined,
     ...(own?.parts ?? []),
     commented(
       notes.join("\n") || undefined,
-      `export const input = ${encoding === undefined ? input : `Format.withEncoding(\n${indent(`${input},\n${literal(encoding)}`)}\n)`}`
+      `export const input = ${encoding === undefined ? input : wrapped("withEncoding", input, encoding)}`
     ),
     time ? `const iso = ${time.code}` : "",
     `// Prints each record. Put your own state and rules here.
