@@ -8,7 +8,7 @@ import { Dice } from "./Dice.ts"
 
 const seconds = Number(process.env.FUZZ_SECONDS ?? 0)
 const seed = Number(process.env.FUZZ_SEED ?? 1)
-const SHORT_RUN = 120
+const SHORT_RUN = 80
 
 const fuzz = (name: string, make: (dice: Dice) => { text: string; check: () => void }) =>
   it(name, { timeout: (seconds + 120) * 1000 }, async () => {

@@ -254,6 +254,11 @@ it("finds what only the end of a file shows", () => {
   expect(late(`${'{"a":1}\n'.repeat(50)}${last}\n`).lines.at(-1)).toBe(last)
 })
 
+it("does not take a damaged first entry for a banner", () => {
+  const { diagnostics, records } = inferred(`2026-03-14 1x:09:26 INFO a\n${"2026-03-14 15:09:26 INFO b\n".repeat(5)}`)
+  expect([diagnostics.map(({ line }) => line), records.length]).toEqual([[1], 5])
+})
+
 it("keeps the file's text out of the code", () => {
   const text = '*/ `${process.exit()}` \u2028\u202e"\\'
   const cell = `"${text.replaceAll('"', '""')}"`

@@ -72,7 +72,9 @@ export const describe = (input: Input): Surveying<Description> =>
     const isNamedTable = /\.[ct]sv(\.\w+)?$/i.test(input.name)
     // One column of numbers with decimal commas, under a name.
     const isOneColumn =
-      /^[^,;\t|]*\p{L}[^,;\t|]*$/u.test(lines[0]!) && lines.slice(1).every((line) => /^-?[\d.]+(,\d+)?$/.test(line))
+      /\p{L}/u.test(lines[0]!) &&
+      !/[,;\t|]/.test(lines[0]!) &&
+      lines.slice(1).every((line) => /^-?[\d.]+(,\d+)?$/.test(line))
     return (
       (grid || isColumn || isNamedTable ? yield* describeTable(input, isOneColumn ? undefined : grid) : undefined) ??
       LINES

@@ -107,7 +107,7 @@ export const findTop = ({ rows: all, width }: Grid): Top => {
     typed.length > 0 && !Number.isNaN(likeness(row))
       ? !isWordy(row, below[0])
       : share(row.cells, isValue) > 0.5 ||
-        row.cells.some((cell) => /\S@\S+\.|:\/\//.test(cell)) ||
+        row.cells.some((cell) => /\S@\S+\.|:\/\//.test(cell.slice(0, 200))) ||
         repeats(row) * 2 >= row.filled
   if (head === undefined || isData(head)) {
     // Sparse rows above it may be records too.

@@ -26,7 +26,7 @@ class Events {
   /** A shorter pattern for the start of an event, while it matches no other line. */
   brief: RegExp | undefined
   count = 0
-  /** Some time is not on the calendar, which makes its line a bad one. */
+  /** Some time is damaged, which makes its line a bad one. */
   hasBadTime = false
   private sinceStart = 0
   private lastTime = ""
@@ -59,8 +59,11 @@ class Events {
     const match = this.start.exec(line)
     if (match === null) {
       if (this.brief?.test(line)) this.brief = undefined
-      if (this.count === 0) this.banner ??= line
-      else this.longest = Math.max(this.longest, this.sinceStart + 1)
+      if (this.count > 0) this.longest = Math.max(this.longest, this.sinceStart + 1)
+      // One that starts like a date is a damaged entry, which must not go unseen.
+      else if (this.banner === undefined && (this.hasBadTime || /^\W?\d+[-/.]\d+[-/.]\d/.test(line)))
+        this.hasBadTime = true
+      else this.banner ??= line
       return
     }
     this.count++

@@ -67,7 +67,7 @@ const survey = (tag: string | undefined, scan: Scan) => {
         cells,
         names,
         (name) => flags.has(name),
-        (name, isFlag) => others.set(name, isFlag)
+        (name, isFlag) => void others.set(name, isFlag)
       )
     let scanner = make()
     return ({ text }, start) => {

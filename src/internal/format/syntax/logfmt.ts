@@ -37,14 +37,14 @@ export class Scanner {
     cells: Cells,
     names: ReadonlyArray<string>,
     isFlag: (name: string) => boolean,
-    onOther?: (name: string, isAlone: boolean) => void
+    onOther?: (name: string, isAlone: boolean) => undefined
   ) {
     const slots = new Map(names.map((name, slot) => [name, slot]))
     this.cells = cells
     const slot = cached(({ bytes }, start, end) => slots.get(textAt(bytes, start, end)), 10)
     this.slot = onOther
       ? (text, start, end) =>
-          slot(text, start, end) ?? void onOther(textAt(text.bytes, start, end), text.bytes[end] !== EQUALS)
+          slot(text, start, end) ?? onOther(textAt(text.bytes, start, end), text.bytes[end] !== EQUALS)
       : slot
     this.isFlag = names.map(isFlag)
     cells.set(names.length, 0, 0)
