@@ -6,7 +6,6 @@ import { complete } from "../io/outlet.ts"
 import { output } from "../io/output.ts"
 import { delivery, overlapped } from "./delivery.ts"
 import type { Engine } from "./engine.ts"
-import { runInPlace } from "./inPlace.ts"
 import { type Job, prepare } from "./job.ts"
 import { executorFor, feedFor } from "./parts.ts"
 import { runner } from "./runner.ts"
@@ -43,6 +42,9 @@ export const run = (
   Effect.gen(function* () {
     const job = yield* prepare(pipeline, options)
     if (options.checkpoint === undefined && !options.follow) yield* runThrough(job, engine)
-    else yield* runInPlace(job, engine)
+    else {
+      const { runInPlace } = yield* Effect.promise(() => import("./inPlace.ts"))
+      yield* runInPlace(job, engine)
+    }
     return job.tally.summary
   }).pipe(Effect.scoped)

@@ -118,12 +118,13 @@ export class Budget implements StateBudget<Stage> {
 
   /** Garbage included. It goes from the cheapest test to the dearest, as a run asks a thousand times a second. */
   private isOver(): boolean {
-    if (this.base === Infinity) this.rebase()
-    const { reserve } = this
-    if (memoryUsed() + reserve - this.base < LEAST_MEASURED) return false
-    const used = oldMemoryUsed()
+    const used = memoryUsed()
     if (used < this.base) this.rebase()
-    return used + reserve - this.base >= this.room || (this.obstacle === undefined && isHeapSuspect())
+    const added = this.reserve - this.base
+    if (used + added < LEAST_MEASURED) return false
+    const { room } = this
+    if (used + added >= room && oldMemoryUsed() + added >= room) return true
+    return this.obstacle === undefined && isHeapSuspect()
   }
 
   /** What may be needed all at once: to double the tables of keys while they still grow, or to start on the disk. */
