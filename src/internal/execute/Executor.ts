@@ -2,6 +2,9 @@
  * Runs a machine over a source's records. It is synchronous and knows nothing of I/O. Its generators yield a batch when
  * a buffer is full, a slice of time is over or the source is dry, and do no work until the caller asks for the next:
  * that is the backpressure. A run that stops yields what it has first, and then throws.
+ *
+ * `accept` hands each action to the first stage, in Stage.ts. The source calls it for line after line, and comes back to
+ * `records` only for a bad line, for work that was put off, or when the countdown ends.
  */
 import { toError } from "../diagnostic/errors.ts"
 import { diagnostic } from "../diagnostic/locate.ts"
@@ -22,9 +25,9 @@ import { wire } from "./wire.ts"
 const BATCH_BAD_LINES = 512
 /** The longest that the caller goes without a turn, in which it can hear a signal. */
 const SLICE_MS = 50
-/** The clock and the heap are looked at about this often, but after no more than `MOST_PATIENCE` records. */
+/** The clock and the heap are looked at about this often, but after no more than `LONGEST_STRIDE` records. */
 const LOOK_MS = 1
-const MOST_PATIENCE = 256
+const LONGEST_STRIDE = 256
 
 export interface ExecutorOptions extends StageOptions {
   /** Carry on after bad lines. */
@@ -62,7 +65,9 @@ export class Executor<T> {
   private readonly accept: Accept
   private badLines: Array<BadLine> = []
   private rejectBytes = 0
-  private patience = 1
+  private batches = 0
+  /** What the countdown starts from. It grows while records are quick. */
+  private stride = 1
   private lookedAt = 0
   private heapCheckedAt = 0
   private sliceEnd = 0
@@ -78,10 +83,11 @@ export class Executor<T> {
     this.budget = options.budget
     this.budget?.watch(this.node, stages)
     this.mode = stages.length > 1 ? TENTATIVE : FIRM
+    // One stage without a clock has nothing to undo and nothing to fire, so its action needs no settling.
     const accept: Accept =
       stages.length > 1 || stages[0]?.advance
-        ? (action) => this.begin(receive, action)
-        : (action) => (receive(action), --flow.patience > 0)
+        ? (action) => this.sendAndSettle(receive, action)
+        : (action) => (receive(action), --flow.countdown > 0)
     const { onAction } = options
     this.accept = onAction ? (action) => (onAction(action), accept(action)) : accept
   }
@@ -111,14 +117,14 @@ export class Executor<T> {
 
   /** Takes the source's records until it is dry. The caller may leave off at any batch that is at rest. */
   run(source: RecordSource): Batches<T> {
-    return this.delivering(this.records(source), source)
+    return this.flushing(this.records(source), source)
   }
 
   /** Moves every clock on to `time`, as an action of no key would. */
   advance(time: number, source: RecordSource): Batches<T> {
     const timed = this.stages.filter((stage) => stage.advance)
-    return this.delivering(
-      this.each(timed, (stage: Stage) => stage.advanceTo(time), source),
+    return this.flushing(
+      this.sendEach(timed, (stage: Stage) => stage.advanceTo(time), source),
       source
     )
   }
@@ -126,14 +132,15 @@ export class Executor<T> {
   /** Gives the final outputs. Each goes through the later stages as a record does. It never comes to rest again. */
   *finish(source: RecordSource): Batches<T> {
     for (const stage of this.stages)
-      yield* this.delivering(this.each(stage.finalOutputs(), stage.outlets.one, source), source)
+      yield* this.flushing(this.sendEach(stage.finalOutputs(), stage.outlets.one, source), source)
   }
 
-  private begin(to: Receive, value: unknown): boolean {
+  /** False if the executor must take over before the next value. */
+  private sendAndSettle(to: Receive, value: unknown): boolean {
     const { flow } = this
     flow.mode = this.mode
     to(value)
-    return flow.settle() && --flow.patience > 0
+    return flow.settle() && --flow.countdown > 0
   }
 
   private *records(source: RecordSource): Batches<T> {
@@ -146,43 +153,45 @@ export class Executor<T> {
         throw this.threw(error, source, true)
       }
       if (pause === "dry") break
+      // A record whose outputs span batches ends with a batch of its own, so that the caller soon sees a rest.
       let isSplit = false
       if (pause === "malformed") this.report(source.badLine(), true)
       else if (this.flow.isWaiting || this.flow.reason !== undefined) {
         const { batches } = this
-        const reason = yield* this.settle(source, true)
+        const reason = yield* this.drain(source, true)
         // A clock that this record has moved would stay so, if the user mended the record and resumed.
         if (reason) this.report(source.badLine(rejected(reason)), !this.stages.some((stage) => stage.advance))
         isSplit = batches !== this.batches
       }
       source.advance()
       this.isAtRest = true
-      if (this.isDue(source, true) || isSplit) yield this.batch()
+      if (this.shouldYield(source, true) || isSplit) yield this.batch()
     }
     this.isAtRest = true
   }
 
-  private *each(values: Iterable<unknown>, to: Receive, source: RecordSource): Batches<T> {
+  /** For values that come from no record. */
+  private *sendEach(values: Iterable<unknown>, to: Receive, source: RecordSource): Batches<T> {
     this.isAtRest = false
     const iterator = values[Symbol.iterator]()
     for (;;) {
       try {
         let next
         do next = iterator.next()
-        while (!next.done && this.begin(to, next.value))
+        while (!next.done && this.sendAndSettle(to, next.value))
         if (next.done) return
       } catch (error) {
         throw this.threw(error, source, false)
       }
-      const reason = yield* this.settle(source, false)
+      const reason = yield* this.drain(source, false)
       const found = reason && diagnostic(rejected(reason), source.name, source.line, 1)
       if (found) this.report({ diagnostic: found, isFatal: false, bytes: NO_BYTES }, false)
-      if (this.isDue(source, false)) yield this.batch()
+      if (this.shouldYield(source, false)) yield this.batch()
     }
   }
 
   /** Draws all that the current record gives, and returns the reason if it is rejected. */
-  private *settle(source: RecordSource, isAtRecord: boolean): Generator<Batch<T>, Tagged | undefined> {
+  private *drain(source: RecordSource, isAtRecord: boolean): Generator<Batch<T>, Tagged | undefined> {
     const { flow } = this
     for (let reason; ;) {
       try {
@@ -195,16 +204,15 @@ export class Executor<T> {
       } catch (error) {
         throw this.threw(error, source, isAtRecord)
       }
-      if (this.isDue(source, isAtRecord)) yield this.batch()
+      if (this.shouldYield(source, isAtRecord)) yield this.batch()
     }
   }
 
-  /** Renews the flow's patience, and says whether the caller should have a batch. */
-  private isDue(source: RecordSource, isAtRecord: boolean): boolean {
+  /** Restarts the countdown, looks at the clock and the heap, and says whether the caller should have a batch. */
+  private shouldYield(source: RecordSource, isAtRecord: boolean): boolean {
     const now = performance.now()
-    this.patience =
-      now - this.lookedAt > LOOK_MS ? (this.patience >> 2) + 1 : Math.min(this.patience * 2, MOST_PATIENCE)
-    this.flow.patience = this.patience
+    this.stride = now - this.lookedAt > LOOK_MS ? (this.stride >> 2) + 1 : Math.min(this.stride * 2, LONGEST_STRIDE)
+    this.flow.countdown = this.stride
     this.lookedAt = now
     this.budget?.count()
     if (now - this.heapCheckedAt > LOOK_MS) {
@@ -216,7 +224,8 @@ export class Executor<T> {
     return this.collector.full || isBackedUp || now > this.sliceEnd
   }
 
-  private *delivering(work: Batches<T>, source: RecordSource): Batches<T> {
+  /** The batches of `work`, and then one with whatever is left, also before a throw. */
+  private *flushing(work: Batches<T>, source: RecordSource): Batches<T> {
     try {
       this.sliceEnd = performance.now() + SLICE_MS
       for (const batch of work) {
@@ -243,8 +252,6 @@ export class Executor<T> {
     }
   }
 
-  private batches = 0
-
   private batch(): Batch<T> {
     const { badLines } = this
     this.badLines = []
@@ -253,6 +260,7 @@ export class Executor<T> {
     return { output: this.collector.take(), badLines, formulas: this.collector.takeFormulas?.() }
   }
 
+  /** Keeps a bad line for the next batch, or stops the run. `canRest` says that it may be saved before that line. */
   private report(badLine: BadLine, canRest: boolean): void {
     if (badLine.diagnostic) this.observer?.badLine(badLine.diagnostic)
     if (badLine.diagnostic && (badLine.isFatal || !this.skip)) {

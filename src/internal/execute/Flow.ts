@@ -1,6 +1,9 @@
 /**
  * Carries one record's values from stage to stage. That is plain calls, until the output is full or the turn is over:
  * what is left then waits in a queue, in order. So lazy outputs and any number of firings need no memory.
+ *
+ * With several stages a record is a transaction: each notes its changes, the last one's outputs are held, and `settle`
+ * keeps or undoes them all.
  */
 import type { Tagged } from "../diagnostic/types.ts"
 import type { Step } from "../machine/step.ts"
@@ -76,8 +79,8 @@ export interface Change {
 
 export class Flow {
   mode: Mode = FIRM
-  /** Counts down records and lazy outputs. At zero the executor has a look, so whatever needs it sets this to zero. */
-  patience = 1
+  /** Records and lazy outputs left until the executor takes over. A full collector or a rejection sets it to zero. */
+  countdown = 1
   outputs = 0
   /** Why the current record is rejected. */
   reason: Tagged | undefined = undefined
@@ -86,8 +89,11 @@ export class Flow {
   readonly refirings = new Set<() => void>()
   private readonly collector: Collector<unknown>
   private readonly observer: Observer | undefined
+  /** Calls that were put off. */
   private readonly waiting = new Queue()
+  /** The same, set aside while one of them runs, since what that puts off must come first. */
   private readonly resuming = new Queue()
+  /** Final outputs of a record that may yet be rejected. */
   private readonly held = new Queue()
 
   constructor(collector: Collector<unknown>, observer?: Observer) {
@@ -98,7 +104,7 @@ export class Flow {
   readonly collect: Receive = (output) => {
     this.collector.push(output)
     this.outputs++
-    if (this.collector.full) this.patience = 0
+    if (this.collector.full) this.countdown = 0
   }
 
   get isWaiting(): boolean {
@@ -120,10 +126,10 @@ export class Flow {
   each(to: Receive): Receive {
     const draw = (values: Iterator<unknown>): void => {
       while (this.reason === undefined) {
-        if (this.isWaiting || this.patience <= 0) return this.defer(draw, values)
+        if (this.isWaiting || this.countdown <= 0) return this.defer(draw, values)
         const { done, value } = values.next()
         if (done) return
-        this.patience--
+        this.countdown--
         to(value)
       }
     }
@@ -138,10 +144,10 @@ export class Flow {
   reject(reason: Tagged): void {
     if (this.mode.isFiring) throw new TypeError(`what a deadline gave was rejected as ${reason._tag}`)
     this.reason = reason
-    this.patience = 0
+    this.countdown = 0
   }
 
-  /** Does what is waiting, and keeps or undoes the record's changes. False if patience runs out first. */
+  /** Does what is waiting, and keeps or undoes the record's changes. False if the countdown ends first. */
   settle(): boolean {
     return (!this.isWaiting && !this.isHolding && this.changes.length === 0) || this.catchUp()
   }
@@ -151,13 +157,13 @@ export class Flow {
     for (;;) {
       if (this.reason !== undefined) waiting.clear()
       if (this.isWaiting) {
-        if (this.patience <= 0) return false
+        if (this.countdown <= 0) return false
         resuming.takeOver(waiting)
         do {
           const task = resuming.shift()
           this.mode = task.mode
           task.to(task.value)
-        } while (resuming.first !== undefined && !this.isWaiting && this.reason === undefined && this.patience > 0)
+        } while (resuming.first !== undefined && !this.isWaiting && this.reason === undefined && this.countdown > 0)
         waiting.takeOver(resuming)
       } else if (changes.length === 0 && !this.isHolding) return true
       else if (this.reason === undefined) {
@@ -185,6 +191,6 @@ export class Flow {
 
   private defer(to: Receive, value: unknown): void {
     this.waiting.add(to, value, this.mode)
-    this.patience = 0
+    this.countdown = 0
   }
 }

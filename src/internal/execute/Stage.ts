@@ -1,4 +1,7 @@
-/** One leaf of a running machine: its states, its clock, and the only code that calls its handlers. */
+/**
+ * One leaf of a running machine: its states, its clock, and the only code that calls its handlers. `compile` is the
+ * step. Its outputs go to the next stage or, from the last, to collector.ts.
+ */
 import * as Sorted from "../collections/collection.ts"
 import type { Tagged } from "../diagnostic/types.ts"
 import { onView } from "../machine/guard.ts"
@@ -58,8 +61,9 @@ export class Stage {
   readonly advance: Receive | undefined
   private readonly flow: Flow
   private readonly options: StageOptions
-  /** Each step takes the slow way. */
-  protected isWatched = true
+  /** Steps go through `guardedStep`: the first, after which `initial` is frozen, and under test every one. */
+  private isGuarding = true
+  /** By a record that may yet be rejected. */
   private isChanged = false
   private readonly changedKeys = new Set<unknown>()
   private readonly fireAll: Receive
@@ -76,10 +80,10 @@ export class Stage {
       if (step._tag === "Emit") outlets.one(step.output)
       else if (step._tag === "EmitAll") outlets.many(step.outputs[Symbol.iterator]())
     })
-    // The slow way is a function of its own, which keeps the usual one small enough for V8 to inline.
+    // The guarded step is a function of its own, which keeps the usual one small enough for V8 to inline.
     const step = this.compile(
       leaf.on,
-      this.compile((state, action) => this.watchedStep(state, action))
+      this.compile((state, action) => this.guardedStep(state, action))
     )
     const timeOf = leaf.timing && selecting(leaf.timing.time)
     const advance = (this.advance = timeOf && ((action) => this.advanceTo(timeOf(action))))
@@ -148,13 +152,13 @@ export class Stage {
   }
 
   /** Generated, so that each handler has a call site of its own, where it is inlined and its step is never allocated. */
-  private compile(on: Leaf["on"], watched?: Receive): Receive {
+  private compile(on: Leaf["on"], guarded?: Receive): Receive {
     const { drop, initial, key, timing } = this.leaf
     const code = new Code()
     const [self, flow] = [code.bind(this), code.bind(this.flow)]
     const [one, many] = [code.bind(this.outlets.one), code.bind(this.outlets.many)]
     const set = `store.set(step.state, ${timing?.deadline ? `${self}.deadlineOf(step.state, key)` : "Infinity"})`
-    const keep =
+    const write =
       key === undefined
         ? `${self}.state = step.state`
         : drop
@@ -167,11 +171,11 @@ export class Stage {
         ${observer ? "if (observation !== undefined) observation.step = step" : ""}
         const tag = step?._tag
         if (tag === "Next" || tag === "Emit" || tag === "EmitAll") {
-          if (${flow}.mode.isTentative) ${self}.note(key, stored, action, step, false)
-          ${keep}
+          if (${flow}.mode.isTentative) ${self}.noteChange(key, stored, action, step, false)
+          ${write}
           if (tag === "Emit") ${one}(step.output)
           else if (tag === "EmitAll" && step.outputs.length !== 0) ${many}(step.outputs[Symbol.iterator]())
-        } else ${self}.refuse(before, action, step)
+        } else ${self}.reject(before, action, step)
         return
       }`
     }
@@ -184,7 +188,7 @@ export class Stage {
           const before = stored === ${code.bind(ABSENT)} ? ${code.bind(initial.value)} : stored`
     return code.build(
       "action",
-      `${watched ? `if (${self}.isWatched) return ${code.bind(watched)}(action)` : ""}
+      `${guarded ? `if (${self}.isGuarding) return ${code.bind(guarded)}(action)` : ""}
       ${lookUp}
       ${observer ? `const observation = ${self}.observation = ${observer}.step(${self}, "action", key, stored, action)` : ""}
       ${typeof on === "function" ? stepWith(on) : `switch (action._tag) {\n${cases(on)}\n}\n${code.bind(noHandler)}(action)`}`
@@ -198,24 +202,25 @@ export class Stage {
     return (state) => (timing ? handler(state, action, clock) : handler(state, action))
   }
 
-  private watchedStep(before: unknown, action: unknown): Step<unknown> {
+  private guardedStep(before: unknown, action: unknown): Step<unknown> {
     const { guardsEveryStep = false } = this.options
     const take = this.stepOf(action, this.clock)
     if (guardsEveryStep) onView(take, before)
     const step = take(before)
     this.leaf.initial.freeze()
-    this.isWatched = guardsEveryStep
+    this.isGuarding = guardsEveryStep
     return step
   }
 
-  protected refuse(before: unknown, action: unknown, step: Step<unknown> | undefined): void {
+  /** Generated code calls this for any result that has no state. */
+  protected reject(before: unknown, action: unknown, step: Step<unknown> | undefined): void {
     if (step?._tag !== "Reject" || step.reason === undefined) return notAStep()
     examine(this.stepOf(action, this.clock), before, step)
     this.flow.reject(step.reason)
   }
 
   /** Notes how to take a step back. */
-  private note(key: unknown, stored: unknown, action: unknown, step: Step<unknown>, isFiring: boolean): void {
+  private noteChange(key: unknown, stored: unknown, action: unknown, step: Step<unknown>, isFiring: boolean): void {
     const { changedKeys, clock, flow } = this
     if (flow.changes.length >= MANY_CHANGES && changedKeys.size === changedKeys.add(nameOf(key)).size) return
     this.isChanged = true
@@ -255,6 +260,7 @@ export class Stage {
     flow.mode = mode
   }
 
+  /** The states whose deadlines the clock has reached. Each is looked up only once the one before it has fired. */
   private readonly due: Iterator<unknown> = {
     next: () => {
       const value = this.store!.nextDue(this.clock)
@@ -276,7 +282,7 @@ export class Stage {
     if (step._tag === "Reject") throw new TypeError(`onDeadline must not reject, and gave ${step.reason._tag}`)
     if (!("state" in Object(step))) notAStep()
     if (observation) observation.step = step
-    if (this.flow.mode.isTentative) this.note(key, before, undefined, step, true)
+    if (this.flow.mode.isTentative) this.noteChange(key, before, undefined, step, true)
     if (drop?.(step.state)) store.remove()
     else {
       const later = this.deadlineOf(step.state, key)

@@ -1,3 +1,4 @@
+/** Where a line's way ends: outputs are printed or kept, until the executor takes them as a batch for the runner. */
 import { LF } from "../text/bytes.ts"
 import { ByteWriter, type Write } from "../text/ByteWriter.ts"
 import { reencoder } from "../text/codec.ts"
@@ -94,7 +95,7 @@ export class Lines implements Collector<Uint8Array> {
   }
 }
 
-/** For a caller that has written each batch by the time that it asks for the one after next. */
+/** Reuses its buffers, for a caller that has written each batch by the time that it asks for the one after next. */
 export class LentLines extends Lines {
   override take(): Uint8Array {
     return this.out.lend()
@@ -129,4 +130,5 @@ export class Values<O> implements Collector<Array<O>> {
   }
 }
 
+/** For a run that only checks or counts. */
 export const nothing: Collector<Uint8Array> = { push: () => {}, full: false, take: () => new Uint8Array(0) }

@@ -21,6 +21,7 @@ const through = (f: (value: any) => unknown, to: Receive, isFilter: boolean): Re
   return code.build("value", isFilter ? `if (${own}(value)) ${next}(value)` : `${next}(${own}(value))`)
 }
 
+/** Puts a function, or a filter, in front of an inlet. */
 const before = (f: (value: any) => unknown, isFilter: boolean, { advance, receive, stages }: Inlet): Inlet => ({
   receive: through(f, receive, isFilter),
   advance: advance && through(f, advance, isFilter),
@@ -56,6 +57,7 @@ const observed = (
 export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
   const isComposed = leavesOf(root).length > 1
 
+  /** From the end backwards, since each part is compiled with what comes `next`. */
   const connect = (node: Node, next: Inlet): Inlet => {
     switch (node.kind) {
       case "leaf": {

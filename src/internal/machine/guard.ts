@@ -24,6 +24,9 @@ export const isOpaque = (value: object): boolean =>
   !Option.isOption(value) &&
   !Either.isEither(value)
 
+/** These give no item away, and are a hundred times slower through a proxy. */
+const SEARCHES = new Set<unknown>(["includes", "indexOf", "lastIndexOf"])
+
 const hasSlots = (value: object): boolean =>
   value instanceof Map || value instanceof Set || value instanceof Date || ArrayBuffer.isView(value)
 
@@ -58,8 +61,10 @@ class Guard {
     const isArray = Array.isArray(value)
     const { refuse } = this
     return new Proxy(isArray ? [] : {}, {
-      get: (_, name, receiver) =>
-        hasSlots(value) ? this.member(value, name) : this.view(Reflect.get(value, name, receiver)),
+      get: hasSlots(value)
+        ? (_, name) => this.member(value, name)
+        : (_, name, receiver) =>
+            isArray && SEARCHES.has(name) ? value[name].bind(value) : this.view(Reflect.get(value, name, receiver)),
       has: (_, name) => name in value,
       ownKeys: () => Reflect.ownKeys(value),
       getPrototypeOf: () => Object.getPrototypeOf(value),

@@ -1,4 +1,7 @@
-/** The records of one file at a time: the framer cuts its bytes into blocks of lines, and the reader parses those. */
+/**
+ * The records of one file at a time. `feed` takes a chunk, the framer cuts it into blocks of whole lines, and the reader
+ * parses each line of a block into an action. That goes to `accept`, in execute/Executor.ts.
+ */
 import { diagnostic, excerptAt } from "../diagnostic/locate.ts"
 import type { Detail, Diagnostic, Excerpt } from "../diagnostic/types.ts"
 import { declaredEncoding, type Document } from "../format/document.ts"
@@ -54,10 +57,13 @@ export class TextSource implements RecordSource {
   isOpen = false
   /** The lines being read. */
   block: CheckedBlock | undefined = undefined
-  /** How many bytes may be taken from an offset on. While that is none, the source seems dry. */
+  /** For reading part of a file: how many bytes may be taken from an offset on. While that is none, the source seems dry. */
   gate: ((offset: number) => number) | undefined = undefined
+  /** Where `skipTo` is heading. */
   private landing: Position | undefined = undefined
-  private usual: (Pick<Place, "header" | "section" | "settled"> & { readonly extra: Extra }) | undefined = undefined
+  /** The `extra` that records share for as long as these parts of the place stay the same. */
+  private sharedExtra: (Pick<Place, "header" | "section" | "settled"> & { readonly extra: Extra }) | undefined =
+    undefined
   private readonly shared: Reader
   private readonly bookmark: Bookmark = { source: "", position: 0, place: startPlace() }
   private readonly options: SourceOptions
@@ -65,6 +71,7 @@ export class TextSource implements RecordSource {
   private pieces: Pieces | undefined = undefined
   private fault: BadLine | undefined = undefined
   private lastPreamble: { header: Place["header"]; bytes: Preamble<Uint8Array> | undefined } | undefined = undefined
+  /** The lines of earlier files. */
   private closedLines = 0
   private retryAt = 0
 
@@ -85,6 +92,74 @@ export class TextSource implements RecordSource {
     this.shared = shared ?? takeReader(document, maxLineBytes * growth)
   }
 
+  /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */
+  feed(chunk: Uint8Array): void {
+    this.pieces = chunk instanceof Start ? this.nextFile(chunk) : this.take(chunk)
+  }
+
+  /** Cuts a chunk into blocks, one for each time that `read` asks. */
+  private *take(chunk: Uint8Array): Pieces {
+    const { framer } = this
+    if (!this.isOpen) this.open("<input>")
+    for (let at = 0; at < chunk.length;) {
+      if (this.landing) {
+        at += this.skip(chunk.length - at)
+        continue
+      }
+      const most = Math.min(WINDOW, this.gate?.(framer.taken) ?? WINDOW)
+      if (most === 0) {
+        yield undefined
+        continue
+      }
+      at = framer.append(chunk, at, most)
+      if (framer.frame.discarding) yield* this.discard(false)
+      if (framer.overLimit) {
+        yield framer.block(framer.encoding.cutsAtCommas ? "so far" : "final")
+        yield* this.refuseLongLine()
+      } else if (framer.ready > this.retryAt) yield framer.block("so far")
+    }
+  }
+
+  read(accept: Accept): Pause {
+    for (;;) {
+      if (this.block !== undefined) {
+        const pause = this.readBlock(this.block, accept)
+        if (pause !== "dry") return pause
+        this.framer.consume(this.reader.position)
+        this.retryAt = this.framer.ready > RETRIED_EAGERLY ? this.framer.ready * 1.5 : 0
+        this.block = undefined
+      }
+      const piece = this.pieces?.next().value
+      if (piece === undefined) return "dry"
+      if ("diagnostic" in piece) return ((this.fault = piece), "malformed")
+      this.block = piece
+      this.reader.position = piece.start
+    }
+  }
+
+  /** The hot loop. Generated code reads the lines in their usual spelling, and leaves any other to the general scanner. */
+  private readBlock(block: CheckedBlock, accept: Accept): Pause {
+    const { reader } = this
+    const { cells } = reader
+    while (reader.position < block.end) {
+      if (reader.readUsual(block, accept, this)) return "held"
+      if (reader.position >= block.end) break
+      const action = reader.read(block)
+      if (action !== undefined) {
+        if (!accept(action)) return "held"
+      } else if (cells.incomplete) break
+      else if (cells.problem !== undefined) return "malformed"
+      else if (cells.ignored) this.ignored++
+      reader.advance(block)
+    }
+    return "dry"
+  }
+
+  advance(): void {
+    if (this.fault === undefined) this.reader.advance(this.block!)
+    this.fault = undefined
+  }
+
   /**
    * A source for another file of the same format. They share a reader, which is costly to compile and has large caches,
    * so each must be left between two records before another is used. Only this one is to be released.
@@ -93,6 +168,7 @@ export class TextSource implements RecordSource {
     return new TextSource(this.shared.document, this.options, this.shared)
   }
 
+  /** The shared reader, turned to this file's place. */
   get reader(): Reader {
     const { bookmark, shared } = this
     if (shared.bookmark !== bookmark) shared.turnTo(bookmark)
@@ -108,7 +184,7 @@ export class TextSource implements RecordSource {
   open(name: string, { frame, place }: Position = startPosition()): void {
     this.framer.reset(frame)
     this.reader.reset(name, place)
-    this.block = this.fault = this.lastPreamble = this.usual = undefined
+    this.block = this.fault = this.lastPreamble = this.sharedExtra = undefined
     this.file++
     this.isOpen = true
     this.retryAt = 0
@@ -128,11 +204,6 @@ export class TextSource implements RecordSource {
     this.pieces = (function* () {
       yield { diagnostic: found, isFatal: false, ...kept }
     })()
-  }
-
-  /** Takes a chunk of the open file, or the `Start` of the next. It must last until the source is dry. */
-  feed(chunk: Uint8Array): void {
-    this.pieces = chunk instanceof Start ? this.turnTo(chunk) : this.take(chunk)
   }
 
   /** At a shut gate, between two records: passes over what it is fed up to a later position in the same file. */
@@ -160,28 +231,6 @@ export class TextSource implements RecordSource {
   /** Lets a later run have the compiled reader. Nothing may be asked of this source afterwards. */
   release(): void {
     leaveReader(this.reader)
-  }
-
-  read(accept: Accept): Pause {
-    for (;;) {
-      if (this.block !== undefined) {
-        const pause = this.readBlock(this.block, accept)
-        if (pause !== "dry") return pause
-        this.framer.consume(this.reader.position)
-        this.retryAt = this.framer.ready > RETRIED_EAGERLY ? this.framer.ready * 1.5 : 0
-        this.block = undefined
-      }
-      const piece = this.pieces?.next().value
-      if (piece === undefined) return "dry"
-      if ("diagnostic" in piece) return ((this.fault = piece), "malformed")
-      this.block = piece
-      this.reader.position = piece.start
-    }
-  }
-
-  advance(): void {
-    if (this.fault === undefined) this.reader.advance(this.block!)
-    this.fault = undefined
   }
 
   get name(): string {
@@ -214,15 +263,15 @@ export class TextSource implements RecordSource {
     const { keepRejects } = this
     const { cells, place } = this.reader
     const { header, section, settled } = place
-    let { usual } = this
-    if (usual === undefined || usual.header !== header || usual.settled !== settled || usual.section !== section) {
+    let kept = this.sharedExtra
+    if (kept === undefined || kept.header !== header || kept.settled !== settled || kept.section !== section) {
       const text = JSON.stringify({ header, section, settled, counts: place.counts })
       const [preamble, bytes] = keepRejects ? [this.preamble, undefined] : [undefined, NO_BYTES]
-      usual = this.usual = { header, section, settled, extra: { place: text, preamble, bytes, item: undefined } }
+      kept = this.sharedExtra = { header, section, settled, extra: { place: text, preamble, bytes, item: undefined } }
     }
-    if (cells.item === undefined && (!keepRejects || this.framer.encoding.name === "utf-8")) return usual.extra
+    if (cells.item === undefined && (!keepRejects || this.framer.encoding.name === "utf-8")) return kept.extra
     const item = cells.item && { start: cells.item.start, end: cells.item.end, column: place.array?.column ?? 0 }
-    return { ...usual.extra, item, bytes: keepRejects ? this.record() : NO_BYTES }
+    return { ...kept.extra, item, bytes: keepRejects ? this.record() : NO_BYTES }
   }
 
   excerpt(): Excerpt | undefined {
@@ -264,50 +313,10 @@ export class TextSource implements RecordSource {
     return isEnded ? Buffer.from(line) : Buffer.concat([line, encoding.newline])
   }
 
-  /** The hot loop. */
-  private readBlock(block: CheckedBlock, accept: Accept): Pause {
-    const { reader } = this
-    const { cells } = reader
-    while (reader.position < block.end) {
-      if (reader.readUsual(block, accept, this)) return "held"
-      if (reader.position >= block.end) break
-      const action = reader.read(block)
-      if (action !== undefined) {
-        if (!accept(action)) return "held"
-      } else if (cells.incomplete) break
-      else if (cells.problem !== undefined) return "malformed"
-      else if (cells.ignored) this.ignored++
-      reader.advance(block)
-    }
-    return "dry"
-  }
-
-  private *turnTo({ isText, source }: Start): Pieces {
+  private *nextFile({ isText, source }: Start): Pieces {
     yield* this.takeLast()
     const { frame, place } = startPosition()
     this.open(source, { place, frame: isText ? { ...frame, encoding: "utf-8" } : frame })
-  }
-
-  private *take(chunk: Uint8Array): Pieces {
-    const { framer } = this
-    if (!this.isOpen) this.open("<input>")
-    for (let at = 0; at < chunk.length;) {
-      if (this.landing) {
-        at += this.skip(chunk.length - at)
-        continue
-      }
-      const most = Math.min(WINDOW, this.gate?.(framer.taken) ?? WINDOW)
-      if (most === 0) {
-        yield undefined
-        continue
-      }
-      at = framer.append(chunk, at, most)
-      if (framer.frame.discarding) yield* this.discard(false)
-      if (framer.overLimit) {
-        yield framer.block(framer.encoding.cutsAtCommas ? "so far" : "final")
-        yield* this.refuseLongLine()
-      } else if (framer.ready > this.retryAt) yield framer.block("so far")
-    }
   }
 
   /** Gives how many of `most` bytes it has passed over. */

@@ -1,4 +1,7 @@
-/** The one loop over a job: it fills the source, pumps the executor, delivers its batches, and saves between records. */
+/**
+ * The one loop over a job: it fills the source, pumps the executor, delivers its batches, and saves between records.
+ * A line's way starts here, in `feed.refill`, and goes on in read/TextSource.ts.
+ */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
@@ -20,12 +23,13 @@ const GRACE_MS = 400
 /** A signal is heard only in a turn of the event loop, which a run without I/O would never give. */
 const TURN_MS = 40
 
-/** What the runner needs of an executor. */
+/** What the runner needs of an executor. Under `--jobs`, a pool of threads stands in for one. */
 export interface Pump {
   run(source: RecordSource): Batches<Uint8Array>
   finish(source: RecordSource): Batches<Uint8Array>
   /** For one that may leave work under way when a source that never waits is dry: completes that. */
   rest?(): Batches<Uint8Array>
+  /** The state and the output stand between the same two records, so the run can be saved. */
   readonly isAtRest: boolean
   readonly outputs: number
   readonly keys?: number | undefined
@@ -59,10 +63,12 @@ export const failure = (error: unknown): Effect.Effect<never, any> =>
 
 export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: Parts): Work =>
   Effect.uninterruptibleMask((restore) => {
+    /** Undefined from the point after which no checkpoint may be taken. */
     let saving = saver
     let isDelivered = true
     let [restedAt, turnedAt] = [0, performance.now()]
 
+    /** Delivers each batch, and only then draws the next. */
     const pump = (batches: Batches<Uint8Array>, maySave = true): Work =>
       Effect.gen(function* () {
         restedAt = performance.now()
@@ -76,13 +82,14 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
           const now = performance.now()
           if (executor.isAtRest) restedAt = now
           if (executor.isAtRest && saving && maySave) yield* saving.upkeep
-          if (now - turnedAt < TURN_MS || (saving && !executor.isAtRest && now - restedAt < GRACE_MS)) continue
+          const awaitsRest = saving && !executor.isAtRest && now - restedAt < GRACE_MS
+          if (awaitsRest || now - turnedAt < TURN_MS) continue
           yield* restore(turn)
           turnedAt = performance.now()
         }
       }).pipe(Effect.catchAllDefect(failure))
 
-    const all = Effect.gen(function* () {
+    const toTheEnd = Effect.gen(function* () {
       tally.begin(feed.source)
       while (!tally.cutShort) {
         // An interruption waits for a rest, at which the run can be saved.
@@ -105,7 +112,8 @@ export const runner = ({ delivery, executor, feed, leavesOpen, saver, tally }: P
     })
 
     return Effect.gen(function* () {
-      const exit = yield* Effect.exit(all)
+      const exit = yield* Effect.exit(toTheEnd)
+      // A signal or a bad line leaves a state worth saving. After a bug or an I/O error, the last checkpoint stands.
       const isStopped =
         Exit.isFailure(exit) && (Cause.isInterruptedOnly(exit.cause) || isDiagnostic(Cause.squash(exit.cause)))
       yield* restore(delivery.drained).pipe(Effect.when(() => !saver && !Exit.isInterrupted(exit)))
