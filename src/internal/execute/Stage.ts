@@ -62,7 +62,7 @@ export class Stage {
   private readonly flow: Flow
   private readonly options: StageOptions
   /** Steps go through `guardedStep`: the first, after which `initial` is frozen, and under test every one. */
-  private isGuarding = true
+  protected isGuarding = true
   /** By a record that may yet be rejected. */
   private isChanged = false
   private readonly changedKeys = new Set<unknown>()
