@@ -8,6 +8,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Refused } from "./internal/diagnostic/Refused.ts"
 import type { Diagnostic } from "./internal/diagnostic/types.ts"
+import { checkRunOptions } from "./internal/effect/optionNames.ts"
 import type { AnyRunnable, Params, Runnable } from "./internal/execute/pipeline.ts"
 import type * as Types from "./internal/run/explain/types.ts"
 
@@ -36,7 +37,11 @@ export const trace = <S, A, O, R, E = never, F extends Params = Params, N extend
   pipeline: Runnable<S, A, O, R, unknown, F, N>,
   options: Types.TraceOptions<Diagnostic<R>, E, NoInfer<F>, NoInfer<N>>
 ): Stream.Stream<Types.Step, Diagnostic<R> | PlatformError | Refused | E, FileSystem> =>
-  Stream.unwrap(Effect.promise(async () => (await import("./internal/run/explain/trace.ts")).trace(pipeline, options)))
+  Stream.unwrap(
+    Effect.promise(async () =>
+      (await import("./internal/run/explain/trace.ts")).trace(pipeline, checkRunOptions("Explain.trace", options))
+    )
+  )
 
 /**
  * The lines for which two versions print or reject differently, and then the final outputs that differ.
@@ -52,7 +57,9 @@ export const diff = (
   options: Types.DiffOptions
 ): Stream.Stream<Types.Difference, Diagnostic | PlatformError | Refused, FileSystem> =>
   Stream.unwrap(
-    Effect.promise(async () => (await import("./internal/run/explain/diff.ts")).diff(old, current, options))
+    Effect.promise(async () =>
+      (await import("./internal/run/explain/diff.ts")).diff(old, current, checkRunOptions("Explain.diff", options))
+    )
   )
 
 /**
@@ -70,5 +77,5 @@ export const shrink = (
 ): Effect.Effect<Types.Shrunk, PlatformError | Refused, FileSystem> =>
   Effect.flatMap(
     Effect.promise(() => import("./internal/run/explain/shrink.ts")),
-    (own) => own.shrink(pipeline, options)
+    (own) => own.shrink(pipeline, checkRunOptions("Explain.shrink", options))
   )

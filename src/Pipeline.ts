@@ -107,6 +107,7 @@ export const make = <
   definition: Definition<S, A, O, R, P, I, F, T> & NoInfer<Printing<O, P>>
 ): Made<S, A, O, R, P, I, F, T> => define(definition)
 
+/** Whether a value came from `Pipeline.make`, as a loaded file's default export should have. */
 export const isPipeline = (value: unknown): value is AnyRunnable =>
   typeof value === "object" && value !== null && "_tag" in value && value._tag === "Pipeline"
 

@@ -35,6 +35,7 @@ export const file = (
   )
 }
 
+/** Standard input, as it is. To decompress it, use `Source.file("-", { compression })`. */
 export const stdin: Stream.Stream<Uint8Array, PlatformError> = streams.files(["-"])
 
 /** A string, as UTF-8. */

@@ -26,7 +26,9 @@ export const test = (
       )
       if (faults.length > 0) failed++
       const verdict = faults.length > 0 ? "FAIL" : update ? "wrote" : "ok"
-      yield* show(`${verdict.padEnd(5)} ${escapeControls(name)}\n${faults.map((fault) => `  ${fault}\n`).join("")}`)
+      yield* show(
+        `${verdict.padEnd(5)} ${escapeControls(name)}\n${faults.map((fault) => `  ${fault.replace(/`update`(?= writes it$)/, "--update")}\n`).join("")}`
+      )
     }
     const passed = names.length - failed
     yield* show(`\n${update ? `${plural(passed, "case")} written` : `${passed} passed`}, ${failed} failed\n`)

@@ -165,6 +165,14 @@ describe("what keys share besides the machine's initial state", () => {
     expect(() => run((a, b) => (a.push(...b), a))).toThrow(CHANGED)
   })
 
+  it("is guarded in a field's default", () => {
+    const format = Format.jsonl(Format.line("Hit", { tags: Field.json({ default: [] }) }))
+    const machine = Machine.make(format, { initial: 0, on: { Hit: (_, { tags }: any) => Machine.next(tags.push(1)) } })
+    return expect(Pipeline.run(Pipeline.make({ name: "p", input: format, machine }), { text: "{}" })).rejects.toThrow(
+      CHANGED
+    )
+  })
+
   it.each(["rows", "list"])("is guarded in %s that the run gives", async (name) => {
     const pipeline = Pipeline.make({
       name: "p",

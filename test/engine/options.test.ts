@@ -1,12 +1,14 @@
 // A file is loaded without checking its types, so an option that would do nothing must throw.
 import { expect, it } from "@effect/vitest"
-import { Sink, Stream } from "effect"
-import { Field, Format, Job, Machine, Pipeline } from "linemill"
+import { Effect, Sink, Stream } from "effect"
+import { Explain, Field, Format, Job, Machine, Pipeline } from "linemill"
 import sushi from "linemill/pipelines/sushi"
 import { fixtures } from "linemill/testing"
 
 const text = { text: "0" }
 const diagnostics = Sink.drain
+
+const settle = (effect: Effect.Effect<unknown, unknown, any>) => Effect.runPromise(effect as Effect.Effect<unknown>)
 
 const ways: Record<string, (options: any) => unknown> = {
   "Job.run": (options) => Job.run(sushi, { input: [], ...options }),
@@ -16,6 +18,9 @@ const ways: Record<string, (options: any) => unknown> = {
   "Pipeline.render": (options) => Pipeline.render(sushi, options)(Stream.empty),
   "Format.parse": (options) => Format.parse(sushi.input, options)(Stream.empty),
   "Machine.transform": (options) => Machine.transform(sushi.machine, options)(Stream.empty),
+  "Explain.trace": (options) => settle(Stream.runDrain(Explain.trace(sushi, options))),
+  "Explain.diff": (options) => settle(Stream.runDrain(Explain.diff(sushi, sushi, options))),
+  "Explain.shrink": (options) => settle(Explain.shrink(sushi, options)),
   fixtures: (options) => fixtures(sushi, "fixtures/sushi", options)
 }
 
@@ -31,8 +36,13 @@ it.each<[string, object, string]>([
   ["Format.parse", { encodng: "latin1" }, 'Did you mean "encoding"?'],
   ["Format.parse", { skip: {} }, "needs `diagnostics`"],
   ["Machine.transform", { skip: { diagnostics, rejects: diagnostics } }, 'no option "rejects"'],
+  ["Explain.trace", { lines: { form: 1 } }, 'no option "form"'],
+  ["Explain.diff", { newParam: {} }, 'Did you mean "newParams"?'],
+  ["Explain.shrink", { againts: sushi }, 'Did you mean "against"?'],
   ["fixtures", { updat: true }, 'Did you mean "update"?']
-])("%s refuses %o", (name, options, message) => expect(async () => ways[name]!(options)).rejects.toThrow(message))
+])("%s refuses what it would pass over: %#", (name, options, message) =>
+  expect(async () => ways[name]!(options)).rejects.toThrow(message)
+)
 
 it.each<any>([{ text: "0", encoding: "latin1" }, { file: "day.txt" }, { text: Buffer.from("0") }, "day.txt"])(
   "%o is no input",

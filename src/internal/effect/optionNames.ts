@@ -14,7 +14,10 @@ const KNOWN = {
   "Pipeline.render": [...READING, ...MEMORY, "params", "skip"],
   "Pipeline.iterate": [...SHARED, "onBadLine"],
   "Pipeline.run": [...SHARED, "onBadLine", ...WRITING],
-  "Job.run": [...SHARED, "input", "onBadLines", ...WRITING, ...FOLLOWING, "sources", "countActions", "onProgress"]
+  "Job.run": [...SHARED, "input", "onBadLines", ...WRITING, ...FOLLOWING, "sources", "countActions", "onProgress"],
+  "Explain.trace": [...SHARED, "input", "onBadLines", "key", "lines", "outputMatches"],
+  "Explain.diff": [...SHARED, "input", "oldParams", "newParams", "onError", "onProgress"],
+  "Explain.shrink": [...SHARED, "input", "against", "againstParams", "onError", "onProgress"]
 } as const
 
 /** Gives the options back, or throws for one that would do nothing. */
@@ -25,7 +28,8 @@ export const checkRunOptions = <O extends object>(use: keyof typeof KNOWN, optio
     if (!checkOptions(`\`skip\` of ${use}`, given["skip"], sinks).diagnostics)
       throw new TypeError(`\`skip\` of ${use} needs \`diagnostics\`, a sink for the reports of bad lines`)
   }
-  const idle = use === "Pipeline.run" && !("output" in given) && WRITING.find((name) => given[name] !== undefined)
-  if (idle) throw new TypeError(`\`${idle}\` of ${use} needs \`output\``)
+  if (given["lines"] !== undefined) checkOptions(`\`lines\` of ${use}`, given["lines"], ["from", "to"])
+  const unused = use === "Pipeline.run" && !("output" in given) && WRITING.find((name) => given[name] !== undefined)
+  if (unused) throw new TypeError(`\`${unused}\` of ${use} needs \`output\``)
   return options
 }

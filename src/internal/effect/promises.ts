@@ -74,10 +74,9 @@ const holdOne = (source: Input, { compression }: ScriptOptions<never>): HeldInpu
     const reading = { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) }
     return { input: Stream.fromAsyncIterable(reading, (error) => error as PlatformError), chunks, release }
   }
-  const given = Object.entries(source).filter(([, value]) => value !== undefined)
-  const [name, value] = given[0] ?? []
-  if (given.length !== 1 || (name !== "path" && name !== "text") || typeof value !== "string") return notAnInput()
-  return name === "path" ? { input: value } : { input: fromText(value), chunks: textChunks(value) }
+  const value: unknown = "path" in source ? source.path : source.text
+  if (typeof value !== "string" || "encoding" in source || "compression" in source) return notAnInput()
+  return "path" in source ? { input: value } : { input: fromText(value), chunks: textChunks(value) }
 }
 
 interface Held {

@@ -4,10 +4,10 @@ import * as Either from "effect/Either"
 import { Refused } from "../diagnostic/Refused.ts"
 import { expectation, printer, type Scalar, type Shape, Unprintable, withoutOptional } from "../format/field/shape.ts"
 import { clip } from "../text/escape.ts"
+import { frozen } from "../text/frozen.ts"
 import { suggestion } from "../text/options.ts"
 import { readString } from "../text/Text.ts"
 import type { AnyRunnable, Params, ValueOf } from "./pipeline.ts"
-import { frozen } from "./table.ts"
 
 /** Each is its value, or text that its field reads. */
 export type ParamValues<F extends Params = Params> = {

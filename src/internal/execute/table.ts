@@ -4,13 +4,7 @@ import { fromStep } from "../machine/make.ts"
 import { selecting } from "../machine/select.ts"
 import { next, reject } from "../machine/step.ts"
 import type { AnyMachine, Selector } from "../machine/tree.ts"
-
-/** For a table's row or a parameter, which every key is given: one that became a state could otherwise be changed. */
-export const frozen = <T>(value: T): T => {
-  const isPlain = Array.isArray(value) || (value instanceof Object && Object.getPrototypeOf(value) === Object.prototype)
-  if (isPlain && !Object.isFrozen(value)) Object.values(Object.freeze(value) as object).forEach(frozen)
-  return value
-}
+import { frozen } from "../text/frozen.ts"
 
 /** Its state is the rows by their keys. */
 export const tableMachine = (selector: Selector): AnyMachine => {

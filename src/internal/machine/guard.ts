@@ -64,7 +64,9 @@ class Guard {
       get: hasSlots(value)
         ? (_, name) => this.member(value, name)
         : (_, name, receiver) =>
-            isArray && SEARCHES.has(name) ? Reflect.get(value, name).bind(value) : this.view(Reflect.get(value, name, receiver)),
+            isArray && SEARCHES.has(name)
+              ? Reflect.get(value, name).bind(value)
+              : this.view(Reflect.get(value, name, receiver)),
       has: (_, name) => name in value,
       ownKeys: () => Reflect.ownKeys(value),
       getPrototypeOf: () => Object.getPrototypeOf(value),

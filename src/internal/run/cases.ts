@@ -100,7 +100,7 @@ export const faultsOf = (
       const exists = yield* has(file)
       if (update) yield* extension === "err" && isClean ? fs.remove(path, { force: true }) : fs.writeFile(path, actual)
       else if (!exists && extension === "out" && isClean)
-        faults.push(`${escapeControls(file)} is missing; --update writes it`)
+        faults.push(`${escapeControls(file)} is missing; \`update\` writes it`)
       else {
         const difference = firstDifference(exists ? yield* textOf(file) : "", actual.toString())
         if (difference !== undefined) faults.push(`${escapeControls(file)}:${difference}`)

@@ -1,3 +1,4 @@
+import { frozen } from "../../text/frozen.ts"
 import { checkKeywords } from "./choice.ts"
 import type { Notation } from "./notation.ts"
 import { impossible, type Optional, printer, type Scalar, type Shape, Unprintable } from "./shape.ts"
@@ -34,7 +35,7 @@ export const optional = (shape: Shape, marker: string | ReadonlyArray<string> = 
   checkKeywords(markers)
   const item = value === "" ? allowingEmpty(shape) : shape
   checkDefault(item, value)
-  return { kind: "optional", item, marker: given[0] || undefined, markers, default: value }
+  return { kind: "optional", item, marker: given[0] || undefined, markers, default: frozen(value) }
 }
 
 export const withDefault = (scalar: Scalar, value: unknown): Shape =>
