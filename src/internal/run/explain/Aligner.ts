@@ -38,7 +38,7 @@ const compareFinals = (a: Outcome, b: Outcome): number => {
 }
 
 class Lane {
-  outcomes: ReadonlyArray<Outcome> = []
+  outcomes: Progress["outcomes"] = []
   at = 0
   reached: Place = { file: 0, line: 0 }
   /** Once no more will come: whether that is because the input has ended. */
@@ -75,6 +75,8 @@ export class Aligner {
   }
 
   add(side: 0 | 1, { outcomes, reached }: Progress, end: Lane["end"]): void {
+    // The message that brought them may have reached the old generation, and would carry them there.
+    this.lanes[side].outcomes.length = 0
     Object.assign(this.lanes[side], { outcomes, reached, end, at: 0 })
   }
 

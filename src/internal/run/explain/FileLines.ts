@@ -10,10 +10,13 @@ export const LOOSE = 0
 export const RECORD = 1
 /** More of the record above. */
 export const CONTINUED = 2
-/** Above the first record: a header or a title, which goes only if it turns out not to be needed. */
+/** Above the first record, as a title is. It goes only if it turns out not to be needed. */
 export const HEADING = 3
-/** A count, or a line that the format always has. */
+/** A count, a header, or another line that the format always has. */
 export const FIXED = 4
+
+/** Further down, lines that a format ignores are not taken for a heading. */
+const MOST_HEADINGS = 100
 
 interface Count {
   readonly line: number
@@ -84,7 +87,7 @@ export class FileLines {
       if (this.itemLines && at > 2 && roles[first] === RECORD)
         pieces.push(pieces.pop()!.subarray(0, -encoding.unit), encoding.encode(",\n"))
       let end = first + 1
-      for (; roles[first] !== FIXED && !this.itemLines && kept[at] === end && roles[end] !== FIXED; at++) end++
+      if (roles[first] !== FIXED && !this.itemLines) for (; kept[at] === end && roles[end] !== FIXED; at++) end++
       const piece = bytes.subarray(starts[first], starts[end])
       pieces.push(roles[first] === FIXED ? this.recounted(piece, first, lacking) : piece)
     }
@@ -174,6 +177,8 @@ export class FileLines {
       countedBy[line] = count === undefined ? 0 : indexes.get(count)!
       if (countedBy[line] === 0) roles[line] = FIXED
     })
+    const header = source.reader.place.header?.line
+    if (header) roles[header - 1] = FIXED
     source.release()
 
     const hasDigit = (line: number): boolean => bytes.subarray(starts[line], starts[line + 1]).some(isDigit)
@@ -220,6 +225,3 @@ export class FileLines {
     }
   }
 }
-
-/** Further down, lines that a format ignores are not taken for a heading. */
-const MOST_HEADINGS = 100

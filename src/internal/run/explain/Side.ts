@@ -40,7 +40,7 @@ export class Outcome implements Place {
 }
 
 export interface Progress {
-  readonly outcomes: ReadonlyArray<Outcome>
+  readonly outcomes: Array<Outcome>
   /** Where files are read in turn, no later outcome precedes this. */
   readonly reached: Place
 }

@@ -3,20 +3,17 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as Option from "effect/Option"
 import type { Scope } from "effect/Scope"
-import * as Stream from "effect/Stream"
 import { isDiagnostic, PipelineThrew } from "../../diagnostic/errors.ts"
 import type { Diagnostic } from "../../diagnostic/types.ts"
 import { nameOf } from "../../execute/MemoryStore.ts"
 import type { Observed, StepKind } from "../../execute/Observer.ts"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
 import type { Job } from "../job.ts"
-import { compare, paramsFor } from "./diff.ts"
-import { produce } from "./produce.ts"
+import { paramsFor } from "./diff.ts"
 import type { Sample } from "./Sample.ts"
 import { jobOver } from "./sources.ts"
-import type { Difference, ShrinkOptions } from "./types.ts"
+import type { ShrinkOptions } from "./types.ts"
 import { Watcher } from "./Watcher.ts"
 
 export type Options = ShrinkOptions<AnyRunnable>
@@ -125,28 +122,6 @@ export const eachFailure = (
     if (!(error instanceof PipelineThrew)) return yield* exit
     each({ kind: "threw", at: sample.idOf(error.source, error.line), ...ofThrow(error), keys: prober?.keys() ?? [] })
   })
-
-export const firstDifference = (
-  pipeline: AnyRunnable,
-  sample: Sample,
-  options: Options
-): Effect.Effect<Failure | undefined, unknown, FileSystem> => {
-  const { against, againstParams, encoding, maxLineBytes, onError, params } = options
-  const given = { encoding, maxLineBytes, onError, params, newParams: againstParams }
-  const failureOf = (found: Difference): Failure => ({
-    kind: "differs",
-    at: sample.idOf(found.source, found.line),
-    message: "gives another result",
-    gist: "",
-    keys: [...found.old.steps, ...found.new.steps].flatMap((step) => ("key" in step ? [step.key] : []))
-  })
-  return produce<Difference, FileSystem | Scope>((emit) =>
-    compare(pipeline, against!, sample.sources, given, emit)
-  ).pipe(
-    Stream.runHead,
-    Effect.map((found) => Option.getOrUndefined(Option.map(found, failureOf)))
-  )
-}
 
 class KeyFinder extends Watcher {
   readonly ids = new Set<number | undefined>()

@@ -11,8 +11,9 @@ import { Refused } from "../../diagnostic/Refused.ts"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
 import { inputsOf } from "../../execute/plan.ts"
 import { Start } from "../../read/Start.ts"
+import { anyDifference, firstDifference } from "./against.ts"
 import { joined } from "./diff.ts"
-import { eachFailure, type Failure, firstDifference, isSame, type Options, recordsOf } from "./failures.ts"
+import { eachFailure, type Failure, isSame, type Options, recordsOf } from "./failures.ts"
 import { CONTINUED, FileLines, HEADING, LOOSE, RECORD } from "./FileLines.ts"
 import { type HeldFile, Sample } from "./Sample.ts"
 import { findSources } from "./sources.ts"
@@ -84,14 +85,21 @@ class Shrinker {
       const isOfInput = (id: number): boolean => typeof this.fileOf(id).of === "number"
       yield* this.attempt(this.sample.without((id) => id !== this.at && !own.has(id) && isOfInput(id)))
     }
-    for (let width = Infinity; width > 1;) width = yield* this.sweep(width / 2)
+    for (let width = Infinity, parts = 2; width > 1;) {
+      const { size } = this.sample
+      width = yield* this.sweep(width / parts)
+      // Where no run could go, the needed records are many, and runs half as long would mostly be needed too.
+      parts = this.sample.size < size ? 2 : 8
+    }
     for (let size = Infinity; this.sample.size < size;) {
       size = this.sample.size
       for (const file of this.sample.files.keys())
         if (this.canLose(file)) yield* this.attempt(this.sample.withoutFile(file))
       yield* this.sweep(1)
-      const isPart = (role: number): boolean => role === HEADING || role === CONTINUED
-      for (const id of this.sample.ids(isPart).reverse()) yield* this.attempt(this.sample.withoutLine(id))
+      // Records are whole until now. Of one that has several lines, the first may be able to go too.
+      const continued = this.sample.ids((role) => role === CONTINUED).flatMap((id) => [id - 1, id])
+      for (const id of new Set([...this.sample.ids((role) => role === HEADING), ...continued].reverse()))
+        yield* this.attempt(this.sample.withoutLine(id))
     }
   })
 
@@ -136,7 +144,7 @@ class Shrinker {
       return found === undefined
     }
     const work = this.options.against
-      ? Effect.map(firstDifference(this.pipeline, candidate, this.options), (own) => void (found = own))
+      ? Effect.map(anyDifference(this.pipeline, candidate, this.options), (own) => void (found = own))
       : eachFailure(this.pipeline, candidate, this.options, each)
     const isOtherFailure = (error: unknown): boolean => isDiagnostic(error) || error instanceof PipelineThrew
     return Effect.catchAllCause(work, (cause) =>
