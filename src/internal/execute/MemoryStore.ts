@@ -2,7 +2,7 @@ import { adopt, compareNatural } from "../collections/natural.ts"
 import { unrecorded } from "../collections/Log.ts"
 import { Table } from "../collections/Table.ts"
 import { absent } from "../collections/tree.ts"
-import type { Hint } from "../text/hints.ts"
+import { type Hint, hintFor } from "../text/hints.ts"
 import { Deadlines } from "./Deadlines.ts"
 import { ABSENT, type Entry, type StateStore } from "./StateStore.ts"
 
@@ -26,7 +26,7 @@ export class MemoryStore implements StateStore {
   private readonly slotsOfLong = new Map<unknown, number>()
   /** By the number of the reader's word, the slot that it last led to. */
   private guesses = new Int32Array(1)
-  private readonly hint: Hint
+  private hint: Hint = { number: 0, keys: 0 }
   private readonly keys: Array<unknown> = []
   private readonly states: Array<unknown> = []
   private readonly free: Array<number> = []
@@ -35,8 +35,9 @@ export class MemoryStore implements StateStore {
   private slot = -1
   private lastAdded: unknown = undefined
 
-  constructor(hint: Hint = { number: 0 }) {
-    this.hint = hint
+  /** Keys are the words of this field. */
+  follow(field: string | undefined): void {
+    if (field !== undefined) this.hint = hintFor(field)
   }
 
   get size(): number {
@@ -113,6 +114,7 @@ export class MemoryStore implements StateStore {
     if (this.size > 0) compareNatural(key, this.lastAdded)
     const slot = (this.slot = this.free.pop() ?? this.keys.length)
     this.keys[slot] = this.lastAdded = key
+    this.hint.keys = this.size
     if (isLong(key)) this.slotsOfLong.set(key, slot)
     else this.slots.add(key, slot)
   }

@@ -9,7 +9,6 @@ import { selecting, selection } from "../machine/select.ts"
 import { notAStep, type Step } from "../machine/step.ts"
 import type { Handler, Leaf } from "../machine/tree.ts"
 import { Code, quote } from "../text/generate.ts"
-import { hintFor } from "../text/hints.ts"
 import { examine } from "./examine.ts"
 import { type Change, FIRM_FIRING, type Flow, type Receive, TENTATIVE_FIRING } from "./Flow.ts"
 import { MemoryStore, nameOf } from "./MemoryStore.ts"
@@ -73,7 +72,7 @@ export class Stage {
     this.flow = flow
     this.outlets = outlets
     this.options = options
-    this.store = leaf.key === undefined ? undefined : this.newStore()
+    this.store = leaf.key === undefined ? undefined : new MemoryStore()
     this.state = leaf.initial.value
     this.fireAll = flow.each((state) => {
       const step = this.fire(state)
@@ -100,7 +99,7 @@ export class Stage {
   /** With `adds`, a keyed machine keeps the states that have been `put`. */
   restore(snapshot: any, adds = false): void {
     if (this.store === undefined) return void (this.state = snapshot)
-    if (!adds) this.store = this.newStore()
+    if (!adds) this.store = new MemoryStore()
     const states = this.leaf.timing ? snapshot.states : snapshot
     if (!Sorted.isMap(states)) throw new TypeError("the state of a keyed machine must be a SortedMap")
     if (this.leaf.timing) this.clock = snapshot.clock
@@ -144,11 +143,6 @@ export class Stage {
       }
     }
     this.isListing = false
-  }
-
-  private newStore(): StateStore {
-    const { key } = this.leaf
-    return new MemoryStore(typeof key === "string" ? hintFor(key) : undefined)
   }
 
   /** Generated, so that each handler has a call site of its own, where it is inlined and its step is never allocated. */
@@ -209,6 +203,12 @@ export class Stage {
     const step = take(before)
     this.leaf.initial.freeze()
     this.isGuarding = guardsEveryStep
+    const { leaf, store } = this
+    // A key function mostly gives one of the action's fields, too.
+    const isKey = (name: string): boolean => typeof store!.key === "string" && Object(action)[name] === store!.key
+    if (store instanceof MemoryStore) {
+      store.follow(typeof leaf.key === "string" ? leaf.key : Object.keys(Object(action)).find(isKey))
+    }
     return step
   }
 

@@ -3,7 +3,7 @@
  * the general scanner, and tries less and less often where it is of no use.
  */
 import { AT_BREAK, GIVE_UP, IGNORE, LineCode, SEEK_BREAK } from "../format/onePass/LineCode.ts"
-import { Vocabulary } from "../format/onePass/Vocabulary.ts"
+import type { Room } from "../format/onePass/Vocabulary.ts"
 import type { Block, Syntax } from "../format/syntax/Syntax.ts"
 import { textAt } from "../text/bytes.ts"
 import type { Reader } from "./Reader.ts"
@@ -21,11 +21,11 @@ const LARGEST_BLOCK = 1 << 20
 const LONGEST_SOURCE = 150_000
 const MOST_COMPILED = 64
 
-const compile = (reader: Reader, syntax: Syntax, variant: object, vocabulary: Vocabulary): Loop | undefined => {
+const compile = (reader: Reader, syntax: Syntax, variant: object, room: Room): Loop | undefined => {
   const { ignores = [], onePass, spansLines } = syntax
   const code = new LineCode(
     reader.place,
-    vocabulary,
+    room,
     ignores.some(({ otherKinds }) => otherKinds) && syntax.otherKind === undefined
   )
   const body = onePass!.line(code, variant)
@@ -72,7 +72,7 @@ export class UsualLines {
   resting = FIRST_REST
   private nextRest = 0
   private readonly reader: Reader
-  private vocabulary: Vocabulary | undefined = undefined
+  private readonly room: Room = { used: 0 }
   private readonly compiled = new Map<string, Loop | undefined>()
   private readonly known = new WeakMap<object, Loop | undefined>()
   private variant: object | undefined = undefined
@@ -106,7 +106,7 @@ export class UsualLines {
     // Only a table's header differs from file to file.
     const key = JSON.stringify([reader.place.section, { ...reader.place.header, line: 0 }])
     if (!compiled.has(key) && compiled.size < MOST_COMPILED) {
-      compiled.set(key, compile(reader, syntax, variant, (this.vocabulary ??= new Vocabulary())))
+      compiled.set(key, compile(reader, syntax, variant, this.room))
     }
     return known.set(variant, compiled.get(key)).get(variant)
   }

@@ -5,8 +5,10 @@
  */
 export interface Hint {
   number: number
+  /** How many keys the store has. */
+  keys: number
 }
 
 const hints = new Map<string, Hint>()
 
-export const hintFor = (field: string): Hint => hints.get(field) ?? hints.set(field, { number: 0 }).get(field)!
+export const hintFor = (field: string): Hint => hints.get(field) ?? hints.set(field, { number: 0, keys: 0 }).get(field)!

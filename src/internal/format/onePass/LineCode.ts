@@ -5,11 +5,12 @@
  */
 import { QUOTE, SPACE } from "../../text/bytes.ts"
 import { Code, quote } from "../../text/generate.ts"
+import { hintFor } from "../../text/hints.ts"
 import { spread } from "../../text/seek.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import type { Line, Place } from "../syntax/Syntax.ts"
 import type { PrintLine } from "./printLine.ts"
-import type { Column, Vocabulary } from "./Vocabulary.ts"
+import { type Room, Vocabulary } from "./Vocabulary.ts"
 
 export const GIVE_UP = "break usual"
 /** For a line of a kind that the format ignores, once `at` is at its end. */
@@ -42,16 +43,16 @@ export type ReadCell = (text: Text, start: number) => unknown
 
 export class LineCode extends Code {
   readonly place: Place
-  readonly vocabulary: Vocabulary
   /** Lines whose keyword the format lacks are ignored. */
   readonly ignoresOthers: boolean
-  private readonly columns = new Map<object, Map<string, Column>>()
+  private readonly room: Room
+  private readonly vocabularies = new Map<object, Map<string, Vocabulary>>()
   private readonly variables: Array<string> = []
 
-  constructor(place: Place, vocabulary: Vocabulary, ignoresOthers: boolean) {
+  constructor(place: Place, room: Room, ignoresOthers: boolean) {
     super()
     this.place = place
-    this.vocabulary = vocabulary
+    this.room = room
     this.ignoresOthers = ignoresOthers
   }
 
@@ -65,9 +66,9 @@ export class LineCode extends Code {
   }
 
   /** One for each field and way of reading it, wherever that occurs. */
-  column(field: object, way: string, read: Read): Column {
-    const ways = this.columns.get(field) ?? this.columns.set(field, new Map()).get(field)!
-    return ways.get(way) ?? ways.set(way, this.vocabulary.column(read)).get(way)!
+  vocabulary(field: object, name: string, way: string, read: Read): Vocabulary {
+    const ways = this.vocabularies.get(field) ?? this.vocabularies.set(field, new Map()).get(field)!
+    return ways.get(way) ?? ways.set(way, new Vocabulary(read, this.room, hintFor(name))).get(way)!
   }
 
   /** Sets `target` by the syntax's own rules for the cell at `from`, and moves to its end. */

@@ -1,26 +1,31 @@
-/** The cells that a reader has met, with their values. A known cell costs no allocation, case folding or pattern match. */
+/**
+ * The cells that a field has met, with their values. A known cell costs no allocation, case folding or pattern match.
+ *
+ * It grows for as long as that makes more cells known. After that it starts afresh whenever it is full, and is choosy,
+ * since a value that it keeps for a while becomes garbage that is dear to collect.
+ */
+import type { Hint } from "../../text/hints.ts"
 import type { Read, Text } from "../../text/Text.ts"
 
-const MOST_WORDS = 1 << 17
-/** In 32-bit words: enough for that many addresses or paths. */
-const MOST_ROOM = MOST_WORDS * 32
+/** An entry is the next in its chain, its hash, its length, its number, and then its whole 32-bit words. */
+const HEAD = 4
 const LONGEST = 256
 const LONGEST_CHAIN = 8
-const FEWEST_BITS = 12
-/** An entry is the next in its chain, its hash, its length and column, its number, and then its whole 32-bit words. */
-const HEAD = 4
-const COLUMN_BITS = 10
-/** A column is judged whenever it has had this many new cells. If few came again, it adds none for `REST` cells. */
-const TRIAL = 1 << 13
-const REST = 1 << 20
+/** About what a cell takes in bytes, besides its own twice. */
+const OVERHEAD = 56
+/** In bytes: what all the fields of a reader may grow to, and what each may add before it is full. */
+const SHARED_ROOM = 4 << 20
+const LEAST_ROOM = 1 << 19
+/** It is judged after this many unknown cells, and tries growing again after that many more judgements. */
+const TRIAL = 1 << 12
+const TRIALS_UNTIL_RETRY = 256
+/** When it is choosy, it keeps short cells that tend to come again, and one in so many of the others. */
+const SHORT = 32
+const ODDS = 32
 
-/** Cells that are read alike. */
-export interface Column {
-  readonly id: number
-  readonly read: Read
-  hits: number
-  misses: number
-  resting: number
+/** What the vocabularies of one reader have taken. */
+export interface Room {
+  used: number
 }
 
 /**
@@ -30,64 +35,81 @@ export interface Column {
 export const hashStep = (word: string): string =>
   `hash = Math.imul(((hash << 13) | (hash >>> 19)) ^ ${word}, ${0x9e3779b1 | 0})`
 
+/** Statements that set `number` to that of the cell from `start` to `at`, whose `hash` is known. */
+export const lookUp = (vocabulary: string): string =>
+  `const { entries } = ${vocabulary}
+  for (n = ${vocabulary}.chains[hash >>> ${vocabulary}.shift]; ; n = entries[n]) {
+    if (n === 0) { number = ${vocabulary}.add(text, start, at, hash >> 16, hash & 65535); break }
+    if (entries[n + 1 | 0] !== hash || entries[n + 2 | 0] !== at - start) continue
+    let i = start
+    for (c = n + ${HEAD} | 0; (i + 4 | 0) <= at && view.getInt32(i, true) === entries[c]; c = c + 1 | 0) i = i + 4 | 0
+    if ((i + 4 | 0) > at) { number = entries[n + 3 | 0]; ${vocabulary}.hits = ${vocabulary}.hits + 1 & 0x3fffffff; break }
+  }`
+
 export class Vocabulary {
   /** The first entry for each value of a hash's top bits. */
-  chains = new Int32Array(1 << FEWEST_BITS)
-  shift = 32 - FEWEST_BITS
-  entries = new Int32Array(1 << FEWEST_BITS)
+  chains = new Int32Array(1 << 8)
+  shift = 32 - 8
+  entries = new Int32Array(1 << 8)
   /** By number. The first is for a cell that is not kept. */
   readonly values: Array<unknown> = [undefined]
+  hits = 0
+  private misses = 0
+  private hitsBefore = 0
   private used = HEAD
-  private columns = 0
+  private size = 0
+  /** While it is not growing: how many trials that has left, the size at which it is full, and what counts as short. */
+  private trialsLeft = 0
+  private full = Infinity
+  private short = LONGEST
+  private readonly read: Read
+  private readonly room: Room
+  private readonly hint: Hint
 
-  column(read: Read): Column {
-    const id = this.columns++
-    // Past as many as an entry can tell apart, a column keeps nothing.
-    return { id: id % (1 << COLUMN_BITS), read, hits: 0, misses: 0, resting: id >> COLUMN_BITS ? Infinity : 0 }
-  }
-
-  /** Statements that set `number` to that of the cell from `start` to `at`, whose `hash` is known. */
-  lookUp(column: Column, bind: (value: unknown) => string): string {
-    const [self, own] = [bind(this), bind(column)]
-    return `const { entries } = ${self}
-      for (n = ${column.resting > 0 ? 0 : `${self}.chains[hash >>> ${self}.shift]`}; ; n = entries[n]) {
-        if (n === 0) { number = ${self}.add(${own}, text, start, at, hash >> 16, hash & 65535); break }
-        if (entries[n + 1] !== hash || entries[n + 2] !== (((at - start) << ${COLUMN_BITS}) | ${column.id})) continue
-        let i = start + 4 | 0
-        for (c = n + ${HEAD} | 0; i <= at && view.getInt32(i - 4 | 0, true) === entries[c]; c = c + 1 | 0) i = i + 4 | 0
-        if (i > at) { number = entries[n + 3]; ${own}.hits = (${own}.hits + 1) & 0x3fffffff; break }
-      }`
+  constructor(read: Read, room: Room, hint: Hint) {
+    this.read = read
+    this.room = room
+    this.hint = hint
   }
 
   /** Reads a cell that was not found, and gives its number. The hash comes in halves, which V8 need not box. */
-  add(column: Column, text: Text, start: number, end: number, high: number, low: number): number {
-    const { values } = this
-    const value = column.read(text, start, end)
+  add(text: Text, start: number, end: number, high: number, low: number): number {
+    const value = this.read(text, start, end)
     const hash = (high << 16) | low
-    const size = HEAD + ((end - start) >> 2)
-    if (column.resting > 0 || end - start > LONGEST || this.isCrowded(hash)) {
-      if (column.resting > 0) column.resting--
-      values[0] = value
+    const length = end - start
+    if (++this.misses === TRIAL) this.judge()
+    if ((length > this.short && (length > LONGEST || this.misses % ODDS !== 0)) || this.isCrowded(hash)) {
+      this.values[0] = value
       return 0
     }
-    if (++column.misses === TRIAL) {
-      if (column.hits < TRIAL / 64) column.resting = REST
-      column.hits = column.misses = 0
-    }
-    if (values.length === MOST_WORDS || this.used + size > MOST_ROOM) {
-      if (column.hits < column.misses) column.resting = REST
-      this.clear()
-    } else if (values.length * 2 > this.chains.length) this.spread()
-    if (this.used + size > this.entries.length) this.grow()
+    const entry = this.reserve(length)
     const { chains, entries } = this
-    const entry = this.used
-    this.used += size
     entries[entry] = chains[hash >>> this.shift]!
     chains[hash >>> this.shift] = entry
     entries[entry + 1] = hash
-    entries[entry + 2] = ((end - start) << COLUMN_BITS) | column.id
-    for (let i = HEAD; i < size; i++) entries[entry + i] = text.view.getInt32(start + (i - HEAD) * 4, true)
-    return (entries[entry + 3] = values.push(value) - 1)
+    entries[entry + 2] = length
+    for (let i = 0; i < length >> 2; i++) entries[entry + HEAD + i] = text.view.getInt32(start + i * 4, true)
+    return (entries[entry + 3] = this.values.push(value) - 1)
+  }
+
+  private judge(): void {
+    const { hits } = this
+    // Words that are the keys of a machine's states may take room in proportion to those.
+    const hasRoom = this.room.used < SHARED_ROOM || this.values.length <= this.hint.keys * 2
+    const isGaining = hits > this.hitsBefore * 1.05 + TRIAL / 256
+    this.hitsBefore = hits
+    this.hits = this.misses = 0
+    if (this.trialsLeft === 0 && isGaining && hasRoom) return
+    this.short = hits < TRIAL / 2 ? 0 : SHORT
+    if (this.trialsLeft === 0) {
+      this.trialsLeft = TRIALS_UNTIL_RETRY
+      this.full = this.size + LEAST_ROOM
+    } else if (--this.trialsLeft === 0) {
+      this.clear()
+      this.hitsBefore = 0
+      this.full = Infinity
+      this.short = LONGEST
+    }
   }
 
   /** No input can make a search long. */
@@ -97,23 +119,35 @@ export class Vocabulary {
     return length >= LONGEST_CHAIN
   }
 
+  /** Where the entry for a cell of this length goes. */
+  private reserve(length: number): number {
+    if (this.size > this.full) this.clear()
+    if (this.values.length * 2 > this.chains.length) this.spread()
+    this.size += OVERHEAD + length * 2
+    this.room.used += OVERHEAD + length * 2
+    const entry = this.used
+    this.used += HEAD + (length >> 2)
+    if (this.used > this.entries.length) {
+      const larger = new Int32Array(this.entries.length * 2)
+      larger.set(this.entries)
+      this.entries = larger
+    }
+    return entry
+  }
+
   private clear(): void {
     this.chains.fill(0)
     this.values.length = 1
     this.used = HEAD
-  }
-
-  private grow(): void {
-    const larger = new Int32Array(this.entries.length * 2)
-    larger.set(this.entries)
-    this.entries = larger
+    this.room.used -= this.size
+    this.size = 0
   }
 
   private spread(): void {
     const { entries } = this
     const chains = (this.chains = new Int32Array(this.chains.length * 4))
     this.shift -= 2
-    for (let entry = HEAD; entry < this.used; entry += HEAD + (entries[entry + 2]! >> (COLUMN_BITS + 2))) {
+    for (let entry = HEAD; entry < this.used; entry += HEAD + (entries[entry + 2]! >> 2)) {
       const chain = entries[entry + 1]! >>> this.shift
       entries[entry] = chains[chain]!
       chains[chain] = entry

@@ -11,7 +11,7 @@ import type { Line } from "../syntax/Syntax.ts"
 import { type LineCode, seek, stands, type Stops } from "./LineCode.ts"
 import { inlineNumber } from "./numbers.ts"
 import { inlineTime } from "./times.ts"
-import { hashStep } from "./Vocabulary.ts"
+import { hashStep, lookUp } from "./Vocabulary.ts"
 
 /** What a syntax says about the usual spelling of a cell. */
 export interface Cell {
@@ -84,7 +84,9 @@ export const value = (code: LineCode, target: string, name: string, shape: Shape
     if (inline !== undefined) return inline
   }
   if (onlyForms || runsOn) return ""
-  const read = refusing(ownReader(code, shape, notation), without)
+  // A word refuses blanks by itself.
+  const isWord = shape === scalar && scalar.spec.name === "word" && scalar.parse !== undefined
+  const read = refusing(ownReader(code, shape, notation), isWord ? "no blanks" : without)
   const words = shape === scalar && scalar.keywords && scalar.keywords.length <= FEW_KEYWORDS ? scalar.keywords : []
   const keywords = words
     .filter((word) => !Buffer.from(word).some((byte) => byte <= SPACE || ends.includes(byte)))
@@ -100,15 +102,14 @@ export const value = (code: LineCode, target: string, name: string, shape: Shape
       ${seek(stops)}
       if (${closes} && (${target} = ${code.bind(read)}(text, start, at)) !== undefined) { ${done} }`
   }
-  const { vocabulary } = code
-  const column = code.column(shape, notation + without, read)
+  const vocabulary = code.vocabulary(shape, name, notation + without, read)
   return `start = at
     ${keywords.join("\n")}
-    hash = ${column.id}
+    hash = 0
     ${seek(stops, hashStep("word"))}
     ${hashStep("(word & ((1 << (n << 3)) - 1))")}
     if (${closes}) {
-      ${vocabulary.lookUp(column, (own) => code.bind(own))}
+      ${lookUp(code.bind(vocabulary))}
       ${name === "" ? "" : `${code.bind(hintFor(name))}.number = number`}
       if ((${target} = ${code.bind(vocabulary.values)}[number]) !== undefined) { ${done} }
     }`
