@@ -130,7 +130,13 @@ export class Framer {
 
   /** The input's own bytes for the lines of the block from `start` up to `end`. */
   original(start: number, end: number): Buffer {
-    return this.raw.bytes.subarray(this.rawIndex(start), this.rawIndex(end))
+    const from = this.rawIndex(start)
+    const { converted, raw } = this.known
+    const to = this.rawIndex(end)
+    // The same lines may be asked for again.
+    this.known.converted = converted
+    this.known.raw = raw
+    return this.raw.bytes.subarray(from, to)
   }
 
   /** Where framing would stand if the block's lines before `position` were consumed. */
