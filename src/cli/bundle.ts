@@ -53,7 +53,7 @@ const ownScopes = (esbuild: typeof Esbuild, host: Host): Esbuild.Plugin => ({
 /** One ES module in memory, with an inline source map whose paths start from `folder`. */
 export const bundle = async (
   folder: string,
-  options: Pick<Esbuild.BuildOptions, "entryPoints" | "ignoreAnnotations" | "inject" | "stdin" | "target">,
+  options: Pick<Esbuild.BuildOptions, "define" | "entryPoints" | "ignoreAnnotations" | "inject" | "stdin" | "target">,
   /** Code that declares `require`. Either it or an injected module provides `SCOPE_OF`. */
   banner: string,
   plugins: ReadonlyArray<Esbuild.Plugin>,

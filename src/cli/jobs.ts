@@ -2,10 +2,6 @@
 import * as Path from "node:path"
 import * as workers from "node:worker_threads"
 import * as Effect from "effect/Effect"
-import { Job, type Pipeline } from "../index.ts"
-import type { AnyPipeline } from "../internal/execute/pipeline.ts"
-import { isPlain } from "../internal/execute/plan.ts"
-import { keyedOf, nodeOf } from "../internal/machine/tree.ts"
 import type { Engine } from "../internal/run/engine.ts"
 import type { Compiled } from "./compile.ts"
 import type { Host } from "./host.ts"
@@ -16,21 +12,8 @@ import type { WorkerData } from "./worker.ts"
 /** Twice the default. With every core busy, the collector's helper threads no longer come free. */
 const resourceLimits = { maxYoungGenerationSizeMb: 96 }
 
-export const requireKeyed = (pipeline: Pipeline.Any, use: string): Effect.Effect<AnyPipeline, Job.Refused> => {
-  const { name } = pipeline
-  if (!isPlain(pipeline))
-    return new Job.Refused({
-      message: `${use} cannot run ${name}, which has named inputs, an order, parameters or tables`
-    })
-  return keyedOf(nodeOf(pipeline.machine))
-    ? Effect.succeed(pipeline)
-    : new Job.Refused({
-        message: `${use} needs a keyed pipeline, and ${name} is not: its lines all share one state. Only a machine from Machine.keyed can be split`
-      })
-}
-
 /** No step but `next` can be made without naming it, here or in a module that is loaded apart from this code. */
-const mayEmit = ({ code, needsModules }: Compiled): boolean =>
+export const mayEmit = ({ code, needsModules }: Compiled): boolean =>
   needsModules || /\b(emit|emitAll|reject)\b|linemill\$scopeOf\(/i.test(code.replace(/^\/\/.*/gm, ""))
 
 /** The threads that the flags ask for, if any. */

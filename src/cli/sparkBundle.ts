@@ -1,7 +1,7 @@
-/** Makes the one file that executors run: a pipeline, all that it imports, and the plan of the job. */
+/** Makes the one file that executors run: a pipeline and all that it imports. */
 import * as Path from "node:path"
+import { pathToFileURL } from "node:url"
 import type * as Esbuild from "esbuild"
-import type { Plan } from "../internal/run/spark/plan.ts"
 import { bundle, requireFrom } from "./bundle.ts"
 import type { Host } from "./host.ts"
 import { resolve } from "./resolve.ts"
@@ -18,15 +18,17 @@ const oneCopy = (host: Host): Esbuild.Plugin => ({
 })
 
 /** `entry` is the file whose default export is the pipeline. */
-export const bundleTask = async (entry: string, plan: Plan, host: Host): Promise<string> => {
+export const bundleTask = async (entry: string, host: Host): Promise<string> => {
   const folder = Path.dirname(entry)
   const contents = `
     import { task } from ${JSON.stringify(Path.join(host.root, "dist/src/internal/run/spark/task.js"))}
     import exported from ${JSON.stringify(entry)}
-    await task(exported.default ?? exported, ${JSON.stringify(plan)})`
+    await task(exported.default ?? exported)`
   const options = {
     stdin: { contents, resolveDir: folder },
     target: "node20",
+    // The engine for states on disk is native, so it is sought where linemill is installed, and then on NODE_PATH.
+    define: { "import.meta.url": JSON.stringify(pathToFileURL(Path.join(host.root, "dist/task.js"))) },
     inject: [Path.join(host.root, "dist/src/cli/sparkScope.js")]
   }
   return (await bundle(folder, options, requireFrom("import.meta.url"), [oneCopy(host)], host)).code

@@ -124,11 +124,12 @@ export const addSubcommands = (
   add(
     "spark",
     "run a keyed pipeline on Apache Spark",
-    [pipeline, new Argument("<input...>", "files to read, in order, which every executor can open")],
+    [pipeline, new Argument("[input...]", "files, folders or quoted globs, in order, which every executor can open")],
     [
       onError,
       rejects,
       ...reading,
+      ...holding,
       new Option("-o, --output <folder>", "make this folder, with the output in part files")
         .argParser(path)
         .makeOptionMandatory()
@@ -141,7 +142,7 @@ export const addSubcommands = (
         ({ spark }) => loading(name, (loaded) => spark({ name, loaded, paths, flags, submitOptions }, host))
       )
     }
-  ).usage("[options] <pipeline> <input...> -o <folder> [-- spark-submit options]")
+  ).usage("[options] <pipeline> [input...] -o <folder> [-- spark-submit options]")
 
   add("list", "list the bundled pipelines", [], [], () => Effect.flatMap(Effect.promise(list), printing))
 

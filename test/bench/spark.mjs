@@ -12,7 +12,7 @@ import { env } from "./measure.mjs"
 const scale = Number(process.argv[2] ?? 1)
 const bin = join(import.meta.dirname, "../../dist/linemill.cjs")
 const cluster = JSON.parse(readFileSync(join(import.meta.dirname, "../spark/localCluster.json"), "utf8"))
-const STAGES = ["scan", "step", "merge"]
+const STAGES = ["survey", "scan", "step", "merge"]
 
 /** A process and its descendants, each with its CPU seconds so far and its resident megabytes. */
 function* family(pid) {
@@ -92,7 +92,8 @@ print(...columns.map(() => "---"))
 for (const [pipeline, lines] of [
   ["order-book", 1000],
   ["order-book", 1e7 * scale],
-  ["station-stats", 4e7 * scale]
+  ["station-stats", 4e7 * scale],
+  ["latency", 1e7 * scale]
 ]) {
   const file = await inputFile({ workload: pipeline, lines }, 1)
   const results = {

@@ -2,107 +2,25 @@ import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Schema, Stream } from "effect"
 import { describe, expect, it } from "vitest"
-import { Aggregate, Field, Format, Machine, Pipeline, SortedMap, Window } from "../../src/index.ts"
+import { Aggregate, Field, Format, Machine, Pipeline, SortedMap } from "../../src/index.ts"
 import { folder } from "../support.ts"
-import { inProcess, outcome, type Random, random } from "./support.ts"
-
-const fields = { key: Field.text(), at: Field.int(), n: Field.int() }
-const event = Format.line("Event", fields)
-type Event = Format.Action<typeof event>
-
-interface Writing {
-  readonly input: Format.Format<Event>
-  readonly file: (events: Array<any>, dice: Random) => string
-}
-
-const csv: Writing = {
-  input: Format.csv(event),
-  file: (events, { below, pick }) => {
-    let names = ["key", "at", "n"]
-    const cell = (value: unknown) => (/\n/.test(`${value}`) ? `"${value}"` : value)
-    const rows = events.flatMap((own) => [
-      ...(below(60) === 0 ? [(names = names.toReversed()).join()] : []),
-      names.map((name) => cell(own[name])).join()
-    ])
-    return ["key,at,n", ...rows, ""].join(pick("\n", "\r\n", "\r"))
-  }
-}
-const jsonl: Writing = {
-  input: Format.ignore(Format.jsonl(event), { matching: /"n":7\b/ }),
-  file: (events) => events.map((own) => `${JSON.stringify(own)}\n`).join("")
-}
-const writings: Array<Writing> = [
+import {
+  aggregate,
+  asSaid,
   csv,
+  encoded,
+  event,
+  events,
+  fields,
   jsonl,
-  { input: Format.json(event), file: (events, { pick }) => JSON.stringify(events, null, pick(0, 1)) },
-  {
-    input: Format.multiline(Format.log("> {at} {n} {key}", event), { start: /^>/ }),
-    file: (events) => events.map(({ at, key, n }) => `> ${at} ${n} ${key}\n`).join("")
-  }
-]
-
-const events = ({ below, pick }: Random, faults: number, count = below(300)) => {
-  let at = 0
-  return Array.from({ length: count }, () => ({
-    key: pick("a", "b", "=c", "two\nlines", "é", `k${below(30)}`),
-    at: (at += pick(0, 0, 1, 2, 30)) - (below(100) < faults ? 9 : below(3)),
-    n: below(100) < faults ? pick<unknown>(-1, "x") : below(20)
-  }))
-}
-
-const output = Format.csv(Format.line("Said", { key: Field.text(), what: Field.text() }))
-const said = (key: unknown, ...what: Array<unknown>) => ({ _tag: "Said" as const, key: `${key}`, what: what.join(" ") })
-
-/** Its deadlines may be past when they are set, and are set again when they fire. */
-const timers = (key: any, drain: boolean, limit: number) =>
-  Machine.fromStep({
-    key,
-    time: ({ at, n }: Event) => (n === 3 ? undefined : at),
-    initial: { sum: 0, due: undefined as number | undefined },
-    step: ({ sum }, { at, key, n }: Event, clock) =>
-      n < 0
-        ? Machine.reject({ _tag: "Negative", sum })
-        : Machine.emitAll(
-            { sum: sum + n, due: n > 16 ? undefined : at + n - 4 },
-            Array(n % 3)
-              .fill(said(key, sum, clock))
-              .values()
-          ),
-    deadline: ({ due }) => due,
-    onDeadline: ({ due, sum }, own) => {
-      if (sum > limit) throw new RangeError("too much")
-      return Machine.emit({ sum: sum >> 1, due: sum % 2 ? due! + 2 : undefined }, said(own, "fired", due))
-    },
-    drop: ({ sum }) => sum === 0,
-    finish: ({ sum }, own) => [said(own, "left"), said(own, sum)],
-    drain
-  })
-
-const asSaid = (machine: any) => Machine.mapOutputs(machine, (row: any) => said(row.key, JSON.stringify(row)))
-const aggregate = { sum: Aggregate.sum("n"), last: Aggregate.last("at") }
-
-const machines = ({ below, pick }: Random): any =>
-  pick<() => unknown>(
-    () => timers("key", below(2) === 0, Infinity),
-    () => timers(({ n }: Event) => n % 5, true, pick(Infinity, 40)),
-    () => timers(({ key, n }: Event) => (n === 19 && key === "b" ? JSON.parse("") : [key, n % 2]), false, Infinity),
-    () => Machine.filterActions(timers("key", true, Infinity), ({ n }: Event) => n % 4 > 0),
-    () => Machine.mapActions(timers("key", true, Infinity), (own: Event) => ({ ...own, key: own.key[0]! })),
-    () => asSaid(Window.sliding(event, { key: "key", time: "at", size: 20, every: 10, aggregate })),
-    () => asSaid(Window.session(event, { key: "key", time: "at", gap: 5, aggregate })),
-    () =>
-      Machine.keyed(event, {
-        key: "key",
-        initial: 0,
-        on: {
-          Event: (sum, { key, n }) => (n < 0 ? Machine.reject({ _tag: "No" }) : Machine.emit(sum + n, said(key, sum)))
-        },
-        finish: (sum, key) => [said(key, sum)]
-      })
-  )()
-
-const encoded = (text: string, { below }: Random) =>
-  below(4) ? Buffer.from(text) : Buffer.from(`\ufeff${text}`, "utf16le")
+  machines,
+  output,
+  said,
+  timers,
+  writings,
+  type Event
+} from "./events.ts"
+import { inProcess, outcome, type Random, random } from "./support.ts"
 
 const SEEDS = Number(process.env["SEEDS"] ?? 60)
 

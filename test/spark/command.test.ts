@@ -1,26 +1,35 @@
 // The command and its Node tasks, with a stand-in for Spark. cluster.spark.ts runs the real one.
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import * as fc from "effect/FastCheck"
 import { describe, expect, it } from "vitest"
-import { compareNatural } from "../../src/internal/collections/natural.ts"
-import { sortKey } from "../../src/internal/run/spark/sortKey.ts"
 import { cases, filesOf, own, pairs } from "../partitioned.ts"
-import { folder, linemill, shell } from "../support.ts"
+import { folder, linemill, root, shell } from "../support.ts"
 import { sameAsOneProcess } from "./compare.ts"
 
 const standIn = { SPARK_HOME: join(import.meta.dirname, "standIn") }
 
 describe("spark gives the output, reports, rejects and exit code of one process", () => {
-  it.each(cases)("for $name", async (one) => {
-    expect(await sameAsOneProcess(folder(filesOf(one)), one.args, [], standIn)).toBe(one.code)
+  // Each starts several processes, so stages.test.ts has all that does not depend on the command or the bundle.
+  it.each(cases.filter(({ name }) => /^(final outputs|UTF-16|a throw in the middle|a file that imports)/.test(name)))(
+    "for $name",
+    async (one) => {
+      expect(await sameAsOneProcess(folder(filesOf(one)), one.args, [], standIn)).toBe(one.code)
+    }
+  )
+
+  it("for named inputs in order, with deadlines, a parameter and late records", async () => {
+    const fixture = (name: string) => join(root, "fixtures/reconcile", name)
+    const inputs = ["ledger=untidy.csv", "ledger=ledger.csv", "processor=processor.jsonl"]
+    const args = inputs.flatMap((input) => ["--input", input.replace(/(?<==).*/, fixture)])
+    const flags = ["--param", "hours=1", "--on-error", "skip", "--rejects", "ledger=rejects"]
+    expect(await sameAsOneProcess(folder(), ["reconcile", ...args, ...flags], [], standIn)).toBe(3)
   })
 
-  it("for an input of several segments", async () => {
+  it("for states that move to disk", async () => {
+    // Without the disk, a run that is given `--memory` stops.
     const mine = own(`on: { Add: (sum, { n }) => Machine.emit(sum + n, sum) }, finish: (sum) => [sum]`)
-    const cwd = folder({ "mine.ts": mine, a: `${"\n".repeat(2 ** 20 - 50)}${pairs(100)}` })
-    expect(await sameAsOneProcess(cwd, ["./mine.ts", "a"], [], standIn)).toBe(0)
-    expect(readdirSync(join(cwd, "out"))).toHaveLength(4)
+    const cwd = folder({ "mine.ts": mine, a: pairs(6000, (i) => `k${i % 2500}`) })
+    expect(await sameAsOneProcess(cwd, ["./mine.ts", "a", "--memory", "16K"], [], standIn)).toBe(0)
   })
 })
 
@@ -35,6 +44,9 @@ describe("spark", () => {
 
   it.each([
     [["sushi", "a", "-o", "out"], 2, "spark needs a keyed pipeline"],
+    [["visits", "a", "-o", "out"], 2, "has a clock but whose pipeline has no order"],
+    [["reconcile", "--input", "ledger=a", "-o", "out"], 2, "processor"],
+    [["latency", "a", "--param", "seconds=0", "-o", "out"], 2, "the parameter seconds"],
     [["station-stats", "a"], 2, "--output"],
     [["station-stats", "a", "-o", "home"], 2, "home already exists"],
     [["station-stats", "-", "-o", "out"], 2, "regular files only"],
@@ -78,17 +90,4 @@ describe("spark", () => {
     expect(shell(`linemill ${job.join(" ")}`, options).code).toBe(130)
     expect(readdirSync(options.cwd)).toEqual(["a", "home", "logs", "stopped"])
   })
-})
-
-it("sort keys order as their keys do", () => {
-  const number = fc.oneof(fc.double({ noNaN: true }), fc.integer({ min: -2, max: 2 }))
-  const text = fc.string({ unit: fc.constantFrom("\0", "\x01", "a", "é", "\uffee", "😀"), maxLength: 3 })
-  const tuple = fc.array(fc.tuple(text, fc.array(number, { maxLength: 2 })), { maxLength: 2 })
-  const optional = fc.oneof(fc.boolean(), fc.constantFrom(undefined, null))
-  for (const key of [number, text, fc.bigInt(), fc.bigInt(-120n, 120n), tuple, optional, fc.array(optional)] as Array<
-    fc.Arbitrary<any>
-  >) {
-    const agree = (a: any, b: any) => Buffer.compare(sortKey(a), sortKey(b)) === compareNatural(a, b)
-    fc.assert(fc.property(key, key, agree), { numRuns: 1000 })
-  }
 })

@@ -1,6 +1,6 @@
 """Runs the stages of a linemill job on Spark. It moves frames (see frames.ts) and never reads their payloads.
 
-Usage: spark-submit [options] driver.py <task.mjs> <inputs> <least partitions> <manifest>
+Usage: spark-submit [options] driver.py <work folder> <first stage> <least partitions>
 """
 
 import os
@@ -41,22 +41,25 @@ def through_node(task, stage, partitions):
 
         def feed():
             try:
-                with node.stdin:
-                    write_frames(node.stdin, frames)
+                with open(to_node, "wb") as stream:
+                    write_frames(stream, frames)
             except BrokenPipeError:
                 pass  # Node has met a line that stops the run, or has died, which is noticed below.
             except BaseException as error:
                 failures.append(error)
 
-        read_end, write_end = os.pipe()
-        arguments = [os.environ.get("LINEMILL_NODE", "node"), task, stage, str(index), str(partitions), str(write_end)]
-        with open(read_end, "rb") as results, tempfile.TemporaryFile() as log:
+        (node_in, to_node), (from_node, node_out) = os.pipe(), os.pipe()
+        ends = [node_in, node_out]
+        arguments = [os.environ.get("LINEMILL_NODE", "node"), task, stage, *map(str, [partitions, *ends])]
+        with open(from_node, "rb") as results, tempfile.TemporaryFile() as log:
             try:
-                node = subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=log, stderr=log, pass_fds=[write_end])
+                node = subprocess.Popen(arguments, stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=ends)
             except FileNotFoundError:
+                os.close(to_node)
                 raise RuntimeError("an executor has no Node: put it on PATH, or name it in LINEMILL_NODE") from None
             finally:
-                os.close(write_end)
+                os.close(node_in)
+                os.close(node_out)
             feeder = threading.Thread(target=feed, daemon=True)
             feeder.start()
             try:
@@ -75,19 +78,27 @@ def through_node(task, stage, partitions):
     return run
 
 
-def main(task, inputs, least_partitions, manifest):
+def main(folder, first_stage, least_partitions):
+    with open(os.path.join(folder, "tasks"), "rb") as stream:
+        tasks = list(read_frames(stream))
+
     with SparkContext() as spark:
         chosen = int(spark.getConf().get("spark.default.parallelism", "0"))
         partitions = chosen or max(spark.defaultParallelism, int(least_partitions))
 
-        frames = spark.parallelize([], int(inputs)).mapPartitionsWithIndex(through_node(task, "scan", partitions))
-        for stage in ("step", "merge"):
-            frames = frames.repartitionAndSortWithinPartitions(partitions, partitionFunc=lambda key: key[0])
-            frames = frames.mapPartitionsWithIndex(through_node(task, stage, partitions))
+        def run(tasks, first, *later):
+            task = os.path.join(folder, "task.mjs")
+            frames = spark.parallelize(tasks, len(tasks)).mapPartitionsWithIndex(through_node(task, first, partitions))
+            for stage in later:
+                frames = frames.repartitionAndSortWithinPartitions(partitions, partitionFunc=lambda key: key[0])
+                frames = frames.mapPartitionsWithIndex(through_node(task, stage, partitions))
+            return frames.collect()
 
-        # All that comes back is the names of the files that were written.
-        written = frames.collect()
-    with open(manifest, "wb") as stream:
+        # All that comes back is where the splits lie, and then the names of the files that were written.
+        if first_stage == "survey":
+            tasks = run(tasks, "survey", "split")
+        written = run(tasks, "scan", "step", "merge")
+    with open(os.path.join(folder, "manifest"), "wb") as stream:
         write_frames(stream, written)
 
 

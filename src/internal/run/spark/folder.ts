@@ -5,16 +5,13 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { ioError, naming } from "../../io/errors.ts"
+import { attempt, naming } from "../../io/errors.ts"
 import { complete } from "../../io/outlet.ts"
 import { replacing } from "../../io/replacing.ts"
 import { uniqueName } from "../../io/paths.ts"
-import { ActionSource } from "../../read/ActionSource.ts"
-import type { Running } from "../engine.ts"
-import type { Tally } from "../Tally.ts"
-import { messages } from "./frames.ts"
-import { merged, type Piece } from "./pieces.ts"
-import { REPORTS } from "./plan.ts"
+import { frame, lastFrame, messages } from "./frames.ts"
+import { isOutput } from "./pieces.ts"
+import { fileIn } from "./spec.ts"
 
 /** Holds all that the job shares with its executors, until the scope ends. They must run as its owner. */
 export const workFolder = (target: string): Effect.Effect<string, PlatformError, FileSystem | Scope> =>
@@ -27,28 +24,19 @@ export const workFolder = (target: string): Effect.Effect<string, PlatformError,
     return path
   })
 
-const stored = <M>(path: string): Effect.Effect<Iterable<M>, PlatformError, Scope> =>
+/** The messages of a file, which stays open until the scope ends. */
+export const stored = <M>(path: string): Effect.Effect<Iterable<M>, PlatformError, Scope> =>
   Effect.acquireRelease(
-    Effect.try({ try: () => nodeFs.openSync(path, "r"), catch: (error) => ioError("open", path, error) }),
+    attempt("open", path, () => nodeFs.openSync(path, "r")),
     (fd) => Effect.sync(() => nodeFs.closeSync(fd))
   ).pipe(Effect.map(messages<M>))
 
-/** Where the driver lists the files, once every task has finished. */
-export const manifestIn = (work: string): string => Path.join(work, "manifest")
+export const store = (path: string, all: ReadonlyArray<unknown>): Effect.Effect<void, PlatformError> =>
+  attempt("write", path, () => nodeFs.writeFileSync(path, Buffer.concat([...all.map((own) => frame(own)), lastFrame])))
 
-const written = (work: string): Effect.Effect<Array<string>, PlatformError> =>
-  Effect.scoped(Effect.map(stored<Array<string>>(manifestIn(work)), (lists) => [...lists].flat().sort()))
-
-/** The bad lines in order, and then the earliest stop, if there was one. */
-export const reports = (work: string, tally: Tally): Effect.Effect<Running, PlatformError, Scope> =>
-  Effect.gen(function* () {
-    const pieces = (yield* written(work)).includes(REPORTS) ? yield* stored<Piece>(Path.join(work, REPORTS)) : []
-    const batches = merged(pieces, tally)
-    return {
-      feed: { source: new ActionSource(), refill: Effect.succeed("ended" as const) },
-      executor: { run: () => batches, finish: () => batches, isAtRest: false, outputs: 0, counts: tally }
-    }
-  })
+/** The files that the merge has written, which the driver lists once every task has finished. */
+export const written = (work: string): Effect.Effect<Array<string>, PlatformError> =>
+  Effect.scoped(Effect.map(stored<Array<string>>(fileIn(work, "manifest")), (lists) => [...lists].flat().sort()))
 
 /** Numbers the parts and moves them into place. A header is a part of its own, as is an output of nothing. */
 export const publish = (
@@ -58,7 +46,7 @@ export const publish = (
 ): Effect.Effect<void, PlatformError, FileSystem> =>
   Effect.gen(function* () {
     const fs = yield* FileSystem
-    const parts = (yield* written(work)).filter((file) => file !== REPORTS)
+    const parts = (yield* written(work)).filter(isOutput)
     if (header.length > 0 || parts.length === 0) {
       const outlet = yield* replacing(Path.join(work, "header"))
       yield* Effect.zipRight(outlet.write(header), complete([outlet]))

@@ -5,14 +5,18 @@
 import * as fs from "node:fs"
 import * as v8 from "node:v8"
 import type { NaturalKey } from "../../collections/natural.ts"
-import { sortKey } from "./sortKey.ts"
+import { ByteWriter } from "../../text/ByteWriter.ts"
+import { writeKey } from "../spill/keyBytes.ts"
 
 const HEADER_BYTES = 12
 
 export const lastFrame: Uint8Array = new Uint8Array(HEADER_BYTES)
 
+const keys = new ByteWriter()
+
 export const frame = (message: unknown, partition = 0, order: NaturalKey = []): Uint8Array => {
-  const [header, key, payload] = [Buffer.alloc(HEADER_BYTES), sortKey(order), v8.serialize(message)]
+  writeKey(keys, order)
+  const [header, key, payload] = [Buffer.alloc(HEADER_BYTES), keys.lend(), v8.serialize(message)]
   header.writeUInt32BE(partition, 0)
   header.writeUInt32BE(key.length, 4)
   header.writeUInt32BE(payload.length, 8)

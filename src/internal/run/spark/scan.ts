@@ -1,101 +1,123 @@
-/** Reads one input from its start, since only that tells a quoted line break from a real one and gives true lines. */
-import type { PlatformError } from "@effect/platform/Error"
+/** Sends each record of a split to the partition that has its key. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import type { Frame } from "../../read/Framer.ts"
-import { Start } from "../../read/Start.ts"
-import { runWhile } from "../../io/runWhile.ts"
-import { ioError } from "../../io/errors.ts"
-import { files } from "../../io/streams.ts"
+import { nodeOf } from "../../machine/tree.ts"
+import type { RecordText } from "../../read/RecordSource.ts"
 import { partitionOf } from "../parallel/keys.ts"
-import type { Parcel } from "./parcel.ts"
-import { Share } from "./Share.ts"
-import type { AnyPipeline } from "../../execute/pipeline.ts"
-import type { Place } from "../../format/syntax/Syntax.ts"
-import { ByteWriter } from "../../text/ByteWriter.ts"
-import { type Plan, segmentOf } from "./plan.ts"
+import { type Records, RecordsWriter } from "../parallel/Records.ts"
+import { BEFORE, STEP } from "../parallel/Results.ts"
+import { NOWHERE, Router } from "../parallel/Router.ts"
+import { type Point, pointAt, type Points, tieOf } from "./order.ts"
+import { type Report, Reporter } from "./pieces.ts"
+import type { Split, Task } from "./spec.ts"
+import { SplitReader } from "./SplitReader.ts"
 
 /** Records travel in runs, because Python spends more on an element than Node does on a hundred records. */
-const RUN_BYTES = 256 << 10
+export const RUN_BYTES = 256 << 10
 /** With many partitions the runs are shorter, so that together they stay within this. */
-const HELD_BYTES = 64 << 20
+const HELD_BYTES = 32 << 20
 
-/** Well-formed records of one partition, section and segment, with all that a driver needs to read them again. */
-export interface Run {
-  readonly input: number
-  /** Where the reader stood at the first of them. */
-  readonly place: Place
-  readonly frame: Frame
-  readonly lines: Float64Array
-  readonly bytes: Uint8Array
+/** Some records of one partition. The ordinal of each is its row. */
+export interface Run extends Points {
+  readonly _tag: "Run"
+  readonly records: Records
 }
 
-interface Gathering {
-  start: Pick<Run, "frame" | "place"> | undefined
-  lines: Array<number>
-  readonly bytes: ByteWriter
+/** What every partition needs to know of a split. */
+export interface Outline {
+  readonly _tag: "Outline"
+  /** Where part files start, and the last record that reaches the machine. */
+  readonly cuts: ReadonlyArray<Point>
+  readonly last: Point | undefined
+  readonly split: Split
+  /** The line after its last. */
+  readonly line: number
 }
 
-export const scan = (
-  pipeline: AnyPipeline,
-  { compression, inputs, setup }: Plan,
-  index: number,
-  count: number,
-  send: { readonly run: (run: Run, partition: number) => void; readonly parcel: (parcel: Parcel) => void }
-): Effect.Effect<void, PlatformError, FileSystem> => {
-  const { path, source } = inputs[index]!
-  const runBytes = Math.min(RUN_BYTES, HELD_BYTES / count)
-  const runs = Array.from({ length: count }, (): Gathering => ({
-    start: undefined,
-    lines: [],
-    bytes: new ByteWriter()
-  }))
+/** The order in which a partition gets its messages. Reports come early, so that one that stops has passed them on. */
+export const [OUTLINES, REPORTS, WORK] = [0, 1, 2]
+
+/** A scan's reports reach the merge by way of one partition. */
+export const scanReporter = ({ partitions, send, spec }: Task, { rank }: Split): Reporter => {
+  let sent = 0
+  return new Reporter(spec.setup.skip, (piece) => send(piece, rank % partitions, [REPORTS, rank, sent++]))
+}
+
+export const sendOutline = ({ partitions, send }: Task, outline: Omit<Outline, "_tag">): void => {
+  for (let at = 0; at < partitions; at++) send({ _tag: "Outline", ...outline }, at, [OUTLINES, outline.split.rank])
+}
+
+export class RunWriter {
+  private readonly writer: RecordsWriter
+  private times: Array<number> = []
+  private ties: Array<number> = []
+
+  constructor(keepRejects: boolean | undefined) {
+    this.writer = new RecordsWriter(keepRejects === true)
+  }
+
+  /** Gives how many bytes the run then has. */
+  add(time: number, tie: number, input: number, text: RecordText): number {
+    this.writer.add(this.times.length, input, text)
+    this.times.push(time)
+    this.ties.push(tie)
+    return this.writer.bytes.length
+  }
+
+  take(): Run | undefined {
+    if (this.times.length === 0) return undefined
+    const [times, ties] = [new Float64Array(this.times), new Float64Array(this.ties)]
+    this.times = []
+    this.ties = []
+    return { _tag: "Run", times, ties, records: this.writer.take() }
+  }
+}
+
+export const scan = (task: Task, split: Split): Effect.Effect<void, unknown, FileSystem> => {
+  const { partitions, plan, send, spec } = task
+  const reader = new SplitReader(task, split)
+  const { source } = reader
+  const reporter = scanReporter(task, split)
+  const router = new Router(nodeOf(plan.machine), (key) => partitionOf(key, partitions))
+  const runBytes = Math.min(RUN_BYTES, HELD_BYTES / partitions)
+  const writers = Array.from({ length: partitions }, () => new RunWriter(spec.setup.keepRejects))
+  const cuts: Array<Point> = []
+  let [ordinal, lastTime] = [0, 0]
 
   const flush = (partition: number): void => {
-    const run = runs[partition]!
-    if (run.start === undefined) return
-    send.run({ input: index, ...run.start, lines: new Float64Array(run.lines), bytes: run.bytes.take() }, partition)
-    run.start = undefined
-    run.lines = []
+    const run = writers[partition]!.take()
+    if (run) send(run, partition, [WORK, ...pointAt(run, 0)])
+  }
+  const report = (time: number, own: Report): void => {
+    reporter.add([time, tieOf(spec, split, ordinal, BEFORE)], own)
+    reader.isDone ||= reporter.isStopped
   }
 
-  const divert = (key: unknown): void => {
-    const { cells, place, position } = reader
-    const partition = partitionOf(key, count)
-    const run = runs[partition]!
-    const first = run.start?.place
-    const readsAlike =
-      first?.section === place.section && first.header === place.header && first.settled === place.settled
-    if (first && (!readsAlike || segmentOf(first.line) !== segmentOf(place.line))) flush(partition)
-    run.start ??= { place: { ...place }, frame: { ...framer.frame, offset: 1, afterCR: false, discarding: false } }
-    run.lines.push(place.line)
-    run.bytes.raw(framer.original(position, cells.end + 1))
+  const accept = (action: unknown): boolean => {
+    const partition = router.route(action)
+    if (partition === NOWHERE) return true
+    const { time } = reader
+    // A tick of NaN is a time that its partition will refuse.
+    if (router.isTimed && router.tick !== time && !Number.isNaN(router.tick)) {
+      const message = `spark needs the machine's time to be that of the pipeline's order, and they differ at ${source.name}:${source.line}`
+      return (report(time, { _tag: "Refused", message }), false)
+    }
+    const tie = tieOf(spec, split, ordinal, STEP)
+    if (ordinal++ % spec.partRecords === 0) cuts.push([time, tie])
+    lastTime = time
+    if (writers[partition]!.add(time, tie, split.input, source.text!) >= runBytes) flush(partition)
+    return true
   }
 
-  const share = new Share(
-    pipeline,
-    { ...setup, prints: false },
-    { owns: () => false, onRecord: divert, malformed: () => true }
+  const reading = reader.records(
+    accept,
+    (badLine) => report(reader.time, { _tag: "BadLine", badLine }),
+    (time, stop) => report(time, { _tag: "Stop", stop })
   )
-  const { driver } = share
-  const { framer, reader } = driver.source
-  share.input = index
-
-  const pass = (parcels: Iterable<Parcel>): boolean => {
-    for (const parcel of parcels) send.parcel(parcel)
-    runs.forEach(({ bytes }, partition) => bytes.length >= runBytes && flush(partition))
-    return !share.stopped
-  }
-
-  return runWhile(files([path], { compression }), (chunk) =>
-    Effect.sync(() => pass(share.parcels(driver.feed(chunk instanceof Start ? new Start(source) : chunk))))
-  ).pipe(
-    Effect.map(() => pass(share.parcels(driver.close()))),
-    // Broken data ends the run. Any other failure to read fails the task, for Spark to try again.
-    Effect.catchIf(
-      (error) => error._tag === "SystemError" && error.reason === "InvalidData",
-      ({ description, method }) => Effect.sync(() => pass([share.stop(ioError(method, source, description))]))
-    ),
-    Effect.map(() => runs.forEach((_, partition) => flush(partition)))
-  )
+  return Effect.map(reading, () => {
+    writers.forEach((_, partition) => flush(partition))
+    reporter.flush()
+    const last: Point | undefined = ordinal > 0 ? [lastTime, tieOf(spec, split, ordinal - 1, STEP)] : undefined
+    sendOutline(task, { cuts, last, split, line: reader.line })
+  })
 }
