@@ -26,6 +26,8 @@ const ways: Record<string, (options: any) => unknown> = {
 
 it.each<[string, object, string]>([
   ["Job.run", { onBadLine: () => {} }, 'Did you mean "onBadLines"?'],
+  ["Job.run", { input: undefined }, "needs `input`"],
+  ["Pipeline.run", { output: "-", rejects: "lost.txt" }, "`rejects` needs `onBadLine`"],
   ["Pipeline.run", { onBadLines: () => {} }, 'Did you mean "onBadLine"?'],
   ["Pipeline.run", { rejects: "lost.txt", onBadLine: () => {} }, "`rejects` of Pipeline.run needs `output`"],
   ["Pipeline.run", { checkpoint: "lost.saved" }, "`checkpoint` of Pipeline.run needs `output`"],

@@ -29,6 +29,8 @@ export const checkRunOptions = <O extends object>(use: keyof typeof KNOWN, optio
       throw new TypeError(`\`skip\` of ${use} needs \`diagnostics\`, a sink for the reports of bad lines`)
   }
   if (given["lines"] !== undefined) checkOptions(`\`lines\` of ${use}`, given["lines"], ["from", "to"])
+  if (KNOWN[use].some((name) => name === "input") && given["input"] === undefined)
+    throw new TypeError(`${use} needs \`input\``)
   const unused = use === "Pipeline.run" && !("output" in given) && WRITING.find((name) => given[name] !== undefined)
   if (unused) throw new TypeError(`\`${unused}\` of ${use} needs \`output\``)
   return options

@@ -11,6 +11,7 @@ import { identity } from "effect/Function"
 import * as Record from "effect/Record"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
+import { Refused } from "../diagnostic/Refused.ts"
 import { Values } from "../execute/collector.ts"
 import { Driver } from "../execute/Driver.ts"
 import { type Batches, diagnosticsOf } from "../execute/Executor.ts"
@@ -194,6 +195,7 @@ export const toArray = async (
 }
 
 export const toFile = async (pipeline: AnyRunnable, source: Inputs, options: FileOptions<never>): Promise<Summary> => {
+  if (options.rejects !== undefined && !options.onBadLine) throw new Refused({ message: "`rejects` needs `onBadLine`" })
   const { inputs, release } = hold(source, options)
   const input = mapHeld(inputs, (one) => one.input)
   const onBadLines = options.onBadLine && calling(options.onBadLine)
