@@ -3,9 +3,8 @@ import { LF } from "../text/bytes.ts"
 import { ByteWriter, type Write } from "../text/ByteWriter.ts"
 import { reencoder } from "../text/codec.ts"
 import { writePlain } from "../text/json.ts"
-import type { PrintLine } from "../format/onePass/printLine.ts"
 import { printerOf, usualPrinterOf } from "../format/syntax/printerOf.ts"
-import type { Syntax } from "../format/syntax/Syntax.ts"
+import type { PrintLine, Syntax } from "../format/syntax/Syntax.ts"
 
 /** Gathers outputs until it is `full`. The executor then stops, even within a line, until they have been taken. */
 export interface Collector<out T> {

@@ -2,12 +2,21 @@
  * Reads lines in their usual spelling, in one pass and by generated code. It stops at any other line, which is left to
  * the general scanner, and tries less and less often where it is of no use.
  */
+import type { Document } from "../format/document.ts"
 import { AT_BREAK, GIVE_UP, IGNORE, LineCode, SEEK_BREAK } from "../format/onePass/LineCode.ts"
 import type { Room } from "../format/onePass/Vocabulary.ts"
-import type { Block, Syntax } from "../format/syntax/Syntax.ts"
+import type { Cells } from "../format/syntax/Cells.ts"
+import type { Block, Place, Syntax } from "../format/syntax/Syntax.ts"
 import { textAt } from "../text/bytes.ts"
-import type { Reader } from "./Reader.ts"
 import type { Accept } from "./RecordSource.ts"
+
+/** What is kept up to date, as the general scanner would leave it, whenever an action is handed over. */
+interface Reader {
+  readonly document: Document
+  readonly place: Place
+  readonly cells: Cells
+  position: number
+}
 
 /** Gives true if it stands at a record that was not accepted. It takes no more than `most` records. */
 type Loop = (block: Block, accept: Accept, tally: { ignored: number }, most: number) => boolean

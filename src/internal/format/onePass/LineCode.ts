@@ -8,8 +8,7 @@ import { Code, quote } from "../../text/generate.ts"
 import { hintFor } from "../../text/hints.ts"
 import { spread } from "../../text/seek.ts"
 import type { Read, Text } from "../../text/Text.ts"
-import type { Line, Place } from "../syntax/Syntax.ts"
-import type { PrintLine } from "./printLine.ts"
+import type { Line, OnePass as AnyOnePass, Place } from "../syntax/Syntax.ts"
 import { type Room, Vocabulary } from "./Vocabulary.ts"
 
 export const GIVE_UP = "break usual"
@@ -18,14 +17,7 @@ export const IGNORE = "break record"
 
 export const AT_BREAK = "((c = bytes[at]) === 10 || c === 13)"
 
-/** How a syntax has its usual lines read and printed. */
-export interface OnePass {
-  /** What the code depends on where a file stands, or `undefined` while no line is usual. Without it, nothing. */
-  variant?(place: Place): object | undefined
-  /** Statements that read from a line's start to its break, and set `action`. Not every format has any. */
-  line(code: LineCode, variant: any): string | undefined
-  printer?(): PrintLine
-}
+export type OnePass = AnyOnePass<LineCode>
 
 /** What ends a search, besides a control character. */
 export interface Stops {

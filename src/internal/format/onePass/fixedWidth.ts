@@ -6,14 +6,8 @@ import type { Line } from "../syntax/Syntax.ts"
 import type { Margins } from "../syntax/tableOptions.ts"
 import { AT_BREAK, build, GIVE_UP, IGNORE, type OnePass, seek } from "./LineCode.ts"
 import { isAmongRows, onlyRows } from "./margins.ts"
+import { type Column, printFixedWidth } from "./printLine.ts"
 import { type Cell, emptyValue, keywordField, ownReader, value } from "./value.ts"
-
-interface Column {
-  readonly name: string
-  readonly shape: Shape | undefined
-  readonly start: number
-  readonly end: number
-}
 
 const cell: Cell = { notation: "lenient", stops: { bytes: [] }, closes: "at === to", without: "outer blanks" }
 
@@ -34,8 +28,10 @@ const trimming =
 export const fixedWidthInOnePass = (
   lines: ReadonlyArray<Line>,
   layouts: ReadonlyMap<string, ReadonlyArray<Column>>,
-  options: Margins & { readonly ragged?: boolean | undefined }
+  options: Margins & { readonly ragged?: boolean | undefined },
+  isNumber: (column: Column) => boolean
 ): OnePass => ({
+  printer: () => printFixedWidth(lines, layouts, options, isNumber),
   variant: (place) => (isAmongRows(options, place) ? layouts : undefined),
   line: (code) => {
     const moveOn = (count: number): string =>

@@ -8,11 +8,9 @@ import { columnKey, layOut } from "../syntax/csvColumns.ts"
 import { cellsOf, type CsvDialect } from "../syntax/csvDialect.ts"
 import { Branch, branchPieces } from "../syntax/jsonPaths.ts"
 import type { Step } from "../syntax/jsonOptions.ts"
-import type { Line } from "../syntax/Syntax.ts"
+import type { Line, PrintLine } from "../syntax/Syntax.ts"
+import type { Margins } from "../syntax/tableOptions.ts"
 import { type Plainness, type Print, textPrinter, valuePrinter } from "./printValue.ts"
-
-/** Gives `before` with the record's line after it, or `undefined`. */
-export type PrintLine = (before: string, record: any) => string | undefined
 
 interface Value {
   readonly name: string
@@ -149,3 +147,31 @@ export const printCsv = (dialect: CsvDialect): PrintLine => {
     return cells.flatMap((own, index) => [index === 0 ? "" : separator, own])
   })
 }
+
+/** Characters of a fixed-width line from `start` up to `end`, counted from 0. The keyword's has no shape. */
+export interface Column {
+  readonly name: string
+  readonly shape: Shape | undefined
+  readonly start: number
+  readonly end: number
+}
+
+export const printFixedWidth = (
+  lines: ReadonlyArray<Line>,
+  layouts: ReadonlyMap<string, ReadonlyArray<Column>>,
+  { comment, footer }: Margins,
+  isAtRight: (column: Column) => boolean
+): PrintLine =>
+  compile(lines, (line) =>
+    layouts.get(line.tag)!.flatMap((column, index, layout): Array<Piece> => {
+      if ((comment ?? footer) !== undefined || mayBeBlank({ ...line, keyword: undefined })) return [undefined]
+      const { end, name, shape, start } = column
+      const [width, atRight] = [end - start, isAtRight(column)]
+      const pad = (text: string | undefined): string | undefined =>
+        text === undefined || text.length > width ? undefined : atRight ? text.padStart(width) : text.padEnd(width)
+      const gap = " ".repeat(start - (layout[index - 1]?.end ?? 0))
+      if (shape === undefined) return [gap, pad(textPrinter({ special: "" }, true)(line.keyword))]
+      const { absent, print } = valueOf(name, shape, { special: "" })
+      return [gap, { name, print: print && ((value) => pad(print(value))), absent: pad(absent) }]
+    })
+  )

@@ -1,7 +1,6 @@
 import type { Detail, Tagged } from "../../diagnostic/types.ts"
 import type { Memory } from "../field/notation.ts"
 import type { Fields } from "../field/shape.ts"
-import type { OnePass } from "../onePass/LineCode.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import type { Text } from "../../text/Text.ts"
 import type { ArrayPlace, Cells } from "./Cells.ts"
@@ -85,6 +84,18 @@ export interface LogTemplate {
   readonly lines: ReadonlyArray<Line>
   readonly tagName: string | undefined
   readonly escapes: Escapes
+}
+
+/** Gives `before` with the record's line after it, or `undefined` if that is not a usual one. */
+export type PrintLine = (before: string, record: any) => string | undefined
+
+/** How a syntax has its usual lines read and printed. */
+export interface OnePass<Code = any> {
+  /** What the code depends on where a file stands, or `undefined` while no line is usual. Without it, nothing. */
+  variant?(place: Place): object | undefined
+  /** Statements that read from a line's start to its break, and set `action`. Not every format has any. */
+  line(code: Code, variant: any): string | undefined
+  printer?(): PrintLine
 }
 
 /** A way of writing some lines down: separated by spaces, as CSV, as JSON. */

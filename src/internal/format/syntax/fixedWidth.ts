@@ -10,6 +10,7 @@ import { readString } from "../../text/Text.ts"
 import { impossible, isString, type Scalar, type Shape, unprintable, withoutOptional } from "../field/shape.ts"
 import { suchThat } from "../field/suchThat.ts"
 import { fixedWidthInOnePass } from "../onePass/fixedWidth.ts"
+import type { Column } from "../onePass/printLine.ts"
 import { compileLines } from "./builder.ts"
 import { cellNames, checkKinds } from "./lines.ts"
 import {
@@ -26,14 +27,6 @@ import type { Context, Line, ReadRecord, Syntax } from "./Syntax.ts"
 import type { FixedWidthOptions, Margins } from "./tableOptions.ts"
 
 const WIDEST = 1 << 20
-
-/** Characters from `start` up to `end`, counted from 0. The keyword's has no shape. */
-interface Column {
-  readonly name: string
-  readonly shape: Shape | undefined
-  readonly start: number
-  readonly end: number
-}
 
 const isNumber = ({ shape }: Column): boolean => {
   const scalar = shape && (withoutOptional(shape) as Scalar)
@@ -216,7 +209,7 @@ export const fixedWidth = (lines: ReadonlyArray<Line>, options: FixedWidthOption
     usage: (line) => usage(line, layouts.get(line.tag)!),
     check: () => {},
     reader: (context) => reader(lines, layouts, options, context),
-    onePass: fixedWidthInOnePass(lines, layouts, options),
+    onePass: fixedWidthInOnePass(lines, layouts, options, isNumber),
     printer: () => printer(lines, layouts, options)
   }
 }

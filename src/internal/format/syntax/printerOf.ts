@@ -1,6 +1,5 @@
 import type { Write } from "../../text/ByteWriter.ts"
-import type { PrintLine } from "../onePass/printLine.ts"
-import type { Syntax } from "./Syntax.ts"
+import type { PrintLine, Syntax } from "./Syntax.ts"
 
 const printers = new WeakMap<Syntax, Write>()
 
