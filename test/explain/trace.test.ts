@@ -103,7 +103,7 @@ describe("trace", () => {
   it("gives each part of Machine.all its own outputs, lazy ones too", async () => {
     const twice = Machine.fromStep({
       initial: 0,
-      step: (n: number, _: unknown) => Machine.emitAll(n + 1, [n, n].values())
+      step: (n: number) => Machine.emitAll(n + 1, [n, n].values())
     })
     const machine = Machine.all({ left: twice, right: Machine.mapOutputs(twice, (n) => -n - 1) })
     const steps = await all(

@@ -17,6 +17,8 @@ import { bold, callJson, dim, heading, prints, red, some, what, whose } from "./
 import { bounded, jsonLine, shown } from "./values.ts"
 
 const SHOWN = 10
+/** A state is repeated in every difference, however large it is. */
+const STATE_VALUES = 100
 
 const resultText = (side: string, { badLine, isCut, outputs, steps }: Explain.Result): string => {
   const fault =
@@ -40,7 +42,7 @@ const differenceText = (difference: Explain.Difference): string =>
 const resultJson = ({ badLine, steps, ...rest }: Explain.Result): object => ({
   ...rest,
   badLine: badLine && JSON.parse(Diagnostic.toJson(withFlagsInHint(badLine))),
-  steps: steps.map((step) => ({ ...callJson(step), state: bounded(step.state) ?? null }))
+  steps: steps.map((step) => ({ ...callJson(step), state: bounded(step.state, STATE_VALUES) ?? null }))
 })
 
 const differenceJson = (difference: Explain.Difference): string =>

@@ -50,7 +50,7 @@ const stepJson = (step: Explain.Step): string =>
       ...("before" in change && { before: bounded(change.before) ?? null }),
       ...("after" in change && { after: bounded(change.after) ?? null })
     })),
-    passed: step.passed?.map(bounded),
+    passed: step.passed?.map((value) => bounded(value)),
     rejection: bounded(step.rejection),
     undoneBy: bounded(step.undoneBy)
   })

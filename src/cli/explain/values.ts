@@ -33,8 +33,8 @@ const countOf = (value: object): number | undefined => {
 }
 
 /** As `linemill state` prints it, except that after many values a list ends in "… 5 more", and an object has a "…". */
-export const bounded = (whole: unknown): unknown => {
-  let left = MOST_VALUES
+export const bounded = (whole: unknown, most = MOST_VALUES): unknown => {
+  let left = most
   const copy = (value: unknown, depth: number): unknown => {
     left--
     if (typeof value === "number") return Number.isFinite(value) ? value : String(value)

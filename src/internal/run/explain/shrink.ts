@@ -96,9 +96,8 @@ class Shrinker {
       for (const file of this.sample.files.keys())
         if (this.canLose(file)) yield* this.attempt(this.sample.withoutFile(file))
       yield* this.sweep(1)
-      // Records are whole until now. Of one that has several lines, the first may be able to go too.
-      const continued = this.sample.ids((role) => role === CONTINUED).flatMap((id) => [id - 1, id])
-      for (const id of new Set([...this.sample.ids((role) => role === HEADING), ...continued].reverse()))
+      // A long record may lose any line but its first, without which the others would pass for another record.
+      for (const id of this.sample.ids((role) => role === HEADING || role === CONTINUED).reverse())
         yield* this.attempt(this.sample.withoutLine(id))
     }
   })
