@@ -15,7 +15,7 @@ export const csv: Writing = {
   input: Format.csv(event),
   file: (events, { below, pick }) => {
     let names = ["key", "at", "n"]
-    const cell = (value: unknown) => (/\n/.test(`${value}`) ? `"${value}"` : value)
+    const cell = (value: any) => (/\n/.test(`${value}`) ? `"${value}"` : value)
     const rows = events.flatMap((own) => [
       ...(below(60) === 0 ? [(names = names.toReversed()).join()] : []),
       names.map((name) => cell(own[name])).join()
@@ -47,7 +47,7 @@ export const events = ({ below, pick }: Random, faults: number, count = below(30
 }
 
 export const output = Format.csv(Format.line("Said", { key: Field.text(), what: Field.text() }))
-export const said = (key: unknown, ...what: Array<unknown>) => ({
+export const said = (key: any, ...what: Array<unknown>) => ({
   _tag: "Said" as const,
   key: `${key}`,
   what: what.join(" ")

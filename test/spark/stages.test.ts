@@ -201,7 +201,7 @@ describe("Spark gives the result of one job", () => {
   it("for counted sections, long lines, lazy outputs of many batches, and throws among them", async () => {
     const line = Format.line("Add", { key: Field.int(), n: Field.int() })
     const input = Format.sequence(Format.counted(line), Format.counted(line))
-    function* times(key: unknown, n: number) {
+    function* times(key: any, n: number) {
       for (let i = 0; i < n; i++) yield i === 70_000 ? JSON.parse("") : `${key} ${i}`
     }
     const machine = Machine.keyed(input, {

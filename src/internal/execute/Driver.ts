@@ -6,7 +6,7 @@ import { type Batches, Executor, type ExecutorOptions } from "./Executor.ts"
 
 export type DriverOptions = SourceOptions & ExecutorOptions
 
-/** A source and an executor, for a caller that pushes bytes at them: a Stream, a thread or a Spark task. */
+/** A source and an executor, for a caller that pushes bytes at them, as a Stream does. */
 export class Driver<T> {
   readonly source: TextSource
   readonly executor: Executor<T>

@@ -45,7 +45,8 @@ export class Placer {
         const position = results.positions[item]!
         const [deadline, key] = [results.deadlines[item]!, results.keys[item] as NaturalKey]
         if (position === FINAL) return [Infinity, deadline, key]
-        const row = ordinalAt(position)
+        // A stop may come after the last record.
+        const row = Math.min(ordinalAt(position), points!.times.length - 1)
         if (!isFiring(position)) return pointAt(points!, row)
         // Other partitions' records move the clock too. A deadline that had passed when it was set fires at the very
         // next of them all, and any other before the first that is not earlier than it.

@@ -57,9 +57,10 @@ export class SplitReader {
    * other failure to read fails the task, for Spark to try again.
    */
   each(take: () => void, onStop: (time: number, stop: Stop) => void): Reading<void> {
+    const { feed, opening } = this
     const reading: Effect.Effect<void, PlatformError | Refused, FileSystem | Scope> = Effect.gen(this, function* () {
-      this.pull = (yield* this.opening).read
-      while (!this.isDone && (yield* this.feed.refill) !== "ended") take()
+      this.pull = (yield* opening).read
+      while (!this.isDone && (yield* feed.refill) !== "ended") take()
     })
     return Effect.catchIf(
       Effect.scoped(reading),
