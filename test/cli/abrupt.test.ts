@@ -7,6 +7,7 @@ import { folder, jsonLines, linemill, start, until } from "../support.ts"
 const files = (handler: string, finish = "[]") => ({
   in: "a\nb\nc\n",
   "p.ts": `import { writeSync } from "node:fs"
+    import { isMainThread } from "node:worker_threads"
     import { Field, Format, Machine, Pipeline } from "linemill"
     const input = Format.line("Say", { word: Field.word() })
     const spin = () => { writeSync(2, "spinning"); for (;;); }
@@ -35,7 +36,8 @@ describe("a full heap", () => {
   it.each([
     ["small objects in a handler", files("hoard((n) => ({ n }))"), []],
     ["large arrays in finish", files("Machine.next(n)", "hoard(() => new Array(5e6).fill(0.5))"), []],
-    ["a thread's finish", files("Machine.next(n)", "hoard((n) => ({ n }))"), ["--jobs", "2"]]
+    ["every thread's finish", files("Machine.next(n)", "hoard((n) => ({ n }))"), ["--jobs", "2"]],
+    ["a worker's handler", files("isMainThread ? Machine.next(n) : hoard(() => new Array(5e6).fill(0.5))"), ["--jobs", "2"]]
   ])("is exit 4, and leaves no file: %s", (_, given, flags) => {
     const cwd = folder(given)
     const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], {

@@ -49,6 +49,9 @@ let limit: number | undefined
 
 export const heapLimit = (): number => (limit ??= oldSpaceLimit())
 
+/** For a thread that V8 allows more than it is meant to use. */
+export const setHeapLimit = (bytes: number): void => void (limit = bytes)
+
 /** The most that the heap can hold before a run stops. */
 export const heapRoom = (): number => suspectAt(heapLimit()) * FULL
 

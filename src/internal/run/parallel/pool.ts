@@ -35,25 +35,30 @@ export const counter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4)
 
 const ring = (count: Int32Array): void => void (Atomics.add(count, 0, 1), Atomics.notify(count, 0))
 
+const outOfMemory = (): Error =>
+  new StateTooLarge("a worker thread ran out of memory. Raise the limit with NODE_OPTIONS=--max-old-space-size")
+
 const died = (error: NodeJS.ErrnoException | number): Error => {
-  if (typeof error === "object" && error.code === "ERR_WORKER_OUT_OF_MEMORY")
-    return new StateTooLarge(
-      "a worker thread ran out of memory. Raise the limit with NODE_OPTIONS=--max-old-space-size"
-    )
+  if (typeof error === "object" && error.code === "ERR_WORKER_OUT_OF_MEMORY") return outOfMemory()
   const message = `a worker thread died: ${typeof error === "number" ? `it exited with code ${error}` : String(error)}`
   // The main thread's stack would say nothing about it.
   return Object.assign(new Error(message), { stack: message })
 }
 
-/** `spawn` starts a thread that calls `answer`. The threads end with the scope. */
+/**
+ * `spawn` starts a thread that calls `answer`. The threads end with the scope. They have run out of memory if the process
+ * grows by `mostGrowth` bytes while none of them answers.
+ */
 export const threadPool = (
   count: number,
+  mostGrowth: number,
   spawn: (connection: Connection) => threads.Worker
 ): Effect.Effect<Pool, never, Scope> =>
   Effect.gen(function* () {
     const bell = counter()
     let failure: Error | undefined
     let [heard, waits] = [0, 0]
+    let floor = Infinity
     const fail = (error: Error | number): void => void (failure ??= died(error))
     const peers: Array<Peer> = []
     for (let index = 0; index < count; index++) {
@@ -74,8 +79,12 @@ export const threadPool = (
     }
     const wait = (): void => {
       if (waits === 0) setImmediate(() => (waits = 0))
-      if (Atomics.wait(bell, 0, heard, WAIT_MS) !== "timed-out") waits = 1
-      else if (++waits > LONGEST_SILENCE_MS / WAIT_MS) fail(new Error("it does not answer"))
+      if (Atomics.wait(bell, 0, heard, WAIT_MS) !== "timed-out") [waits, floor] = [1, Infinity]
+      else {
+        const resident = process.memoryUsage.rss()
+        if (resident > (floor = Math.min(floor, resident)) + mostGrowth) failure ??= outOfMemory()
+        if (++waits > LONGEST_SILENCE_MS / WAIT_MS) fail(new Error("it does not answer"))
+      }
       heard = Atomics.load(bell, 0)
       if (failure) throw failure
     }
