@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync } from "node:fs"
+import { appendFileSync, existsSync, readFileSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { cases, faults, filesOf, own, pairs, sprinkled, taken, workload } from "../partitioned.ts"
@@ -11,11 +11,58 @@ const outcome = (args: Array<string>, cwd: string, input?: string) => {
 }
 
 describe("--jobs gives the output, reports, rejects, counts and exit code of one job", () => {
-  it.each(cases.map((one, index) => ({ ...one, jobs: [2, 3, 2, 5][index % 4] })))("for $name", (one) => {
+  // The rest are formats and faults that the tests in process cover.
+  const crossing = cases.filter(({ name }) => /^(skipped|UTF-16|lines that|the earliest|a cut-off|counted|lazy|a throw|a file)/.test(name))
+
+  it.each(crossing.map((one, index) => ({ ...one, jobs: [2, 3, 2, 5][index % 4] })))("for $name", (one) => {
     const cwd = folder(filesOf(one))
     const expected = outcome(["run", ...one.args], cwd)
     expect(expected.code).toBe(one.code)
     expect(outcome(["run", ...one.args, "--jobs", `${one.jobs}`], cwd)).toEqual(expected)
+  })
+
+  it("for deadlines", () => {
+    const cwd = folder({ a: workload("visits", 20_000) })
+    expect(outcome(["run", "visits", "a", "--jobs", "3"], cwd)).toEqual(outcome(["run", "visits", "a"], cwd))
+  })
+
+  it.each([
+    ["never emits", "Machine.next(sum + n)", "folds in a worker"],
+    ["emits for a state that no range reaches", "sum === 8999 ? Machine.emit(sum + n, key) : Machine.next(sum + n)", undefined]
+  ])("for a combine whose handler %s", (_, step, sign) => {
+    const mine = `import { existsSync, writeFileSync } from "node:fs"
+      import { Field, Format, Machine, Pipeline } from "linemill"
+      import { isMainThread } from "node:worker_threads"
+      const input = Format.line("Add", { key: Field.word(), n: Field.int() })
+      // The main thread would be done before a worker had started.
+      const pause = (sum) => sum !== 0 || (isMainThread ? wait() : writeFileSync("sign", "folds in a worker"))
+      const wait = () => { while (process.env.WAITS && !existsSync("sign")); }
+      const on = { Add: (sum, { key, n }) => (pause(sum), ${step}) }
+      const machine = Machine.make(input, { initial: 0, on, combine: (a, b) => a + b, finish: (sum) => [sum] })
+      export default Pipeline.make({ name: "mine", input, machine })`
+    const cwd = folder({ "mine.ts": mine, a: sprinkled(`${"k".repeat(1000)} 1\n`.repeat(9500), 1000, ["bad"]) })
+    const args = ["run", "./mine.ts", "a", "--on-error", "skip"]
+    const env = { ...process.env, WAITS: sign ?? "" }
+    expect(linemill([...args, "--jobs", "2"], { cwd, env })).toEqual(linemill(args, { cwd }))
+    expect(taken(join(cwd, "sign"))).toBe(sign)
+  })
+
+  it("when a followed run is killed, stopped and resumed with other numbers of jobs", async () => {
+    const lines = workload("visits", 9000).split(/(?<=\n)/)
+    const cwd = folder({ whole: lines.join(""), in: "" })
+    const args = ["run", "visits", "in", "-o", "out", "--checkpoint", "saved", "--checkpoint-every", "0"]
+    const size = () => (existsSync(join(cwd, "out")) ? readFileSync(join(cwd, "out")).length : 0)
+    for (const [jobs, signal] of [["2", "SIGKILL"], ["3", "SIGTERM"]] as const) {
+      const before = size()
+      const { child, exited } = start([...args, "--follow", "--jobs", jobs], cwd)
+      appendFileSync(join(cwd, "in"), lines.splice(0, 4000).join(""))
+      await until(() => size() > before)
+      child.kill(signal)
+      await exited
+    }
+    appendFileSync(join(cwd, "in"), lines.join(""))
+    expect(linemill(args, { cwd }).code).toBe(0)
+    expect(readFileSync(join(cwd, "out"), "utf8")).toBe(linemill(["run", "visits", "whole"], { cwd }).stdout)
   })
 
   it("for check, on stdin", () => {
