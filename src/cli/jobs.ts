@@ -48,7 +48,14 @@ export const threadsFor = (
         const { growth, limit, resourceLimits } = heapsFor(count - 1)
         const { bundled } = host
         return threadPool(count - 1, growth, (connection) => {
-          const workerData: WorkerData = { assignment, connection, name: pipeline.name, code: compiled?.code, bundled, limit }
+          const workerData: WorkerData = {
+            assignment,
+            connection,
+            name: pipeline.name,
+            code: compiled?.code,
+            bundled,
+            limit
+          }
           return new workers.Worker(Path.join(host.root, "dist/worker.cjs"), {
             workerData,
             transferList: [connection.port],

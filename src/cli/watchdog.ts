@@ -3,6 +3,7 @@
  * watchdogThread.cjs, then has the inspector interrupt the handler to call a probe, which may end the process.
  */
 import * as fs from "node:fs"
+import * as os from "node:os"
 import * as Path from "node:path"
 import * as workers from "node:worker_threads"
 import { checkCount, checkRoom, heapLimit, isHeapTight } from "../internal/execute/heap.ts"
@@ -31,10 +32,13 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
   const giveUp = (error: unknown): void => {
     removeLeftovers()
     const { code, text } = ending(error, format)
+    const { devNull } = os
     try {
       fs.writeSync(2, text)
       // Node would go on to say that it waits for a debugger.
       fs.closeSync(2)
+      // Or another thread might be given that descriptor, and Node would abort when it closed it.
+      fs.openSync(devNull, "w")
     } finally {
       process.exit(code)
     }

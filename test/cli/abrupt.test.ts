@@ -37,7 +37,11 @@ describe("a full heap", () => {
     ["small objects in a handler", files("hoard((n) => ({ n }))"), []],
     ["large arrays in finish", files("Machine.next(n)", "hoard(() => new Array(5e6).fill(0.5))"), []],
     ["every thread's finish", files("Machine.next(n)", "hoard((n) => ({ n }))"), ["--jobs", "2"]],
-    ["a worker's handler", files("isMainThread ? Machine.next(n) : hoard(() => new Array(5e6).fill(0.5))"), ["--jobs", "2"]]
+    [
+      "a worker's handler",
+      files("isMainThread ? Machine.next(n) : hoard(() => new Array(5e6).fill(0.5))"),
+      ["--jobs", "2"]
+    ]
   ])("is exit 4, and leaves no file: %s", (_, given, flags) => {
     const cwd = folder(given)
     const { code, stderr } = linemill(["run", "./p.ts", "in", "-o", "out", "--error-format=json", ...flags], {

@@ -12,7 +12,9 @@ const outcome = (args: Array<string>, cwd: string, input?: string) => {
 
 describe("--jobs gives the output, reports, rejects, counts and exit code of one job", () => {
   // The rest are formats and faults that the tests in process cover.
-  const crossing = cases.filter(({ name }) => /^(skipped|UTF-16|lines that|the earliest|a cut-off|counted|lazy|a throw|a file)/.test(name))
+  const crossing = cases.filter(({ name }) =>
+    /^(skipped|UTF-16|lines that|the earliest|a cut-off|counted|lazy|a throw|a file)/.test(name)
+  )
 
   it.each(crossing.map((one, index) => ({ ...one, jobs: [2, 3, 2, 5][index % 4] })))("for $name", (one) => {
     const cwd = folder(filesOf(one))
@@ -28,7 +30,11 @@ describe("--jobs gives the output, reports, rejects, counts and exit code of one
 
   it.each([
     ["never emits", "Machine.next(sum + n)", "folds in a worker"],
-    ["emits for a state that no range reaches", "sum === 8999 ? Machine.emit(sum + n, key) : Machine.next(sum + n)", undefined]
+    [
+      "emits for a state that no range reaches",
+      "sum === 8999 ? Machine.emit(sum + n, key) : Machine.next(sum + n)",
+      undefined
+    ]
   ])("for a combine whose handler %s", (_, step, sign) => {
     const mine = `import { existsSync, writeFileSync } from "node:fs"
       import { Field, Format, Machine, Pipeline } from "linemill"
@@ -48,11 +54,14 @@ describe("--jobs gives the output, reports, rejects, counts and exit code of one
   })
 
   it("when a followed run is killed, stopped and resumed with other numbers of jobs", async () => {
-    const lines = workload("visits", 9000).split(/(?<=\n)/)
+    const lines = workload("order-book", 9000).split(/(?<=\n)/)
     const cwd = folder({ whole: lines.join(""), in: "" })
-    const args = ["run", "visits", "in", "-o", "out", "--checkpoint", "saved", "--checkpoint-every", "0"]
+    const args = ["run", "order-book", "in", "-o", "out", "--checkpoint", "saved", "--checkpoint-every", "0"]
     const size = () => (existsSync(join(cwd, "out")) ? readFileSync(join(cwd, "out")).length : 0)
-    for (const [jobs, signal] of [["2", "SIGKILL"], ["3", "SIGTERM"]] as const) {
+    for (const [jobs, signal] of [
+      ["2", "SIGKILL"],
+      ["3", "SIGTERM"]
+    ] as const) {
       const before = size()
       const { child, exited } = start([...args, "--follow", "--jobs", jobs], cwd)
       appendFileSync(join(cwd, "in"), lines.splice(0, 4000).join(""))
@@ -62,7 +71,7 @@ describe("--jobs gives the output, reports, rejects, counts and exit code of one
     }
     appendFileSync(join(cwd, "in"), lines.join(""))
     expect(linemill(args, { cwd }).code).toBe(0)
-    expect(readFileSync(join(cwd, "out"), "utf8")).toBe(linemill(["run", "visits", "whole"], { cwd }).stdout)
+    expect(readFileSync(join(cwd, "out"), "utf8")).toBe(linemill(["run", "order-book", "whole"], { cwd }).stdout)
   })
 
   it("for check, on stdin", () => {
