@@ -128,7 +128,7 @@ describe("a checkpoint does not depend on the number of jobs", () => {
     const machine = Machine.keyed(event, {
       key: "key",
       initial: undefined as URL | undefined,
-      on: { Event: (url, { n }) => Machine.emit(new URL(`x:${n}`), `${url}`) }
+      on: { Event: (url, { n }) => Machine.emit(new URL(`x:${n}`), url?.href ?? "") }
     })
     const pairs = Schema.Array(Schema.Tuple(Schema.String, Schema.URL))
     const stateSchema: any = Schema.transform(pairs, Schema.Any, {

@@ -7,7 +7,7 @@ import { Lines } from "../../execute/collector.ts"
 import { outputSyntax } from "../../execute/pipeline.ts"
 import { isCompressed } from "../../io/compression.ts"
 import { fileId, isStdin } from "../../io/paths.ts"
-import { nodeOf } from "../../machine/tree.ts"
+import { leavesOf, nodeOf } from "../../machine/tree.ts"
 import { Unsaveable } from "../checkpoint/flatten.ts"
 import { holderOf } from "../checkpoint/state.ts"
 import type { Engine } from "../engine.ts"
@@ -76,13 +76,17 @@ export const parallel =
       const node = nodeOf(plan.machine)
       const leaf = partitionedLeaf(node)
       if (leaf === undefined && !combines(node, () => true)) {
+        const why = leavesOf(node).some(({ key }) => key !== undefined)
+          ? "its stages can take back each other's steps"
+          : "its lines all share one state"
         return yield* new Refused({
-          message: `--jobs needs a keyed pipeline, and ${plan.name} is not: its lines all share one state. Only a machine from Machine.keyed, or one with \`combine\`, can be split`
+          message: `--jobs needs a keyed pipeline, and ${plan.name} is not: ${why}. Only a single machine from Machine.keyed, or one with \`combine\`, can be split`
         })
       }
 
       const files = mayCut && combines(node, (own) => own.isQuiet === true || !mayEmit) ? plainFiles(job) : undefined
-      if (files || leaf === undefined) {
+      // Adding a record to some aggregates costs less than sending it to another thread.
+      if (files || leaf === undefined || leaf.isQuiet) {
         const isWorthIt = files && files.reduce((sum, { size }) => sum + size, 0) > sizes.least * 16
         const pool = isWorthIt ? yield* Effect.flatMap(assignmentOf(job, count, "ranges"), start) : undefined
         const executor = executorFor(plan, options, tally, withHeader)

@@ -39,9 +39,9 @@ export const partitionedState = (
 
   const receive = (at: number): Page | undefined => {
     const page = peers[at]!.receive()
-    if (page === undefined) return void pool.wait()
-    isOwing[at] = page.frames !== undefined
-    if (page.failure) throw new failures[page.failure.kind](page.failure.message)
+    if (page === undefined) pool.wait()
+    else isOwing[at] = page.frames !== undefined
+    if (page?.failure) throw new failures[page.failure.kind](page.failure.message)
     return page
   }
 
