@@ -8,6 +8,7 @@ import type { Room } from "../format/onePass/Vocabulary.ts"
 import type { Cells } from "../format/syntax/Cells.ts"
 import type { Block, Place, Syntax } from "../format/syntax/Syntax.ts"
 import { textAt } from "../text/bytes.ts"
+import type { Text } from "../text/Text.ts"
 import type { Accept } from "./RecordSource.ts"
 
 /** What is kept up to date, as the general scanner would leave it, whenever an action is handed over. */
@@ -30,7 +31,7 @@ const LARGEST_BLOCK = 1 << 20
 const LONGEST_SOURCE = 150_000
 const MOST_COMPILED = 64
 
-const compile = (reader: Reader, syntax: Syntax, variant: object, room: Room): Loop | undefined => {
+const compile = (reader: Reader, syntax: Syntax, variant: object, room: Room, only: Text | undefined): Loop | undefined => {
   const { ignores = [], onePass, spansLines } = syntax
   const code = new LineCode(
     reader.place,
@@ -46,8 +47,10 @@ const compile = (reader: Reader, syntax: Syntax, variant: object, room: Room): L
     if (${patterns.join(" || ")}) ${spansLines ? GIVE_UP : `{ if (whole.trim() === "") ${GIVE_UP}; ${IGNORE} }`}
     at = line`
   return code.build(
-    "{ text, end }, accept, tally, most",
-    `const { bytes, view } = text, { settled } = ${place}
+    "block, accept, tally, most",
+    `const text = ${only ? code.bind(only) : "block.text"}, { end } = block
+    const bytes = ${only ? code.bind(only.bytes) : "text.bytes"}, view = ${only ? code.bind(only.view) : "text.view"}
+    const { settled } = ${place}
     const mark = settled.decimalMark === "." ? 46 : settled.decimalMark === "," ? 44 : -1
     let at = ${self}.position
     usual: while (at < end && most !== 0) {
@@ -83,8 +86,10 @@ export class UsualLines {
   private readonly reader: Reader
   private readonly room: Room = { used: 0 }
   private readonly compiled = new Map<string, Loop | undefined>()
-  private readonly known = new WeakMap<object, Loop | undefined>()
+  private known = new WeakMap<object, Loop | undefined>()
   private variant: object | undefined = undefined
+  /** Most runs read from one buffer, and V8 reads faster from a constant one. `null` once there has been another. */
+  private only: Text | null | undefined = undefined
   private loop: Loop | undefined = undefined
 
   constructor(reader: Reader) {
@@ -97,6 +102,7 @@ export class UsualLines {
     const { place, position } = reader
     const section = reader.document[place.section]!
     const { onePass } = section.syntax
+    if (this.only !== null && block.text !== (this.only ??= block.text)) this.generalise()
     const variant = onePass?.variant ? onePass.variant(place) : onePass && section
     if (variant !== this.variant) this.loop = variant && this.loopFor(section.syntax, variant)
     this.variant = variant
@@ -109,13 +115,21 @@ export class UsualLines {
     return isHeld
   }
 
+  private generalise(): void {
+    this.only = null
+    this.variant = this.loop = undefined
+    this.compiled.clear()
+    this.known = new WeakMap()
+    this.room.used = 0
+  }
+
   private loopFor(syntax: Syntax, variant: object): Loop | undefined {
     const { compiled, known, reader } = this
     if (known.has(variant)) return known.get(variant)
     // Only a table's header differs from file to file.
     const key = JSON.stringify([reader.place.section, { ...reader.place.header, line: 0 }])
     if (!compiled.has(key) && compiled.size < MOST_COMPILED) {
-      compiled.set(key, compile(reader, syntax, variant, this.room))
+      compiled.set(key, compile(reader, syntax, variant, this.room, this.only ?? undefined))
     }
     return known.set(variant, compiled.get(key)).get(variant)
   }

@@ -63,6 +63,13 @@ export const inlineNumber = (
       given = at - n
       if (given === 0 || ${places === undefined ? `at - first > ${EXACT + 1}` : `given > ${places}`} ${isDoubtful}) break plain
     }`
+  // Money and measurements have one or two decimals, for which V8's loops cost more than the digits.
+  const decimal = "(c = bytes[++at] - 48) >>> 0 <= 9"
+  const short = `size *= ${10 ** places!}
+    if (${isMark} && (c !== ${COMMA - 48} || !(${isComma}))) {
+      if (!(${decimal})) break plain
+      ${places === 1 ? "size += c\nat++" : `size += c * 10\nif (${decimal}) { size += c\nat++ }`}
+    }`
   const groups = `if (c === ${group! - 48} && at - first - 1 >>> 0 < 3 && bytes[first] !== 48) {
       while (bytes[at] === ${group} && !(${group === COMMA && isComma})) {
         n = ++at
@@ -82,7 +89,7 @@ export const inlineNumber = (
     ${group === undefined ? "" : groups}
     if (at - first - 1 >>> 0 >= ${EXACT - (places ?? 0)}) break plain
     ${notation === "json" ? "if (bytes[first] === 48 && at - first > 1) break plain" : ""}
-    ${places === 0 ? "" : `${fraction}\n${scale}`}
+    ${places === 0 ? "" : places! <= 2 ? short : `${fraction}\n${scale}`}
     ${min < 0 ? "if (isNegative) size = 0 - size" : ""}
     if (${[...limits.filter(Boolean), `!(${closes})`].join(" || ")}) break plain
     ${done(isBig ? "BigInt(size)" : "size")}
