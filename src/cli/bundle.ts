@@ -1,5 +1,6 @@
 /** Bundles a user's files with esbuild, for this process or for Spark's executors. */
 import * as fs from "node:fs"
+import { createRequire } from "node:module"
 import * as Path from "node:path"
 import type * as Esbuild from "esbuild"
 import type { Host } from "./host.ts"
@@ -59,7 +60,8 @@ export const bundle = async (
   plugins: ReadonlyArray<Esbuild.Plugin>,
   host: Host
 ): Promise<{ code: string; inputs: Array<string> }> => {
-  const esbuild = await host.load<typeof Esbuild>("esbuild")
+  // Node would scan its whole source for exports before an `import`.
+  const esbuild: typeof Esbuild = createRequire(Path.join(host.root, "package.json"))("esbuild")
   try {
     const { metafile, outputFiles } = await esbuild.build({
       ...options,

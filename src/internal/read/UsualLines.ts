@@ -31,7 +31,13 @@ const LARGEST_BLOCK = 1 << 20
 const LONGEST_SOURCE = 150_000
 const MOST_COMPILED = 64
 
-const compile = (reader: Reader, syntax: Syntax, variant: object, room: Room, only: Text | undefined): Loop | undefined => {
+const compile = (
+  reader: Reader,
+  syntax: Syntax,
+  variant: object,
+  room: Room,
+  only: Text | undefined
+): Loop | undefined => {
   const { ignores = [], onePass, spansLines } = syntax
   const code = new LineCode(
     reader.place,
