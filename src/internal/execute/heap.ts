@@ -28,15 +28,6 @@ export const oldSpaceUsed = (): number =>
 /** Young objects count too: one collection may move them all to the old generation. */
 const heapUsed = (): number => v8.getHeapStatistics().used_heap_size
 
-/** The heap, and the buffers outside it. */
-export const memoryUsed = (): number => {
-  const stats = v8.getHeapStatistics()
-  return stats.used_heap_size + stats.external_memory
-}
-
-/** The same without young objects, most of which are garbage. */
-export const oldMemoryUsed = (): number => oldSpaceUsed() + v8.getHeapStatistics().external_memory
-
 let gc: (() => void) | undefined
 
 export const collectGarbage = (): void => {

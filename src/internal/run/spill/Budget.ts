@@ -4,7 +4,7 @@
  * keys fit.
  */
 import { StateTooLarge } from "../../diagnostic/errors.ts"
-import { collectGarbage, heapRoom, isHeapSuspect, memoryUsed, oldMemoryUsed, oldSpaceUsed } from "../../execute/heap.ts"
+import { collectGarbage, heapRoom, isHeapSuspect } from "../../execute/heap.ts"
 import { MemoryStore } from "../../execute/MemoryStore.ts"
 import type { Stage } from "../../execute/Stage.ts"
 import type { StateBudget } from "../../execute/StateStore.ts"
@@ -12,6 +12,7 @@ import type { Node } from "../../machine/tree.ts"
 import { Disk, loadEngine } from "./Disk.ts"
 import { DiskStore, type Host } from "./DiskStore.ts"
 import { defaultPlace, sweep } from "./folder.ts"
+import { Growth } from "./Growth.ts"
 import { Rows } from "./Rows.ts"
 import { type Size, SIZE_WANTED, toBytes } from "./size.ts"
 import { type Conversion, StateCodec } from "./StateCodec.ts"
@@ -35,7 +36,9 @@ const DOUBLING_BYTES = 56
 /** A Map from which keys are also removed may fail past this. */
 const MOST_IN_A_MAP = (1 << 23) - (1 << 16)
 const MOST_IN_A_CACHE = 1 << 26
-/** The shares of the budget that states should take, and may take. The rest is for garbage. */
+/** The share of the budget that V8's figures may reach. They leave out free space in its pages, and LMDB's memory. */
+const VISIBLE = 0.85
+/** The shares of that which states should take, and may take. The rest is for garbage. */
 const [USUAL, HIGH] = [0.7, 0.85]
 /** The shares for rows that wait to be written, and for the filters that spare new keys a look at the disk. */
 const [BATCH, FILTER] = [1 / 8, 1 / 16]
@@ -57,9 +60,7 @@ export class Budget implements StateBudget<Stage> {
   private node: Node | undefined = undefined
   private stages: ReadonlyArray<Stage> = []
   private keyed: ReadonlyArray<Stage> = []
-  /** The memory that is not the states', and how much of it is in the heap. */
-  private base = Infinity
-  private heapBase = Infinity
+  private readonly growth = new Growth()
   private disk: Disk | undefined = undefined
 
   /** Each of several threads has one of `shares`. */
@@ -112,18 +113,15 @@ export class Budget implements StateBudget<Stage> {
     if (this.live() < HIGH * room) return
     // What is left cannot be moved: states that are too large, or what is no keyed state at all.
     for (const { store } of this.keyed) if (store instanceof DiskStore && store.tooLarge) this.obstruct(store.tooLarge)
-    this.rebase()
+    this.growth.restart()
     this.capacity = this.mostKeys
   }
 
   /** Garbage included. It goes from the cheapest test to the dearest, as a run asks a thousand times a second. */
   private isOver(): boolean {
-    const used = memoryUsed()
-    if (used < this.base) this.rebase()
-    const added = this.reserve - this.base
-    if (used + added < LEAST_MEASURED) return false
-    const { room } = this
-    if (used + added >= room && oldMemoryUsed() + added >= room) return true
+    const { growth } = this
+    const atMost = growth.atMost + this.reserve
+    if (atMost >= LEAST_MEASURED && atMost >= this.room && growth.old + this.reserve >= this.room) return true
     return this.obstacle === undefined && isHeapSuspect()
   }
 
@@ -135,18 +133,13 @@ export class Budget implements StateBudget<Stage> {
   }
 
   private get room(): number {
-    const inHeap = Math.max(heapRoom() - this.heapBase, heapRoom() / 16)
-    return Math.max(Math.min(this.bytes, inHeap), LEAST_MEASURED)
-  }
-
-  private rebase(): void {
-    this.base = oldMemoryUsed()
-    this.heapBase = oldSpaceUsed()
+    const inHeap = Math.max(heapRoom() - this.growth.heap, heapRoom() / 16)
+    return Math.max(Math.min(this.bytes * VISIBLE, inHeap), LEAST_MEASURED)
   }
 
   private live(): number {
     collectGarbage()
-    return Math.max(oldMemoryUsed() + this.reserve - this.base, 1)
+    return Math.max(this.growth.old + this.reserve, 1)
   }
 
   private fitting(live: number): number {
@@ -170,14 +163,13 @@ export class Budget implements StateBudget<Stage> {
     const store = new DiskStore(this.hostOf(stage), stage.leaf.timing?.deadline !== undefined)
     ;(stage.store as MemoryStore).copyTo(store)
     stage.store = store
+    // Otherwise the old store and the buffers for the disk would be in memory together.
+    if (store.size * KEY_BYTES > LEAST_MEASURED) collectGarbage()
   }
 
   private openDisk(): Disk {
-    const [before, heapBefore] = [oldMemoryUsed(), oldSpaceUsed()]
-    const engine = loadEngine()
     // Neither its code nor the large buffer that it sets aside, and hardly touches, is state.
-    this.base += Math.max(oldMemoryUsed() - before, 0)
-    this.heapBase += Math.max(oldSpaceUsed() - heapBefore, 0)
+    const engine = this.growth.without(loadEngine)
     return new Disk(
       engine,
       this.options.stateDir ?? defaultPlace(),
