@@ -1,4 +1,5 @@
 /** The bundled aggregates. Their states are saved in checkpoints, so those keep their shapes. */
+import type { Base } from "../../collections/Base.ts"
 import * as Sorted from "../../collections/collection.ts"
 import { compareNatural } from "../../collections/natural.ts"
 import { checkOptions } from "../../text/options.ts"
@@ -6,9 +7,12 @@ import { selecting } from "../select.ts"
 import type { Selector } from "../tree.ts"
 import { type AnyAggregate, over } from "./Aggregate.ts"
 import { joinSums, plus, quotient, roundedQuotient, type Sum, total } from "./exactSum.ts"
+import { adding, type Insert, isNumber, partsOf, settled, type Tally } from "./tally.ts"
 
 /** Each insertion copies the list. */
 const MOST_RANKED = 10_000
+
+const NO_NUMBERS = new Float64Array(0)
 
 const same = <A>(value: A): A => value
 
@@ -84,26 +88,52 @@ export const first = (of?: Selector): AnyAggregate => choosing(of, (kept, value)
 
 export const last = (of?: Selector): AnyAggregate => choosing(of, (_, value) => value)
 
-/** Joins two collections by adding the smaller to the larger. */
+/** Joins two tallies by adding the smaller collection to the larger. */
 const joining =
-  (addAll: (larger: object, smaller: Iterable<any>) => object) =>
-  (a: any, b: any): object =>
-    Sorted.size(a) < Sorted.size(b) ? addAll(b, a) : addAll(a, b)
+  (insert: Insert, addAll: (larger: Base, smaller: Iterable<any>) => Base) =>
+  (earlier: Tally, later: Tally): Tally => {
+    const [a, b] = [settled(earlier, insert), settled(later, insert)]
+    return Sorted.size(a) < Sorted.size(b) ? addAll(b, a) : addAll(a, b)
+  }
 
-const withMember = (set: object, value: unknown): object => Sorted.set(set, value, true)
+const withMember: Insert = (set, value) => Sorted.set(set, value, true)
+
+const addMember = adding(withMember, (value) => typeof value === "string" || isNumber(value))
 
 export const distinct = (of: Selector): AnyAggregate =>
-  over<object>(needed(of, "distinct"), {
+  over<Tally>(needed(of, "distinct"), {
     initial: Sorted.empty(true, undefined),
-    add: withMember,
-    combine: joining((set, members) => [...members].reduce(withMember, set)),
-    result: Sorted.size
+    add: addMember,
+    combine: joining(withMember, (set, members) => [...members].reduce(withMember, set)),
+    result: (tally) => {
+      const { chunks, collection } = partsOf(tally)
+      if (chunks.length === 0) return Sorted.size(collection)
+      const members = new Set(collection)
+      for (const chunk of chunks) for (const value of chunk) members.add(value)
+      return members.size
+    }
   })
 
-const withCount = (counts: object, value: unknown, more: number): object =>
+const withCount = (counts: Base, value: unknown, more: number): Base =>
   Sorted.set(counts, value, ((Sorted.get(counts, value) as number | undefined) ?? 0) + more)
 
-const withOne = (counts: object, value: unknown): object => withCount(counts, value, 1)
+const withOne: Insert = (counts, value) => withCount(counts, value, 1)
+
+const addOne = adding(withOne, isNumber)
+
+/** Several percentiles of one field ask in turn, so the last answer is kept. */
+let lastSorted: { readonly tally: Tally; readonly counts: Base; readonly backlog: Float64Array } | undefined
+
+const inOrder = (tally: Tally): NonNullable<typeof lastSorted> => {
+  if (lastSorted?.tally === tally) return lastSorted
+  const { chunks, collection } = partsOf(tally)
+  if (chunks.length === 0) return { tally, counts: collection, backlog: NO_NUMBERS }
+  const backlog = new Float64Array(chunks.reduce((size, chunk) => size + chunk.length, 0))
+  let at = 0
+  // Adding 0 turns -0 into 0, as a collection does.
+  for (const chunk of chunks) for (const value of chunk) backlog[at++] = (value as number) + 0
+  return (lastSorted = { tally, counts: collection, backlog: backlog.sort() })
+}
 
 /** The rank for a percentage as it is written: 99.9 is not quite that as a number, and could tip a whole rank over. */
 const nearestRank = (percent: number, size: number): number => {
@@ -114,16 +144,23 @@ const nearestRank = (percent: number, size: number): number => {
 export const percentile = (of: Selector, percent: number): AnyAggregate => {
   if (typeof percent !== "number" || !(percent >= 0 && percent <= 100))
     throw new RangeError("Aggregate.percentile takes a percentage from 0 to 100")
-  return over<object>(needed(of, "percentile"), {
+  return over<Tally>(needed(of, "percentile"), {
     initial: Sorted.empty(false, undefined),
-    add: withOne,
-    combine: joining((counts, others) => [...others].reduce((all, [value, n]) => withCount(all, value, n), counts)),
-    result: (counts) => {
-      let size = 0
+    add: addOne,
+    combine: joining(withOne, (counts, others) =>
+      [...others].reduce((all, [value, n]) => withCount(all, value, n), counts)
+    ),
+    result: (tally) => {
+      const { backlog, counts } = inOrder(tally)
+      let size = backlog.length
       for (const n of Sorted.values(counts)) size += n
       let left = nearestRank(percent, size)
-      for (const [value, n] of counts as Iterable<[unknown, number]>) if ((left -= n) <= 0) return value
-      return undefined
+      let at = 0
+      for (const [value, n] of counts) {
+        for (; at < backlog.length && backlog[at]! < value; at++) if (--left === 0) return backlog[at]
+        if ((left -= n) <= 0) return value
+      }
+      return backlog[at + left - 1]
     }
   })
 }

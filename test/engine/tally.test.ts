@@ -1,0 +1,48 @@
+import { describe, expect, it } from "@effect/vitest"
+import { Aggregate, Field, Format } from "linemill"
+
+const fold = (aggregate: Aggregate.Aggregate<any, unknown>, actions: Array<unknown>) =>
+  actions.reduce((state, action) => aggregate.add(state, action), aggregate.initial)
+
+describe("distinct and percentile over many values", () => {
+  const itself = (value: any) => value
+  const values = (length: number, range: number) =>
+    Array.from({ length }, (_, n) => (((n * n * 31 + n * 7919) % 10_007) % range) / 2 - 5)
+
+  it.each([20, 300, 10_007])("answer for every earlier state, with up to %i different values", (range) => {
+    const all = values(12_000, range)
+    const percents = [0, 1, 50, 99, 100]
+    const aggregate: Aggregate.Aggregate<any, unknown> = Aggregate.struct(Format.line("Value", { n: Field.int() }), {
+      numbers: Aggregate.distinct(itself),
+      texts: Aggregate.distinct(String),
+      ...Object.fromEntries(percents.map((percent) => [percent, Aggregate.percentile(itself, percent)]))
+    })
+    const states = [aggregate.initial]
+    for (const value of all) states.push(aggregate.add(states.at(-1), value))
+    const expected = (length: number) => {
+      const sorted = all.slice(0, length).sort((a, b) => a - b)
+      const { size } = new Set(sorted)
+      const ranks = percents.map((percent) => [percent, sorted[Math.max(0, Math.ceil((percent * length) / 100) - 1)]])
+      return { numbers: size, texts: size, ...Object.fromEntries(ranks) }
+    }
+    for (let length = 1; length <= all.length; length = Math.ceil(length * 1.2))
+      expect(aggregate.result(states[length])).toEqual(expected(length))
+    const joined = aggregate.combine!(states[200], fold(aggregate, all.slice(200, 700)))
+    expect(aggregate.result(joined)).toEqual(expected(700))
+  })
+
+  it("refuse a value with no place in the order as it is added", () => {
+    for (const aggregate of [Aggregate.distinct(itself), Aggregate.percentile(itself, 50)]) {
+      for (const length of [16, 100]) {
+        const state = fold(aggregate, values(length, 10_007))
+        expect(() => aggregate.add(state, NaN)).toThrow(RangeError)
+        expect(() => aggregate.add(state, "1")).toThrow(TypeError)
+      }
+    }
+  })
+
+  it("keep little of values that repeat", () => {
+    const aggregate = Aggregate.percentile(itself, 50)
+    expect(JSON.stringify(fold(aggregate, values(20_000, 20))).length).toBeLessThan(5000)
+  })
+})
