@@ -53,9 +53,21 @@ export const isHeapTight = (): boolean => heapUsed() > heapLimit() / 2 - 64 * MI
 export const isHeapSuspect = (): boolean => heapUsed() >= 12 * MIB && heapUsed() >= suspectAt(heapLimit())
 
 let checks = 0
+let isMakingRoom = false
 
 /** How often this thread has checked its heap, for a watchdog that checks it when the thread does not. */
-export const checkCount = (): number => checks
+export const checkCount = (): number => (isMakingRoom ? ++checks : checks)
+
+/** For work that may take long, starts with a full heap, and ends with less in it. It counts as checking throughout. */
+export const makingRoom = (work: () => void): void => {
+  isMakingRoom = true
+  try {
+    work()
+  } finally {
+    isMakingRoom = false
+    checks++
+  }
+}
 
 /** Throws while there is still room to say why, where V8 would abort the process. */
 export const checkRoom = (complaint: string, remedy: string, full = FULL): void => {

@@ -4,7 +4,7 @@
  * keys fit.
  */
 import { StateTooLarge } from "../../diagnostic/errors.ts"
-import { collectGarbage, heapRoom, isHeapSuspect } from "../../execute/heap.ts"
+import { collectGarbage, heapRoom, isHeapSuspect, makingRoom } from "../../execute/heap.ts"
 import { MemoryStore } from "../../execute/MemoryStore.ts"
 import type { Stage } from "../../execute/Stage.ts"
 import type { StateBudget } from "../../execute/StateStore.ts"
@@ -96,11 +96,14 @@ export class Budget implements StateBudget<Stage> {
       if (stage.store instanceof MemoryStore && stage.store.size > MOST_IN_A_MAP) this.convert(stage)
       count += inMemory(stage)
     }
-    if (count > this.capacity) this.shrink(this.capacity * KEPT)
+    if (count > this.capacity) makingRoom(() => this.shrink(this.capacity * KEPT))
   }
 
   measure(): void {
-    if (this.keyed.length === 0 || !this.isOver()) return
+    if (this.keyed.length > 0 && this.isOver()) makingRoom(() => this.relieve())
+  }
+
+  private relieve(): void {
     const { room } = this
     const live = this.live()
     if (!this.hasSpilled && live < HIGH * room) return
