@@ -49,11 +49,13 @@ describe("byte ranges", () => {
   })
 
   it("leave the lines that a format skips by their numbers to the first job", async () => {
-    const input = Format.csv(pair, { header: false, skip: 1500 })
+    const input = Format.fixedWidth(pair, { columns: { n: 4 }, skip: 1500 })
     const machine = Aggregate.groupBy(input, { aggregate: { sum: Aggregate.sum("n") } })
     const pipeline = Pipeline.make({ name: "sum", input, machine })
     const cwd = folder({ a: numbers })
-    const { files } = await outcome(pipeline, cwd, { input: [join(cwd, "a")] }, inProcess(pipeline, 3, random(1)))
-    expect(files[0]).toBe('{"sum":874750}\n')
+    for (let seed = 0; seed < 4; seed++) {
+      const { files } = await outcome(pipeline, cwd, { input: [join(cwd, "a")] }, inProcess(pipeline, 3, random(seed)))
+      expect(files[0]).toBe('{"sum":874750}\n')
+    }
   })
 })
