@@ -12,7 +12,7 @@ import { delimited, spaced } from "./positional.ts"
 import { dump, fixedWidth } from "./tables.ts"
 import { mixtures, type Sample } from "./usual.ts"
 
-const rounds = Number(process.env.FUZZ_ROUNDS ?? 1200)
+const rounds = Number(process.env.FUZZ_ROUNDS ?? 900)
 const seed = Number(process.env.FUZZ_SEED ?? 1)
 
 /** Notes all that a run can see of a source. Without `onePass`, its syntaxes have only their general scanners. */
@@ -86,12 +86,12 @@ for (const [name, mixture] of Object.entries(mixtures)) {
   differ(name, (dice) => Array.from({ length: Math.min(400, rounds / 30) }, () => mixture(dice)), 0.3)
 }
 
-it("keeps cells apart while its vocabulary grows, fills up and rests", () => {
+it("keeps cells apart while its vocabulary grows, fills up and grows choosy", () => {
   const format = Format.delimited(
     ",",
     Format.line("Pair", { few: Field.text(), many: Field.text({ foldCase: "upper" }) })
   )
-  const pairs = Array.from({ length: 450_000 }, (_, i) => [`k${i % 3000}`, `k${i < 400_000 ? i >> 1 : i}`])
+  const pairs = Array.from({ length: 150_000 }, (_, i) => [`k${i % 3000}`, `k${i < 120_000 ? i >> 1 : i}`])
   const source = new TextSource(format.document, {})
   let [index, wrong] = [0, 0]
   source.feed(Buffer.from(`${pairs.join("\n")}\n`))

@@ -27,8 +27,10 @@ const FIRST_REST = 16
 const LONGEST_REST = 255
 /** The limits on a line's values cannot be reached in a block of this size. */
 const LARGEST_BLOCK = 1 << 20
-/** V8 does not optimise a function much longer than this. */
-const LONGEST_SOURCE = 150_000
+/** About 40 fields. V8 takes much time and memory to optimise a longer function, and refuses one of twice this. */
+const LONGEST_SOURCE = 40_000
+/** A format with more is not worth writing out to see. */
+const MOST_FIELDS = 500
 const MOST_COMPILED = 64
 
 const compile = (
@@ -39,6 +41,7 @@ const compile = (
   only: Text | undefined
 ): Loop | undefined => {
   const { ignores = [], onePass, spansLines } = syntax
+  if (syntax.lines.reduce((sum, { fields }) => sum + fields.length, 0) > MOST_FIELDS) return undefined
   const code = new LineCode(
     reader.place,
     room,

@@ -69,8 +69,19 @@ export const isMarkedAsData = (
   !textAt(bytes, cells.start(0), cells.stop(0)).includes(separator) &&
   (width === 1 || Array.from({ length: width }, (_, i) => bytes[cells.start(i)]).some((byte) => byte !== quote))
 
-/** What a later header would have in it: one word of each group of `clues`. */
-export const headerClues = (dialect: CsvDialect, header: CsvHeader) => {
+type Groups = ReadonlyArray<ReadonlyArray<string>>
+
+interface Clues extends Pick<Repeats, "mayRead"> {
+  /** The file's own header, and its first row. */
+  readonly rows: Candidate | undefined
+  readonly top: ReadonlyArray<string>
+  readonly named: Groups
+  readonly groups: Groups
+  /** A later header would have one word of each of these in it. */
+  readonly clues: Groups
+}
+
+export const headerClues = (dialect: CsvDialect, header: CsvHeader): Clues => {
   const rows = reread(dialect, header)
   const named = namedColumns(dialect)
   const top = rows?.rows[0] ?? []
