@@ -58,8 +58,17 @@ interface Definition<S, A, O, R, P, I extends Formats, F extends Params, T exten
   readonly machine: Machine<S, All<A, I>, O, R> | ((given: NoInfer<Given<F, T>>) => Machine<S, All<A, I>, O, R>)
 }
 
+/** What a format prints. With only one kind of line, a record needs no tag. */
+type Printable<P, Each = P> =
+  | P
+  | (Each extends { readonly _tag: string }
+      ? [P] extends [Each]
+        ? object & Omit<Each, "_tag"> & { readonly _tag?: undefined }
+        : never
+      : never)
+
 /** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
-type Printing<O, P> = [O] extends [P] ? unknown : { readonly output: { readonly "a line for": Exclude<O, P> } }
+type Printing<O, P> = [O] extends [P] ? unknown : [O] extends [Printable<P>] ? unknown : { readonly output: { readonly "a line for": Exclude<O, Printable<P>> } }
 
 type IfAny<Names, Then, Else> = [Names] extends [never] ? Else : Then
 

@@ -8,6 +8,7 @@ import { columnKey, layOut } from "../syntax/csvColumns.ts"
 import { cellsOf, type CsvDialect } from "../syntax/csvDialect.ts"
 import { Branch, branchPieces } from "../syntax/jsonPaths.ts"
 import type { Step } from "../syntax/jsonOptions.ts"
+import { tagOf } from "../syntax/printer.ts"
 import type { Line, PrintLine } from "../syntax/Syntax.ts"
 import type { Margins } from "../syntax/tableOptions.ts"
 import { type Plainness, type Print, textPrinter, valuePrinter } from "./printValue.ts"
@@ -47,7 +48,7 @@ const compile = (lines: ReadonlyArray<Line>, piecesOf: (line: Line) => ReadonlyA
     })
     return `case ${quote(line.tag)}:\n${steps.join("\n")}\nreturn text${add(`${pending}\n`)}`
   })
-  return code.build("text, record", `let own\nswitch (record?._tag) {\n${cases.join("\n")}\n}`)
+  return code.build("text, record", `let own\nswitch (${tagOf("record", lines.map(({ tag }) => tag), code)}) {\n${cases.join("\n")}\n}`)
 }
 
 /** `empty` is what an absent value without a marker is printed as, its lead included. */

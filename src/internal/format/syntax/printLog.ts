@@ -2,12 +2,13 @@
 import { LF, SLACK, textAt } from "../../text/bytes.ts"
 import { type ByteWriter, type Write, writeToString } from "../../text/ByteWriter.ts"
 import { listed } from "../../text/escape.ts"
+import { Code } from "../../text/generate.ts"
 import { choice } from "../field/choice.ts"
 import { type Scalar, Unprintable, unprintable } from "../field/shape.ts"
 import { Cells } from "./Cells.ts"
 import { escape } from "./logEscapes.ts"
 import type { Part } from "./logTemplate.ts"
-import { cellWriter, compilePieces } from "./printer.ts"
+import { cellWriter, compilePieces, tagOf } from "./printer.ts"
 import { type Layout, Matcher, readLog, shapeIn } from "./readLog.ts"
 import type { Line, Place } from "./Syntax.ts"
 
@@ -108,8 +109,11 @@ export const printLog = (layouts: ReadonlyArray<Layout>, isMultiline: boolean): 
     }
   }
 
+  const code = new Code()
+  const kindOf = code.build<(value: unknown) => string>("value", `return ${tagOf("value", [...kinds.keys()], code)}`)
+
   return (out, value) => {
-    const ways = kinds.get(value._tag) ?? unprintable(value, `tagged ${listed([...kinds.keys()], "or")}`)
+    const ways = kinds.get(kindOf(value)) ?? unprintable(value, `tagged ${listed([...kinds.keys()], "or")}`)
     if (ways.length === 1) return ways[0]!.write(out, value)
     const start = out.length
     let refusal: unknown

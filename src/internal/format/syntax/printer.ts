@@ -30,12 +30,18 @@ export const compilePieces = (pieces: ReadonlyArray<Piece>): Write => {
   return code.build("out, value", statements(code, pieces))
 }
 
+const isRecord = (value: unknown): boolean => typeof value === "object" && value !== null && !Array.isArray(value)
+
+/** The expression for the tag of `value`. Where there is only one, a record need not have it. */
+export const tagOf = (value: string, tags: ReadonlyArray<string>, code: Code): string =>
+  tags.length === 1 ? `${value}?._tag ?? (${code.bind(isRecord)}(${value}) && ${quote(tags[0]!)})` : `${value}?._tag`
+
 export const compilePrinter = (lines: ReadonlyArray<Line>, pieces: (line: Line) => ReadonlyArray<Piece>): Write => {
   const code = new Code()
   const cases = lines.map((line) => `case ${quote(line.tag)}:\n${statements(code, pieces(line))}\nreturn`)
   const tags = lines.map((line) => line.tag)
   const refuse = code.bind((value: unknown) => unprintable(value, `tagged ${listed(tags, "or")}`))
-  return code.build("out, value", `switch (value._tag) {\n${cases.join("\n")}\ndefault: ${refuse}(value) }`)
+  return code.build("out, value", `switch (${tagOf("value", tags, code)}) {\n${cases.join("\n")}\ndefault: ${refuse}(value) }`)
 }
 
 /** Writes a scalar, or an optional one, whose absence is its marker or nothing. */
