@@ -344,3 +344,23 @@ it("writes what the tutorial shows", () => {
   const { source } = inferred(block("march.csv"), { name: "march.csv" })
   expect(source.replace('"test"', '"card"').replace(/\s+/g, " ")).toBe(block("card.ts").replace(/\s+/g, " "))
 })
+
+it("takes a nested count of seconds for a time, and prints it as it was", () => {
+  const line = '{"name":"View","properties":{"time":1772532000,"n":1772532000}}'
+  const { records, source } = read(`${line}\n`)
+  expect(source).toMatch(/time: Field.timestamp\("epoch"\),\s+n: Field.int/)
+  expect(records).toEqual([JSON.parse(line)])
+})
+
+it("passes over InfluxDB's annotations, and says what unit a fine time has", () => {
+  const { records, source } = read(`#group,false,false,false,false
+#datatype,string,long,dateTime:RFC3339,double
+#default,_result,,,
+,result,table,_time,_value
+,,0,2026-03-03T10:00:00Z,21.5
+,,0,2026-03-03T10:01:00.123456789Z,21.625
+,,1,2026-03-03T10:00:00Z,19
+`)
+  expect(records[0]).toMatchObject({ table: 0, time: "2026-03-03T10:00:00.000000000Z", value: 21.5 })
+  expect(source).toContain("// A bigint of nanoseconds.")
+})

@@ -6,7 +6,7 @@ import { call, example, type FieldCode, inside, TEXT } from "./code.ts"
 import { namesDuration, namesLabel, namesTime } from "./names.ts"
 import { Numbers, type Setting } from "./Numbers.ts"
 import { lacksYear, timeForm } from "./timeForms.ts"
-import { type Kind, precisionOf, Times } from "./Times.ts"
+import { type Kind, fineness, precisionOf, Times } from "./Times.ts"
 
 /** These stand for no value among numbers or times. Among text they are text: NA is also Namibia. */
 export const MARKER = /^(#?n\/a|n\.?a\.?|null|\(null\)|none|nil|nan|nat|\\N|\?|[-–—]|--|\.\.?|0000-00-00( 00:00:00)?)$/i
@@ -188,14 +188,14 @@ export class Column {
 
   private epoch(): FieldCode | undefined {
     const { numbers, options } = this
-    if (!numbers?.isBare || options.isNested || !namesTime(options.name) || numbers.places > 9) return undefined
+    if (!numbers?.isBare || !namesTime(options.name) || numbers.places > 9) return undefined
     const style = numbers.width === 10 ? "epoch" : numbers.width === 13 && numbers.places === 0 ? "epochMillis" : ""
     if (style === "") return undefined
     const precision = precisionOf(numbers.places)
     return {
       code: call("Field.timestamp", style, { precision }),
       noun: "epoch",
-      comment: "Taken for a time since 1970, from its name and size.",
+      comment: ["Taken for a time since 1970, from its name and size.", fineness(precision)].filter(Boolean).join("\n"),
       printed: call("Field.timestamp", { precision })
     }
   }

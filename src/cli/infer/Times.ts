@@ -81,6 +81,10 @@ class Candidate {
 export const precisionOf = (digits: number): string | undefined =>
   digits > 6 ? "nanoseconds" : digits > 3 ? "microseconds" : undefined
 
+/** A bigint compares with a number, so nothing else would show that the unit is not the usual one. */
+export const fineness = (precision: string | undefined): string | undefined =>
+  precision && `A bigint of ${precision}. Remove \`precision\` for milliseconds, which windows, deadlines and order take.`
+
 export interface TimeCode extends FieldCode {
   readonly options?: Options
 }
@@ -156,7 +160,8 @@ export class Times {
     const comments = [
       since && "The times have no year. `since` is from the file's date: each file must start within a year from it.",
       isLocal && 'The times have no offset, and are read as UTC. If they are local, add a zone: "Europe/Berlin", say.',
-      Number.isNaN(offset) && "The offsets vary. Each time is held as its instant, and printed in UTC."
+      Number.isNaN(offset) && "The offsets vary. Each time is held as its instant, and printed in UTC.",
+      fineness(precision)
     ]
     // A zone would also be taken for the times that have no offset, but here all have one.
     const options = { since, zone, precision }

@@ -80,8 +80,12 @@ export const findTop = ({ rows: all, width }: Grid): Top => {
     return own.length === 0 ? NaN : share(own, isValue)
   }
   const isWordy = (row: Row, next: Row | undefined): boolean => !(likeness(row) > 0.5) || isSeries(row, next)
+  // The last line of a comment may be the header, unless fuller names follow it.
   const isComment = (row: Row, next: Row | undefined): boolean =>
-    row.text.startsWith("#") && (row.cells.length !== width || !!next?.text.startsWith("#"))
+    row.text.startsWith("#") &&
+    (row.cells.length !== width ||
+      !!next?.text.startsWith("#") ||
+      (next !== undefined && next.filled > row.filled && likeness(next) === 0))
 
   const candidates = rows.slice(0, MOST_TITLES)
   const isFirst = (row: Row, i: number): boolean =>
@@ -158,6 +162,7 @@ export const findTop = ({ rows: all, width }: Grid): Top => {
     to - from < MOST_HEADER_ROWS &&
     from > 0 &&
     rows[from - 1]!.filled > 1 &&
+    !rows[from - 1]!.text.startsWith("#") &&
     rows[from - 1]!.cells.length >= width - 1 &&
     lacksNames()
   )
