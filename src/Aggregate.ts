@@ -9,61 +9,64 @@ import type { Aggregate } from "./internal/machine/aggregate/Aggregate.ts"
 import * as builtIn from "./internal/machine/aggregate/builtIn.ts"
 import * as groups from "./internal/machine/aggregate/grouping.ts"
 import type { Aggregates, GroupOptions, Results, Row } from "./internal/machine/aggregate/grouping.ts"
-import type { KeyOf, KeyValue, ValueOf } from "./internal/machine/keyTypes.ts"
+import type { FieldOf, FieldValue, KeyOf, KeyValue } from "./internal/machine/keyTypes.ts"
 import type { Machine } from "./internal/machine/tree.ts"
 import type { SortedMap } from "./SortedMap.ts"
 
 export type { Aggregate, Aggregates }
 
+type Ordered<A> = KeyOf<A> | FieldOf<A, NaturalKey>
+
 /** How many actions there are; or in how many the value is neither absent nor `false`. */
-export const count = <A>(of?: ValueOf<NoInfer<A>, unknown>): Aggregate<A, number> => builtIn.count(of)
+export const count = <A>(of?: NoInfer<FieldOf<A, unknown>>): Aggregate<A, number> => builtIn.count(of)
 
 /**
  * The exact sum, which for floats is rounded once, at the end. A sum of integers or decimals that ends beyond the safe
  * range throws rather than round: `bigSum` has no limit.
  */
-export const sum = <A>(of: ValueOf<NoInfer<A>, number | undefined>): Aggregate<A, number> => builtIn.sum(of)
+export const sum = <A>(of: NoInfer<FieldOf<A, number | undefined>>): Aggregate<A, number> => builtIn.sum(of)
 
 /** The exact sum of integers, decimals or bigints, of any size. */
-export const bigSum = <A>(of: ValueOf<NoInfer<A>, number | bigint | undefined>): Aggregate<A, bigint> =>
+export const bigSum = <A>(of: NoInfer<FieldOf<A, number | bigint | undefined>>): Aggregate<A, bigint> =>
   builtIn.bigSum(of)
 
 /** The exact sum over the count. `round` gives the nearest integer, so a decimal's last place, and the greater at a tie. */
-export const mean = <A, const K extends ValueOf<A, number | undefined>>(
+export const mean = <A, const K extends FieldOf<A, number | undefined>>(
   of: K,
   options?: { readonly round?: boolean }
-): Aggregate<A, number | Extract<KeyValue<A, K>, undefined>> => builtIn.mean(of, options)
+): Aggregate<A, number | Extract<FieldValue<A, K>, undefined>> => builtIn.mean(of, options)
 
 /** The least value, in the order of sorted collections. */
-export const min = <A, const K extends KeyOf<A>>(of: K): Aggregate<A, KeyValue<A, K>> => builtIn.min(of)
+export const min = <A, const K extends Ordered<A>>(of: K): Aggregate<A, FieldValue<A, K>> => builtIn.min(of)
 
 /** The greatest value, in the order of sorted collections. */
-export const max = <A, const K extends KeyOf<A>>(of: K): Aggregate<A, KeyValue<A, K>> => builtIn.max(of)
+export const max = <A, const K extends Ordered<A>>(of: K): Aggregate<A, FieldValue<A, K>> => builtIn.max(of)
 
 /** The first value or, without an argument, the first action. */
-export const first = <A, const K extends ValueOf<A, unknown> = (action: A) => A>(
+export const first = <A, const K extends FieldOf<A, unknown> = (action: A) => A>(
   of?: K
-): Aggregate<A, KeyValue<A, K>> => builtIn.first(of)
+): Aggregate<A, FieldValue<A, K>> => builtIn.first(of)
 
 /** The last value or, without an argument, the last action. */
-export const last = <A, const K extends ValueOf<A, unknown> = (action: A) => A>(of?: K): Aggregate<A, KeyValue<A, K>> =>
-  builtIn.last(of)
+export const last = <A, const K extends FieldOf<A, unknown> = (action: A) => A>(
+  of?: K
+): Aggregate<A, FieldValue<A, K>> => builtIn.last(of)
 
 /** How many different values there are, exactly. It keeps each. */
-export const distinct = <A>(of: KeyOf<NoInfer<A>>): Aggregate<A, number> => builtIn.distinct(of)
+export const distinct = <A>(of: NoInfer<Ordered<A>>): Aggregate<A, number> => builtIn.distinct(of)
 
 /** The exact percentile by nearest rank, from 0 to 100. It keeps a count for each different value. */
-export const percentile = <A, const K extends ValueOf<A, NaturalKey>>(
+export const percentile = <A, const K extends FieldOf<A, NaturalKey>>(
   of: K,
   percent: number
-): Aggregate<A, KeyValue<A, K>> => builtIn.percentile(of, percent)
+): Aggregate<A, FieldValue<A, K>> => builtIn.percentile(of, percent)
 
 /** Up to `most` actions with the greatest values, greatest first. */
-export const top = <A>(most: number, by: KeyOf<NoInfer<A>>): Aggregate<A, ReadonlyArray<A>> =>
+export const top = <A>(most: number, by: NoInfer<Ordered<A>>): Aggregate<A, ReadonlyArray<A>> =>
   builtIn.ranked("top")(most, by)
 
 /** Up to `most` actions with the least values, least first. */
-export const bottom = <A>(most: number, by: KeyOf<NoInfer<A>>): Aggregate<A, ReadonlyArray<A>> =>
+export const bottom = <A>(most: number, by: NoInfer<Ordered<A>>): Aggregate<A, ReadonlyArray<A>> =>
   builtIn.ranked("bottom")(most, by)
 
 /**

@@ -4,6 +4,7 @@
  */
 import { dual } from "effect/Function"
 import type * as Stream from "effect/Stream"
+import type { NaturalKey } from "./internal/collections/natural.ts"
 import type { RejectedIfAny, Rejected, Tagged } from "./internal/diagnostic/types.ts"
 import { checkRunOptions } from "./internal/effect/optionNames.ts"
 import * as stages from "./internal/effect/stages.ts"
@@ -27,7 +28,7 @@ export type Output<M extends AnyMachine> = TypesOf<M>["output"]
 export type Reason<M extends AnyMachine> = TypesOf<M>["reason"]
 
 /** Stands in for a format, for a machine whose actions come from elsewhere. */
-export const actions = <A extends Tagged>(): Actions<A> => ({})
+export const actions = <A>(): Actions<A> => ({})
 
 /**
  * Gives an initial state its full type. TypeScript takes `[]`, `undefined` or one case of a union to be all there is,
@@ -146,6 +147,9 @@ export const keyed = <
 ): Machine<KeyedState<A, K, T, S>, Known<A>, OutputOf<makers.StepsOf<H> | D> | F, ReasonOf<makers.StepsOf<H>>> =>
   makers.keyed(input, definition)
 
+/** TypeScript checks `key` and `time` once before it has read a partly annotated `step`, and again afterwards. */
+type Pending<A> = unknown extends A ? string | object : never
+
 /**
  * A machine with one handler, for actions without tags, such as another machine's numbers. Annotate the action. With a
  * `key` it is keyed, and takes what `Machine.keyed` does.
@@ -160,16 +164,32 @@ export function fromStep<S, A, T extends Step<S>, const F = never>(definition: {
   readonly finish?: (state: NoInfer<S>) => Outputs<F>
   readonly combine?: Combine<NoInfer<S>>
 }): Machine<S, A, OutputOf<T> | F, ReasonOf<T>>
+// With a function for its key, which may be what names the action's type.
 export function fromStep<
   S,
   A,
-  const K extends KeyOf<A>,
+  const Key extends NaturalKey,
   Result extends Step<S>,
   const F = never,
-  const T extends TimeOf<A> = TimeOf<A>,
+  const T extends TimeOf<A> | Pending<A> = TimeOf<A>,
   D extends Step<S, unknown, never> = never
 >(
-  definition: Keyed<A, K, T, S, F, D> & { readonly step: (state: NoInfer<S>, action: A, clock: number) => Result }
+  definition: Keyed<A, (action: A) => Key, T, S, F, D> & {
+    readonly step: (state: NoInfer<S>, action: A, clock: number) => Result
+  }
+): Machine<KeyedState<A, (action: A) => Key, T, S>, A, OutputOf<Result | D> | F, ReasonOf<Result>>
+export function fromStep<
+  S,
+  A,
+  const K extends KeyOf<A> | Pending<A>,
+  Result extends Step<S>,
+  const F = never,
+  const T extends TimeOf<A> | Pending<A> = TimeOf<A>,
+  D extends Step<S, unknown, never> = never
+>(
+  definition: Keyed<A, K, T, S, F, D> & {
+    readonly step: (state: NoInfer<S>, action: A, clock: number) => Result
+  }
 ): Machine<KeyedState<A, K, T, S>, A, OutputOf<Result | D> | F, ReasonOf<Result>>
 export function fromStep(definition: Parameters<typeof makers.fromStep>[0]): AnyMachine {
   return makers.fromStep(definition)

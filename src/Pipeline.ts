@@ -68,7 +68,11 @@ type Printable<P, Each = P> =
       : never)
 
 /** What an output format lacks, so that the compiler's error is at `output` and names the outputs that do not fit. */
-type Printing<O, P> = [O] extends [P] ? unknown : [O] extends [Printable<P>] ? unknown : { readonly output: { readonly "a line for": Exclude<O, Printable<P>> } }
+type Printing<O, P> = [O] extends [P]
+  ? unknown
+  : [O] extends [Printable<P>]
+    ? unknown
+    : { readonly output: { readonly "a line for": Exclude<O, Printable<P>> } }
 
 type IfAny<Names, Then, Else> = [Names] extends [never] ? Else : Then
 

@@ -223,3 +223,28 @@ it.each<[object, RegExp]>([
 ])("refuses the grouping %#", (options, message) => {
   expect(() => Aggregate.groupBy(input, options as any)).toThrow(message)
 })
+
+it("passes over the kinds of line that lack a field, and refuses one that none has", () => {
+  const id = Field.word()
+  const books = {
+    bills: Format.line("Bill", { id, due: Field.int() }),
+    bank: Format.line("Paid", { id, paid: Field.int() })
+  }
+  const owed = Aggregate.groupBy(books, {
+    key: "id",
+    aggregate: { due: Aggregate.sum("due"), paid: Aggregate.max("paid") }
+  })
+  const { outputs } = Machine.run(owed, [
+    { _tag: "Bill", id: "a", due: 5 },
+    { _tag: "Bill", id: "b", due: 7 },
+    { _tag: "Paid", id: "a", paid: 3 }
+  ])
+  expect(outputs).toEqual([
+    { id: "a", due: 5, paid: 3 },
+    { id: "b", due: 7, paid: undefined }
+  ])
+  expect(() => Aggregate.groupBy(books, { aggregate: { n: Aggregate.sum("dew" as "due") } })).toThrow(/no such field/)
+  expect(() => Aggregate.groupBy(books, { key: "id.first" as "id", aggregate: {} })).toThrow(
+    "(action) => action.id.first"
+  )
+})

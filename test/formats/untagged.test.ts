@@ -21,8 +21,16 @@ it.each([
   ["log", Format.log("[{shop}] {n}", sale)]
 ])("%s prints them as if they had it, and nothing else", async (_, format) => {
   // The second needs quotes in most syntaxes.
-  const records = [{ shop: "Oslo", n: 1 }, { shop: 'a",b', n: 2 }]
-  expect(await printed(format, ...records)).toBe(Format.toText(format, records.map((own) => ({ _tag: "Sale" as const, ...own }))))
+  const records = [
+    { shop: "Oslo", n: 1 },
+    { shop: 'a",b', n: 2 }
+  ]
+  expect(await printed(format, ...records)).toBe(
+    Format.toText(
+      format,
+      records.map((own) => ({ _tag: "Sale" as const, ...own }))
+    )
+  )
   for (const other of [{ _tag: "Refund", shop: "Oslo", n: 1 }, "Oslo", 1, ["Oslo", 1], null])
     await expect(printed(format, other)).rejects.toThrow("tagged Sale")
 })

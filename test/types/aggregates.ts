@@ -63,3 +63,27 @@ Aggregate.groupBy(input, { aggregate: { n: Aggregate.sum("path") } })
 Aggregate.groupBy(input, { aggregate: { n: Aggregate.max("size") } })
 // @ts-expect-error A time is a number.
 Window.session(input, { time: "path", gap: 1, aggregate: {} })
+
+// A field that only some kinds have may be absent.
+const books = {
+  bills: Format.line("Bill", { id: Field.word(), due: Field.int() }),
+  paid: Format.line("Paid", { id: Field.word(), paid: Field.int() })
+}
+const owed = Aggregate.groupBy(books, {
+  key: "id",
+  aggregate: { due: Aggregate.sum("due"), most: Aggregate.max("paid"), id2: Aggregate.first("id") }
+})
+expectTypeOf<Machine.Output<typeof owed>>().toEqualTypeOf<{
+  readonly id: string
+  readonly due: number
+  readonly most: number | undefined
+  readonly id2: string
+}>()
+// @ts-expect-error A key is in every kind.
+Aggregate.groupBy(books, { key: "due", aggregate: {} })
+
+// Rows without a tag can be grouped again.
+Machine.andThen(
+  owed,
+  Aggregate.groupBy(Machine.actions<Machine.Output<typeof owed>>(), { aggregate: { all: Aggregate.sum("due") } })
+)

@@ -85,3 +85,43 @@ Machine.make(input, {
   on: { Add: () => Machine.next({ mode: "on", seen: [] }), Show: () => Machine.emit("idle", 1) }
 })
 export const unchanged = <S>(state: S): Machine.Step<S, never, never> => Machine.next(state)
+
+// The action's type may be named by the key alone, or by the step alone.
+type Sale = { readonly shop: string; readonly n: number }
+const byFunction = [
+  Machine.fromStep({ key: (sale: Sale) => sale.shop, initial: 0, step: (sum, { n }) => Machine.next(sum + n) }),
+  Machine.fromStep({ key: (sale: Sale) => sale.shop, initial: 0, step: (sum: number, { n }) => Machine.next(sum + n) }),
+  Machine.fromStep({ key: (sale: Sale) => sale.shop, initial: 0, step: (sum, { n }: Sale) => Machine.next(sum + n) }),
+  Machine.fromStep({ key: "shop", initial: 0, step: (sum, { n }: Sale) => Machine.next(sum + n) }),
+  Machine.fromStep({ key: ["shop", "n"], initial: 0, step: (sum, { n }: Sale) => Machine.next(sum + n) }),
+  Machine.fromStep({ key: "shop", time: "n", initial: 0, step: (sum, { n }: Sale) => Machine.next(sum + n) }),
+  Machine.fromStep({
+    key: "shop",
+    time: (sale: Sale) => sale.n,
+    initial: 0,
+    step: (sum, { n }: Sale) => Machine.next(sum + n)
+  })
+] as const
+expectTypeOf<Machine.Action<(typeof byFunction)[number]>>().toEqualTypeOf<Sale>()
+expectTypeOf<Machine.State<(typeof byFunction)[0 | 3]>>().toEqualTypeOf<SortedMap.SortedMap<string, number>>()
+expectTypeOf<Machine.State<(typeof byFunction)[5 | 6]>["clock"]>().toEqualTypeOf<number>()
+// @ts-expect-error a sale has no such property
+Machine.fromStep({ key: "shoe", initial: 0, step: (sum, { n }: Sale) => Machine.next(sum + n) })
+Machine.fromStep({ initial: 0, step: (sum, { n }: Sale) => Machine.next(sum + n), key: ({ shop }) => shop })
+
+// One kind of line prints a record without a tag.
+const untagged = Machine.make(input, {
+  initial: 0,
+  on: { Add: (sum) => Machine.emit(sum, { sum }), Show: Machine.next }
+})
+Pipeline.make({ name: "shop", input, machine: untagged, output: total })
+// @ts-expect-error it could be either kind
+Pipeline.make({ name: "shop", input, machine: untagged, output: Format.oneOf(total, end) })
+// @ts-expect-error it has no count
+Pipeline.make({ name: "shop", input, machine: untagged, output: Format.line("Count", { count: Field.int() }) })
+Machine.fromStep({
+  key: ({ shop }) => shop,
+  time: ({ n }) => n,
+  initial: 0,
+  step: (sum: number, { n }: Sale) => Machine.next(sum + n)
+})

@@ -83,7 +83,8 @@ export const precisionOf = (digits: number): string | undefined =>
 
 /** A bigint compares with a number, so nothing else would show that the unit is not the usual one. */
 export const fineness = (precision: string | undefined): string | undefined =>
-  precision && `A bigint of ${precision}. Remove \`precision\` for milliseconds, which windows, deadlines and order take.`
+  precision &&
+  `A bigint of ${precision}. Remove \`precision\` for milliseconds, which windows, deadlines and order take.`
 
 export interface TimeCode extends FieldCode {
   readonly options?: Options

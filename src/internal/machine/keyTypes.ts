@@ -14,4 +14,16 @@ export type KeyValue<A, K> = K extends keyof A
 
 export type ValueOf<A, V> = NamesOf<A, V> | ((action: A) => V)
 
+type AnyName<A> = A extends unknown ? keyof A : never
+
+type At<A, K> = A extends unknown ? (K extends keyof A ? A[K] : undefined) : never
+
+/** Several kinds of action as one, in which a property that some lack is optional. */
+type Merged<A> = { readonly [K in AnyName<A>]: At<A, K> }
+
+/** What an aggregate reads, which some kinds of action may lack. */
+export type FieldOf<A, V> = ValueOf<A, V> | NamesOf<Merged<A>, V>
+
+export type FieldValue<A, K> = K extends string ? At<A, K> : KeyValue<A, K>
+
 export type TimeOf<A> = ValueOf<A, number | undefined> | undefined

@@ -33,8 +33,12 @@ export const checkSelector = (
     for (const { fields, tag } of name === "_tag" ? [] : lines) {
       const shape = fields.find(([own]) => own === name)?.[1]
       const names = fields.map(([own]) => own)
-      if (!shape)
-        throw new TypeError(`${option} is "${name}", and ${tag} has no such field. ${suggestion(name, names)}`)
+      if (!shape) {
+        const hint = names.includes(name.split(/[.[]/)[0]!)
+          ? `For a nested value, give a function: (action) => action.${name}`
+          : suggestion(name, names)
+        throw new TypeError(`${option} is "${name}", and ${tag} has no such field. ${hint}`)
+      }
       if (isOrdered && !hasOrder(shape)) throw new TypeError(`${option} is "${name}", and objects have no order`)
     }
   }

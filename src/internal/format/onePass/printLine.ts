@@ -48,7 +48,14 @@ const compile = (lines: ReadonlyArray<Line>, piecesOf: (line: Line) => ReadonlyA
     })
     return `case ${quote(line.tag)}:\n${steps.join("\n")}\nreturn text${add(`${pending}\n`)}`
   })
-  return code.build("text, record", `let own\nswitch (${tagOf("record", lines.map(({ tag }) => tag), code)}) {\n${cases.join("\n")}\n}`)
+  return code.build(
+    "text, record",
+    `let own\nswitch (${tagOf(
+      "record",
+      lines.map(({ tag }) => tag),
+      code
+    )}) {\n${cases.join("\n")}\n}`
+  )
 }
 
 /** `empty` is what an absent value without a marker is printed as, its lead included. */

@@ -41,7 +41,10 @@ export const compilePrinter = (lines: ReadonlyArray<Line>, pieces: (line: Line) 
   const cases = lines.map((line) => `case ${quote(line.tag)}:\n${statements(code, pieces(line))}\nreturn`)
   const tags = lines.map((line) => line.tag)
   const refuse = code.bind((value: unknown) => unprintable(value, `tagged ${listed(tags, "or")}`))
-  return code.build("out, value", `switch (${tagOf("value", tags, code)}) {\n${cases.join("\n")}\ndefault: ${refuse}(value) }`)
+  return code.build(
+    "out, value",
+    `switch (${tagOf("value", tags, code)}) {\n${cases.join("\n")}\ndefault: ${refuse}(value) }`
+  )
 }
 
 /** Writes a scalar, or an optional one, whose absence is its marker or nothing. */

@@ -17,7 +17,7 @@ export interface GroupOptions<K, G, Tag> {
   readonly key?: K
   /** The results that each row has, by name. */
   readonly aggregate: G
-  /** The `_tag` of each row, for an output format. */
+  /** The `_tag` of each row, for a later machine or an output format with several kinds of line. */
   readonly tag?: Tag
 }
 
@@ -60,8 +60,12 @@ export const grouping = (
     throw new TypeError("aggregate must name each result, as { total: Aggregate.sum(…) } does")
   const lines = linesOf(input)
   if (key !== undefined) checkSelector("key", key, lines)
-  for (const [name, part] of Object.entries(aggregate))
-    checkSelector(`the field of ${name}`, selectorOf(part) ?? [], lines, false)
+  for (const [name, part] of Object.entries(aggregate)) {
+    const of = selectorOf(part) ?? []
+    // An aggregate passes over the kinds of line that lack its field.
+    const having = lines.filter(({ fields }) => fields.some(([own]) => own === of))
+    checkSelector(`the field of ${name}`, of, having.length > 0 ? having : lines, false)
+  }
 
   const ofKey =
     typeof key === "object"
