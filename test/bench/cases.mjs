@@ -146,7 +146,7 @@ const counting = (name, budget, input) =>
 const ids = (file) => `SELECT id || ' ' || count(*) FROM ${csv(file, "id STRING", "header = false")} GROUP BY id`
 
 const tenthInMemory = (shape, lines, goal) =>
-  compare(on("ids", lines, shape), [row(counting("linemill", "40M"), counting("all in memory", "3G"), goal)], {
+  compare(on("ids", lines, shape), [row(counting("linemill", "48M"), counting("all in memory", "3G"), goal)], {
     name: `2M keys, a tenth in memory, ${shape}`
   })
 
