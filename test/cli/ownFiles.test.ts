@@ -129,7 +129,7 @@ describe("a user's file", () => {
   it.each(["make", "keyed"])("is refused before any line if Machine.%s lacks a handler", (maker) => {
     const source = `${imports}const line = (tag) => Format.line(tag, tag, { k: Field.int() })
       const input = Format.counted(Format.oneOf(line("A"), line("B"), line("toString")))
-      Machine.${maker}(input, { key: "k", initial: 0, on: { A: Machine.next } })`
+      Machine.${maker}(input, { ${maker === "keyed" ? 'key: "k", ' : ""}initial: 0, on: { A: Machine.next } })`
     expect(run({ "p.ts": source })).toEqual({
       code: 2,
       stdout: "",

@@ -25,6 +25,9 @@ export const TENTATIVE = mode(true, false)
 export const FIRM_FIRING = mode(false, true)
 export const TENTATIVE_FIRING = mode(true, true)
 
+/** A run of held outputs is kept in arrays of this many, which take a fraction of the room of a task each. */
+const PAGE = 1 << 12
+
 interface Task {
   readonly to: Receive
   readonly value: unknown
@@ -35,7 +38,7 @@ interface Task {
 /** Linked, since an array would grow in leaps that a check of the heap cannot foresee. */
 class Queue {
   first: Task | undefined = undefined
-  private last: Task | undefined = undefined
+  last: Task | undefined = undefined
 
   add(to: Receive, value: unknown, own: Mode): void {
     const task = { to, value, mode: own, next: undefined }
@@ -138,7 +141,16 @@ export class Flow {
 
   /** The same receiver, at the end of the machine: it gets nothing of a record until every stage has accepted that. */
   holding(to: Receive): Receive {
-    return (value) => (this.mode.isTentative ? this.held.add(to, value, FIRM) : to(value))
+    const draw = this.each(to)
+    const drawPage = (page: Array<unknown>): void => draw(page.values())
+    return (value) => {
+      if (!this.mode.isTentative) return to(value)
+      const { last } = this.held
+      const page = last?.to === drawPage ? (last.value as Array<unknown>) : undefined
+      if (page !== undefined && page.length < PAGE) page.push(value)
+      else if (page !== undefined || last?.to === to) this.held.add(drawPage, [value], FIRM)
+      else this.held.add(to, value, FIRM)
+    }
   }
 
   reject(reason: Tagged): void {
