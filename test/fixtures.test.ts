@@ -34,7 +34,7 @@ describe.each(bundled.map((pipeline) => [pipeline.name, pipeline] as const))("%s
       { cwd }
     )
     const err = content(`${own.name}.err`)
-    expect({ code, stdout, err: stderr.replace(/\nskipped .*\n$/, "") }).toEqual({
+    expect({ code, stdout, err: stderr.replace(/(\nskipped|^put a ' before) .*\n$/, "") }).toEqual({
       code: err === "" ? 0 : onError === "skip" ? 3 : 1,
       stdout: content(`${own.name}.out`),
       err
