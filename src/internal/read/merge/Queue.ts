@@ -16,6 +16,8 @@ export class Queue<T extends Timed> {
   private head = 0
   private length = 0
   private readonly heap: Array<T> = []
+  /** Those of the heap's items, side by side, since reading one from its item would miss the cache. */
+  private readonly times: Array<number> = []
 
   add(item: T): void {
     if (this.length === this.ring.length) this.grow()
@@ -57,21 +59,32 @@ export class Queue<T extends Timed> {
   }
 
   private siftUp(item: T, from: number): void {
-    const { heap } = this
+    const { heap, times } = this
+    const { time } = item
     let at = from
-    for (let parent; at > 0 && precedes(item, heap[(parent = (at - 1) >> 1)]!); at = parent) heap[at] = heap[parent]!
+    for (let parent; at > 0 && time <= times[(parent = (at - 1) >> 1)]!; at = parent) {
+      if (time === times[parent] && item.ordinal > heap[parent]!.ordinal) break
+      heap[at] = heap[parent]!
+      times[at] = times[parent]!
+    }
     heap[at] = item
+    times[at] = time
   }
 
   /** The gap sinks to the bottom before the last item fills it, which halves the comparisons. */
   private removeTop(): void {
-    const { heap } = this
+    const { heap, times } = this
     const last = heap.pop()!
+    times.pop()
     if (heap.length === 0) return
     let at = 0
     for (let child = 1; child < heap.length; at = child, child = 2 * at + 1) {
-      if (child + 1 < heap.length && precedes(heap[child + 1]!, heap[child]!)) child++
+      if (child + 1 < heap.length) {
+        const isTied = times[child + 1] === times[child]
+        child += +(isTied ? precedes(heap[child + 1]!, heap[child]!) : times[child + 1]! < times[child]!)
+      }
       heap[at] = heap[child]!
+      times[at] = times[child]!
     }
     this.siftUp(last, at)
   }
