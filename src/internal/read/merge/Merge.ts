@@ -72,6 +72,7 @@ export class Merge implements RecordSource {
       this.rank = file
     }
     this.removeFirst(file)
+    this.files[file]!.recycle(entry)
   }
 
   /** Whether an entry sorts before the frontier, as only one of a file that was not waited for can. */

@@ -36,6 +36,8 @@ export interface Progress extends Restart {
   readonly sha256: string
 }
 
+type Blank = { -readonly [K in keyof Entry]: Entry[K] | undefined }
+
 const NO_EXTRA: Extra = { place: "", preamble: undefined, bytes: NO_BYTES, item: undefined }
 const NOTHING = Buffer.alloc(0)
 /** Smaller copies come from Node's pool. */
@@ -70,6 +72,8 @@ export class OrderedFile {
   private readonly cursor: (() => unknown) | undefined
   private readonly before: { readonly lines: number; readonly ignored: number }
   private readonly copies: Array<Copy> = []
+  private readonly unused: Array<Blank> = []
+  private latest: Blank | undefined = undefined
   private copy!: Copy
   private block: CheckedBlock | undefined = undefined
   private spare: ArrayBufferLike | undefined = undefined
@@ -133,6 +137,15 @@ export class OrderedFile {
     this.queue.first!.copy.waiting--
     this.queue.removeFirst()
     this.review()
+  }
+
+  /** Entries are used again, since they wait long enough to keep the collector busy. The latest may still be read. */
+  recycle(entry: Entry): void {
+    const { latest, unused } = this
+    this.latest = entry.fault === undefined ? entry : undefined
+    if (latest === undefined || unused.length > 2 * this.policy.stride) return
+    latest.action = latest.copy = undefined
+    unused.push(latest)
   }
 
   /** Brings `next` and `key` up to date. */
@@ -215,7 +228,20 @@ export class OrderedFile {
     if (this.cursor !== undefined) copy.extents.push(start, end)
     copy.waiting++
     this.left--
-    return { time, ordinal: this.count++, action, fault, copy, start, end, line: place.line, extra }
+    const ordinal = this.count++
+    const { line } = place
+    const entry = this.unused.pop()
+    if (entry === undefined) return { time, ordinal, action, fault, copy, start, end, line, extra }
+    entry.time = time
+    entry.ordinal = ordinal
+    entry.action = action
+    entry.fault = fault
+    entry.copy = copy
+    entry.start = start
+    entry.end = end
+    entry.line = line
+    entry.extra = extra
+    return entry as Entry
   }
 
   /** An over-long line goes to the rejects in one piece, or another file's could land inside it. */
