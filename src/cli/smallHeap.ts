@@ -6,8 +6,10 @@ const MIB = 1 << 20
 const SMALL = 16 * MIB
 /** With more than this, collecting more often than V8 would costs too much time. */
 const MODEST = 40 * MIB
-const TOLERATED_GARBAGE = 2 * MIB
-const LEAST_INTERVAL_MS = 500
+/** A little garbage is collected once in an interval, and much of it at once. */
+const LITTLE_GARBAGE = 2 * MIB
+const MUCH_GARBAGE = 8 * MIB
+const INTERVAL_MS = 500
 
 /** How the young generation grows, and the old one between collections. The last are V8's own settings. */
 const phases = [
@@ -28,17 +30,17 @@ export const smallHeap = (): ((bytes: number) => void) => {
   let collectedAt = 0
   return (bytes) => {
     if (phase === phases.length - 1 || bytes <= MIB) return
-    const used = oldSpaceUsed()
-    const reached = used > MODEST ? 2 : used > SMALL ? 1 : 0
-    if (reached > phase) {
-      phase = reached
-      v8.setFlagsFromString(phases[phase]!)
-      floor = used
-      collectedAt = performance.now()
-    } else if (phase === 0 && used > floor + TOLERATED_GARBAGE && performance.now() > collectedAt + LEAST_INTERVAL_MS) {
+    let used = oldSpaceUsed()
+    if (phase === 0) {
+      const isDue = performance.now() > collectedAt + INTERVAL_MS
+      if (used <= floor + (isDue ? LITTLE_GARBAGE : MUCH_GARBAGE)) return
+      // Only what survives tells a large state from records that waited long enough to grow old.
       collectGarbage()
-      floor = oldSpaceUsed()
-      collectedAt = performance.now()
+      used = oldSpaceUsed()
     }
+    floor = used
+    collectedAt = performance.now()
+    const reached = used > MODEST ? 2 : used > SMALL ? 1 : 0
+    if (reached > phase) v8.setFlagsFromString(phases[(phase = reached)]!)
   }
 }
