@@ -26,4 +26,11 @@ const end = (how) => {
 }
 
 module.exports = { command, host }
-if (require.main === module) void command.main(args, host).then(end)
+if (require.main === module) {
+  // Node ends a process whose work is waiting for nothing, as a pipeline's file can. That must not pass for success.
+  process.once("beforeExit", () => {
+    process.stderr.write("error: the command is waiting for a promise that can never settle\n")
+    process.exit(70)
+  })
+  void command.main(args, host).then(end)
+}

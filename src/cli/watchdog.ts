@@ -82,5 +82,7 @@ export const watchdog = (host: Host, format: ErrorFormat, signals: Signals): Wat
     }))
 
   const poll = setInterval(() => isHeapTight() && void start(), TIGHTNESS_POLL_MS).unref()
-  return { start, stop: async () => (clearInterval(poll), thread?.terminate()) }
+  // A late message would let go of the thread, and with it of the event loop, before its end had been heard.
+  const stop = async (): Promise<unknown> => (clearInterval(poll), thread?.removeAllListeners("message").terminate())
+  return { start, stop }
 }

@@ -108,3 +108,9 @@ it("runs a pipeline that a package makes", () => {
   expect(linemill(["run", "./p.ts", "-o", "out"], { cwd, input: "a\n" })).toMatchObject({ code: 0, stderr: "" })
   expect(readFileSync(join(cwd, "out"), "utf8")).toBe("made\n")
 })
+
+it("fails, rather than end in silence, on a file that waits for ever", () => {
+  const cwd = folder({ "p.ts": `await new Promise(() => {})\n${pipeline("1")}` })
+  const stderr = expect.stringContaining("never settle")
+  expect(linemill(["run", "./p.ts"], { cwd, input: "a\n" })).toEqual({ code: 70, stdout: "", stderr })
+})

@@ -18,7 +18,7 @@ const subjects = [
 ]
 
 /** Each option, and then those that it cannot do without. */
-const reading = ["--error-format json", "--encoding windows-1252", "--max-line-bytes 40"]
+const reading = ["--error-format json", "--encoding windows-1252", "--max-line-bytes 40", "--memory 1M"]
 const working = [...reading, "--jobs 2", "--stats", "--no-progress"]
 const optionsOf = {
   run: [
@@ -35,12 +35,16 @@ const optionsOf = {
   state: [...reading, "--on-error skip", "--at-line 2", "--checkpoint saved"]
 }
 
+/** These need other pipelines or files, and have tests of their own. */
+const everywhere = ["--input", "--param", "--compression", "--state-dir", "--help"]
+const apart: Record<string, Array<string>> = { run: ["--output-compression", "--idle"] }
+
 const nameOf = (option: string) => option.split(" ")[0]!
 
 describe.each(Object.entries(optionsOf))("%s", (command, options) => {
   it("has no other options", () => {
     const listed = linemill([command, "--help"]).stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm)
-    expect(listed?.toSorted()).toEqual([...options.map(nameOf), "--help"].toSorted())
+    expect(listed?.toSorted()).toEqual([...options.map(nameOf), ...everywhere, ...(apart[command] ?? [])].toSorted())
   })
 
   const trials = options.flatMap((first, i) =>
@@ -80,7 +84,7 @@ describe.each(Object.entries(optionsOf))("%s", (command, options) => {
       expect(await exited).toBe(has("--follow") ? 143 : command === "check" ? 1 : skips ? 3 : 0)
       expect([written(), read(cwd, "rejects")]).toEqual([
         command === "run" ? output : "",
-        has("--rejects") ? bad : undefined
+        has("--rejects") ? (isKeyed ? HEADER : "") + bad : undefined
       ])
     }
   })

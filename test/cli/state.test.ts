@@ -53,7 +53,7 @@ describe("linemill state", () => {
   it("reads no more of a pipe than it needs", async () => {
     const { child, exited, seen } = start(["state", "station-stats", "--at-line", "1"])
     child.stdin.write("Oslo;1.5\n")
-    expect([await exited, JSON.parse(seen.stdout)]).toMatchObject([0, [["Oslo", { sum: 15 }]]])
+    expect([await exited, JSON.parse(seen.stdout)]).toMatchObject([0, [["Oslo", { max: 15 }]]])
   })
 
   const holding = (code: string) => ({ in: "", "p.ts": summing().replace("initial: 0", `initial: ${code}`) })

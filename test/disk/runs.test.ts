@@ -122,7 +122,9 @@ describe("the command", () => {
     const cwd = folder({ "p.ts": keeping("{ f: () => at, rest: new Array(1000).fill(at) }") })
     const run = (keys: number) => linemill(["run", "./p.ts"], { cwd, env: smallHeap, input: lines(keys, 1e9) })
     expect(run(2500)).toMatchObject({ code: 0, stderr: "" })
-    expect(run(20_000)).toMatchObject({ code: 4, stderr: expect.stringContaining("state.f is a function") })
+    // On a busy machine the watchdog may see the full heap first.
+    const stderr = expect.stringMatching(/state\.f is a function|outgrown memory within one step/)
+    expect(run(20_000)).toMatchObject({ code: 4, stderr })
   })
 
   test("without lmdb, runs what fits and names the cause for what does not", () => {

@@ -111,7 +111,9 @@ describe("print then parse, a whole document", () => {
   })
 
   it.each<[string, Format.Format<any>]>([
-    ...bundled.map(({ input, name }): [string, Format.Format<any>] => [name, input]),
+    ...bundled.flatMap(({ input, inputs, name }: any) =>
+      Object.values<any>(inputs ?? { input }).map((format): [string, Format.Format<any>] => [name, format])
+    ),
     ["a matrix", Format.sequence(Format.header("n", "m"), Format.counted(row, { by: "n" }))],
     [
       "a titled list",

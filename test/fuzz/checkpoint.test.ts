@@ -75,7 +75,7 @@ const mutateFrames = () =>
 
 const reading = (path: string) =>
   Effect.gen(function* () {
-    const state = yield* (yield* read(path)).state
+    const state = yield* (yield* read(path)).stateInto([])
     Array.from(flatten(state))
     stateJson(state).next()
   }).pipe(Effect.scoped)

@@ -69,6 +69,8 @@ class Events {
     this.count++
     this.sinceStart = 0
     this.onStart?.(line)
+    // A pattern takes any white space for the blank after a time, and a template does not.
+    if (/[^\S \t]/.test(match[0])) this.hasBadTime = true
     const time = match[1]
     if (time === undefined || time === this.lastTime) return
     this.lastTime = time
