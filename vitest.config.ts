@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os"
 import { fileURLToPath } from "node:url"
 import { defineConfig } from "vitest/config"
 
@@ -11,5 +12,10 @@ export default defineConfig({
       { find: /^linemill\/pipelines\/(.*)$/, replacement: here("pipelines/$1.ts") }
     ]
   },
-  test: { include: ["test/**/*.test.ts"], setupFiles: ["test/setup.ts"], testTimeout: 120_000 }
+  test: {
+    include: ["test/**/*.test.ts"],
+    setupFiles: ["test/setup.ts"],
+    testTimeout: 120_000,
+    maxWorkers: availableParallelism()
+  }
 })
