@@ -48,6 +48,8 @@ export interface Located {
   readonly next: Entry | "none" | undefined
   /** Why lines may be missed or repeated. The rest is then the way on for a user who accepts that. */
   readonly doubt?: string | undefined
+  /** A rotation that is under way looks the same, so this holds only once the files are still. */
+  readonly isProvisional?: boolean
 }
 
 export const open = ({ chunkBytes }: Log, path: string): Opening<HashedFile> =>
@@ -219,7 +221,7 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
     const moved = yield* among(listing.all().filter(isIt))
     if (moved) return yield* before(moved)
     if (fresh[0] && (keepsPath || isDeleted) && (yield* isShortCopy(log, fresh[0], sought)))
-      return yield* before({ entry: fresh[0] })
+      return { ...(yield* before({ entry: fresh[0] })), isProvisional: true }
     const stale = isBlank ? undefined : yield* firstWith(log, beside.filter((own) => !isFresh(own)).reverse(), consumed)
     if (stale && isDeleted) yield* stale.file.close
     if (stale) return yield* before(isDeleted ? { entry: stale.entry } : stale)
@@ -230,7 +232,10 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
   })
 
 const signature = ({ current, named }: Listing): string =>
-  [current, ...named].map((entry) => `${entry?.path} ${entry?.inode}`).join("\n")
+  [
+    current?.inode,
+    ...named.map(({ inode, path, size }) => `${path} ${inode} ${isCompressed(path) ? size : size > 0}`)
+  ].join("\n")
 
 /** Finds a generation and opens the one after it, at a moment when no rotation is under way. */
 export const locate = (
@@ -251,7 +256,7 @@ export const locate = (
       const found = outcome._tag === "Right" ? outcome.right : undefined
       const isSteady = signature(listing) === signature(yield* list(log.path, log.others))
       const isStill = Date.now() > deadline || listing.named.every(({ changed }) => Date.now() - changed > STILL_MS)
-      if (isSteady && ((found && found.doubt === undefined) || isStill)) return yield* outcome
+      if (isSteady && ((found && found.doubt === undefined && !found.isProvisional) || isStill)) return yield* outcome
       for (const file of [found?.file, found?.nextFile]) if (file) yield* file.close
     }
   })
