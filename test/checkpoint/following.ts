@@ -24,6 +24,8 @@ export const skipTime = (millis: number) => {
   onTestFinished(() => spy.mockRestore())
 }
 
+const isBehind = (found: string, expected: string) => found.length < expected.length && expected.startsWith(found)
+
 /** `script` can use `add WORD…`, and `rotate`, which has logrotate follow `rules`. */
 export const logIn = (text: string | Uint8Array | undefined, rules = "create", pipeline = words) => {
   const cwd = folder(text === undefined ? {} : { "app.log": text })
@@ -56,7 +58,7 @@ export const logIn = (text: string | Uint8Array | undefined, rules = "create", p
       failure: () => failure,
       /** Waits for as much output as it is given, and compares. */
       sees: async (expected: string) => {
-        await until(() => (existsSync(at("out")) && output().length >= expected.length) || failure !== undefined)
+        await until(() => (existsSync(at("out")) && !isBehind(output(), expected)) || failure !== undefined)
         expect(failure).toBeUndefined()
         expect(output()).toBe(expected)
         return run

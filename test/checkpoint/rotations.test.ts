@@ -30,9 +30,7 @@ describe.each(styles)("logrotate with %s", (style) => {
     { length: Number(process.env["SCHEDULES"] ?? 1) },
     (_, at) => at * 100 + styles.indexOf(style)
   )
-  // With copytruncate and delaycompress, about one run in a hundred is refused although no generation is missing.
-  const tries = { timeout: 40_000, retry: style === "copytruncate, compress, delaycompress" ? 2 : 0 }
-  it.each(seeds)("keeps up with writes, rotations and kills: seed %i", tries, async (seed) => {
+  it.each(seeds)("keeps up with writes, rotations and kills: seed %i", async (seed) => {
     const random = seeded(seed)
     const log = logIn("0\n", style)
     let run = await log.follow().sees("0")
@@ -202,6 +200,18 @@ describe("is refused, until the gap is accepted:", () => {
     expect(await run.fails()).toContain("it was truncated")
     await log.follow({ acceptGap: true }).sees("a b")
   })
+
+  it
+    .runIf(process.platform === "linux")
+    .each(["mkdir old; mv app.log old/2; add b; mv app.log old/1; add c", "rm app.log; add b; rm app.log; add c"])(
+    "a file that came and went between two looks: %s",
+    async (change) => {
+      const log = logIn("a\n")
+      const run = await log.follow().sees("a")
+      log.script(change)
+      expect(await run.fails()).toContain("it was replaced")
+    }
+  )
 
   it("a file that went out of sight while nothing could be seen", async () => {
     const log = logIn("a\n")

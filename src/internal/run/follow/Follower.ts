@@ -1,27 +1,25 @@
 /** The generations of a followed path: the newest, those before it that may yet grow, and the step to the next. */
 /* oxlint-disable no-unused-private-class-members -- It does not see the uses inside Effect.gen. */
 import * as Effect from "effect/Effect"
-import type { Scope } from "effect/Scope"
 import { Refused } from "../../diagnostic/Refused.ts"
-import { isCompressed } from "../../io/compression.ts"
 import type { HashedFile, Opening } from "../checkpoint/HashedFile.ts"
 import type { Rotations } from "../checkpoint/header.ts"
+import { Arrivals } from "./Arrivals.ts"
 import { Generation } from "./Generation.ts"
 import { identityOf, isSameFile, millis, OVERLAP } from "./LogFile.ts"
-import { firstWith, type Knowledge, locate, type Log } from "./rotation.ts"
+import { type Knowledge, locate, locateEarlier, type Log } from "./rotation.ts"
 import { type Entry, entryAt, list } from "./siblings.ts"
 
 /** The times of files come from a coarse clock. */
 const CLOCK_SLACK_MS = 1000
-const WATCH_MS = 100
-/** After a longer time between two looks, the path may have led to any number of files. */
-const BLIND_MS = 2000
 
 export interface Successor {
   /** Undefined while there is no file at the path. */
   readonly entry: Entry | undefined
   readonly file: HashedFile | undefined
   readonly noticedAt: number
+  /** When the generation before it was last modified. */
+  readonly after: number | undefined
   /** The path still leads to the file that it did, so the generation before was copied out of that. */
   readonly wasTruncated: boolean
 }
@@ -34,8 +32,7 @@ export class Follower {
   next: Successor | undefined = undefined
   acceptsGap: boolean
   private readonly follows: boolean
-  private replacements: number | undefined = undefined
-  private watched = { inode: undefined as string | undefined, at: 0 }
+  private readonly arrivals: Arrivals
   /** When the file at the path had last changed, as of the last search. */
   private searchedAt: bigint | undefined = undefined
 
@@ -46,6 +43,7 @@ export class Follower {
     this.rotations = rotations
     this.follows = follows
     this.acceptsGap = acceptsGap
+    this.arrivals = new Arrivals(log.path)
   }
 
   /** For a path of which nothing has been read: whatever lies beside it is older. */
@@ -59,9 +57,9 @@ export class Follower {
 
   /** Finds every generation. It changes no file. */
   readonly start: Opening<void, Refused> = Effect.gen(this, function* () {
+    if (this.follows) yield* this.arrivals.watch
     for (const own of this.earlier) yield* this.findEarlier(own)
     yield* this.search
-    if (this.follows) yield* this.watching
   })
 
   /** Fails unless the user has accepted that. */
@@ -93,13 +91,15 @@ export class Follower {
     if (!mayBeCut && !log?.isLost && (hasMore || isSameFile(entryAt(this.log.path), identity))) return hasMore
     this.searchedAt = log?.info.ctimeNs
     yield* this.search
-    return yield* this.newest.file.hasMore
+    // Bytes that are read after the search have not been vouched for by it.
+    return yield* mayBeCut ? this.hasMore : this.newest.file.hasMore
   })
 
   /** Starts on `next`. The year of a log that prints none carries over. */
   turn(carried: Uint8Array): void {
     const { newest: old, log } = this
-    const { entry, file } = this.next!
+    const { after, entry, file } = this.next!
+    this.noteRead(after)
     this.noteRead(old.log && millis(old.log.info.mtimeNs))
     if (!old.sought.isBlank) this.rotations = { ...this.rotations, previous: old.consumed }
     const own = new Generation(log.path, file)
@@ -121,13 +121,9 @@ export class Follower {
 
   private readonly search: Opening<void, Refused> = Effect.gen(this, function* () {
     const { log, newest } = this
-    const known = (): Knowledge => {
-      this.watch()
-      const earlier = this.earlier.flatMap((own) =>
-        own.log?.isLost !== true && own.identity ? [own.identity.inode] : []
-      )
-      return { ...this.rotations, earlier, replacements: this.replacements }
-    }
+    // Only a file that is open keeps its inode number from being used again.
+    const earlier = this.earlier.flatMap((own) => (own.log?.isLost === false && own.identity ? [own.identity] : []))
+    const known = (): Knowledge => ({ ...this.rotations, earlier, replacements: this.arrivals.count })
     const { doubt, entry, file, listing, next, nextFile } = yield* locate(log, newest.sought, known)
     // A file that has left the path is known by its content, so that is read first.
     if (!file && next !== "none" && newest.sought.isBlank && (yield* newest.file.hasMore))
@@ -150,11 +146,11 @@ export class Follower {
     const isKept = newest.log !== undefined && newest.log.info.nlink > 0n && !wasTruncated
     // A writer stays with a renamed file until it is told to move on, which an empty successor does not show.
     if (isKept && next === listing.current && !next?.size) return yield* nextFile?.close ?? Effect.void
-    this.noteRead(entry?.modified)
     this.next = {
       entry: next,
       file: nextFile,
       noticedAt: Date.now(),
+      after: entry?.modified,
       wasTruncated: wasTruncated && doubt === undefined
     }
   })
@@ -162,23 +158,16 @@ export class Follower {
   /** One that is gone was deleted as a matter of course, unless there is a sign of more in it. */
   private findEarlier(own: Generation): Opening<void, Refused> {
     return Effect.gen(this, function* () {
-      const { all, named } = yield* list(this.log.path, this.log.others)
-      const { consumed, identity, isBlank } = own.sought
-      const isFree = (entry: Entry): boolean =>
-        [...this.earlier, this.newest].every((other) => other === own || !isSameFile(entry, other.identity))
-      const copies = isBlank ? [] : named.filter((entry) => entry.modified > own.since && isFree(entry))
-      const renamed = (isBlank || named.some((entry) => isSameFile(entry, identity)) ? named : all()).filter(
-        (entry) => isSameFile(entry, identity) && !(isBlank && isCompressed(entry.path))
-      )
-      const found = yield* firstWith<Entry>(this.log, [...renamed, ...copies], consumed)
-      if (found === undefined) {
+      const others = [...this.earlier, this.newest].flatMap((other) => (other === own ? [] : [other.identity]))
+      const { entry, file } = yield* locateEarlier(this.log, own.sought, own.since, others)
+      if (entry === undefined || file === undefined) {
         if (own.toSaved().hasMore) yield* this.gap("an earlier generation is gone before its end was read")
         own.isClosed = true
         return yield* own.file.close
       }
-      own.noteEntry(found.entry)
-      yield* own.moveTo(found.file)
-      if (own.log === undefined) this.noteRead(found.entry.modified)
+      own.noteEntry(entry)
+      yield* own.moveTo(file)
+      if (own.log === undefined) this.noteRead(entry.modified)
     })
   }
 
@@ -190,20 +179,6 @@ export class Follower {
     const { log } = this.newest
     this.newest.identity = log ? identityOf(log.info) : null
     this.rotations = { ...this.rotations, atPath: this.newest.identity }
-    this.watched = { inode: this.newest.identity?.inode, at: Date.now() }
-    this.replacements = 0
+    this.arrivals.expect(this.newest.identity?.inode)
   }
-
-  /** Counts the files that come to the path, however far behind the reading is. */
-  private watch(): void {
-    const { at, inode } = this.watched
-    const now = entryAt(this.log.path)?.inode ?? inode
-    if (now !== inode && this.replacements !== undefined) this.replacements += Date.now() - at > BLIND_MS ? 2 : 1
-    this.watched = { inode: now, at: Date.now() }
-  }
-
-  private readonly watching: Effect.Effect<unknown, never, Scope> = Effect.acquireRelease(
-    Effect.sync(() => setInterval(() => this.watch(), WATCH_MS)),
-    (timer) => Effect.sync(() => clearInterval(timer))
-  )
 }

@@ -34,8 +34,8 @@ export interface Sought {
 }
 
 export interface Knowledge extends Rotations {
-  /** The inodes of the earlier generations that are still read. */
-  readonly earlier: ReadonlyArray<string>
+  /** The earlier generations that are still open. */
+  readonly earlier: ReadonlyArray<Identity>
   /** How often the path has been seen to lead to another file since it was last read. Unknown after a resume. */
   readonly replacements: number | undefined
 }
@@ -52,7 +52,7 @@ export interface Located {
   readonly isProvisional?: boolean
 }
 
-export const open = ({ chunkBytes }: Log, path: string): Opening<HashedFile> =>
+const open = ({ chunkBytes }: Log, path: string): Opening<HashedFile> =>
   HashedFile.open(
     isCompressed(path)
       ? openInput(path, { chunkBytes })
@@ -66,7 +66,7 @@ const using = <A>(log: Log, { path }: Entry, use: (file: HashedFile) => Opening<
   Effect.scoped(Effect.flatMap(open(log, path), use))
 
 /** The first of some files that starts with a prefix. */
-export const firstWith = <E extends Entry>(
+const firstWith = <E extends Entry>(
   log: Log,
   entries: Iterable<E>,
   prefix: Prefix
@@ -80,6 +80,8 @@ export const firstWith = <E extends Entry>(
     }
     return undefined
   })
+
+const isEarlier = (entry: Entry, known: Knowledge): boolean => known.earlier.some((own) => isSameFile(entry, own))
 
 const hasContent = (log: Log, entry: Entry): Opening<boolean> => using(log, entry, (file) => file.hasMore)
 
@@ -134,7 +136,10 @@ const successor = (
     const later = beside.filter(isLater)
     const stale = later.filter(({ modified }) => modified <= known.laterAfter)
     const [older] = yield* Effect.filter(stale, (entry) => hasContent(log, entry))
-    const next = later.find(({ modified }) => modified > known.laterAfter) ?? listing.current
+    // An empty copy may be one that is about to be filled, with lines that are still at the path.
+    const keepsPath = isSameFile(listing.current, known.atPath)
+    const next =
+      later.find(({ modified, size }) => modified > known.laterAfter && (size > 0 || !keepsPath)) ?? listing.current
     if (older) return { next, doubt: `${older.path} is named as a later generation than ${own.path}, but is older` }
     // Numbers run down to 1, or to 0.
     const hole = [own, ...later].find(({ rank = 0 }, at) => rank < -1 && later[at]?.rank !== rank + 1)
@@ -146,7 +151,7 @@ const successor = (
       (!/\d/.test(own.name) &&
         (name.startsWith(Path.basename(log.path)) || Path.extname(name) === Path.extname(own.name)))
     for (const other of own.rank === undefined ? listing.all() : beside) {
-      const isKnown = other.inode === own.inode || known.earlier.includes(other.inode) || isLater(other)
+      const isKnown = other.inode === own.inode || isEarlier(other, known) || isLater(other)
       if (isKnown || !isAkin(other) || other.modified <= known.earlierUntil) continue
       if (!(yield* hasContent(log, other)) || (yield* isExactly(log, other, known.previous))) continue
       return { next, doubt: `${other.path} has new lines, and its name does not place it after ${own.path}` }
@@ -160,7 +165,7 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
     const { current } = listing
     const isIt = (entry: Entry | undefined): boolean => isSameFile(entry, identity)
     const isFresh = ({ modified }: Entry): boolean => modified > known.earlierUntil
-    const beside = listing.named.filter(({ inode }) => !known.earlier.includes(inode))
+    const beside = listing.named.filter((entry) => !isEarlier(entry, known))
     const keepsPath = isSameFile(current, known.atPath)
     let doubt: string | undefined
 
@@ -231,32 +236,54 @@ const decide = (log: Log, sought: Sought, known: Knowledge, listing: Listing): O
     return { next: current, doubt: `it was ${fate}, and the files beside it do not show where to carry on` }
   })
 
-const signature = ({ current, named }: Listing): string =>
+/** Inode numbers are used again at once, and a name that is missing from a listing has changed the folder. */
+const signature = ({ current, named, version }: Listing): string =>
   [
-    current?.inode,
-    ...named.map(({ inode, path, size }) => `${path} ${inode} ${isCompressed(path) ? size : size > 0}`)
+    `${version} ${current?.inode} ${current?.born}`,
+    ...named.map(({ born, inode, path, size }) => `${path} ${inode} ${born} ${isCompressed(path) ? size : size > 0}`)
   ].join("\n")
 
-/** Finds a generation and opens the one after it, at a moment when no rotation is under way. */
-export const locate = (
-  log: Log,
-  sought: Sought,
-  known: () => Knowledge
-): Opening<Located & { readonly nextFile: HashedFile | undefined; readonly listing: Listing }> =>
+type Finding = Pick<Located, "file" | "doubt" | "isProvisional"> & { readonly nextFile?: HashedFile | undefined }
+
+/** Looks at the folder until no rotation was under way meanwhile. */
+const steadily = <A extends Finding>(log: Log, look: (listing: Listing) => Opening<A>): Opening<A> =>
   Effect.gen(function* () {
     for (const deadline = Date.now() + MOST_WAIT_MS; ; yield* Effect.sleep(50)) {
       const listing = yield* list(log.path, log.others)
-      const outcome = yield* Effect.either(
-        Effect.gen(function* () {
-          const located = yield* decide(log, sought, known(), listing)
-          const nextFile = typeof located.next === "object" ? yield* open(log, located.next.path) : undefined
-          return { ...located, nextFile, listing }
-        })
-      )
+      const outcome = yield* Effect.either(look(listing))
       const found = outcome._tag === "Right" ? outcome.right : undefined
       const isSteady = signature(listing) === signature(yield* list(log.path, log.others))
       const isStill = Date.now() > deadline || listing.named.every(({ changed }) => Date.now() - changed > STILL_MS)
       if (isSteady && ((found && found.doubt === undefined && !found.isProvisional) || isStill)) return yield* outcome
       for (const file of [found?.file, found?.nextFile]) if (file) yield* file.close
     }
+  })
+
+/** Finds the newest generation that has been read, and opens the one after it. */
+export const locate = (
+  log: Log,
+  sought: Sought,
+  known: () => Knowledge
+): Opening<Located & { readonly nextFile: HashedFile | undefined; readonly listing: Listing }> =>
+  steadily(log, (listing) =>
+    Effect.gen(function* () {
+      const located = yield* decide(log, sought, known(), listing)
+      const nextFile = typeof located.next === "object" ? yield* open(log, located.next.path) : undefined
+      return { ...located, nextFile, listing }
+    })
+  )
+
+/** Finds an earlier generation, under its own inode or as a copy made `since`. The files of `others` are not it. */
+export const locateEarlier = (
+  log: Log,
+  { consumed, identity, isBlank }: Sought,
+  since: number,
+  others: ReadonlyArray<Identity | null>
+): Opening<Pick<Located, "entry" | "file">> =>
+  steadily(log, ({ all, named }) => {
+    const isIt = (entry: Entry): boolean => isSameFile(entry, identity) && !(isBlank && isCompressed(entry.path))
+    const isCopy = (entry: Entry): boolean =>
+      !isBlank && entry.modified > since && !others.some((other) => isSameFile(entry, other))
+    const renamed = (isBlank || named.some(isIt) ? named : all()).filter(isIt)
+    return Effect.map(firstWith(log, [...renamed, ...named.filter(isCopy)], consumed), (found) => found ?? {})
   })

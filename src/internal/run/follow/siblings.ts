@@ -30,6 +30,8 @@ export interface Listing {
   readonly named: ReadonlyArray<Sibling>
   /** Every file in the folder. */
   readonly all: () => ReadonlyArray<Sibling>
+  /** The names that were listed as generations', also those that had gone when they were looked at. */
+  readonly version: string
 }
 
 export const entryAt = (path: string): Entry | undefined => {
@@ -48,7 +50,7 @@ const dateIn = (label: string): number | undefined =>
 const rankOf = (label: string): number | undefined =>
   /^\.\d{1,3}$/.test(label) ? -Number(label.slice(1)) : /^[-._][-._\dT]+$/.test(label) ? dateIn(label) : undefined
 
-const orNothing = <A>(read: () => A): A | undefined => {
+export const orNothing = <A>(read: () => A): A | undefined => {
   try {
     return read()
   } catch {
@@ -118,6 +120,7 @@ export const list = (path: string, others: ReadonlySet<string>): Effect.Effect<L
           })
           .sort((a, b) => (a.rank ?? 1) - (b.rank ?? 1) || a.modified - b.modified)
 
-      return { current, named: siblings(false), all: () => siblings(true) }
+      const version = [...names].filter((name) => (isLink || name.startsWith(stem)) && naming(unpacked(name))).join("/")
+      return { current, named: siblings(false), all: () => siblings(true), version }
     }
   )
