@@ -14,7 +14,7 @@ import type { Actions, ActionsIn, Known, Sources } from "./internal/format/types
 import type { KeyOf, KeyValue, TimeOf } from "./internal/machine/keyTypes.ts"
 import * as makers from "./internal/machine/make.ts"
 import * as steps from "./internal/machine/step.ts"
-import type { OutputOf, ReasonOf, Step } from "./internal/machine/step.ts"
+import type { Advice, OutputOf, ReasonOf, Step } from "./internal/machine/step.ts"
 import type { AnyMachine, Machine, TypesOf } from "./internal/machine/tree.ts"
 import type { SortedMap } from "./SortedMap.ts"
 import type { MemoryOptions } from "./internal/run/spill/Budget.ts"
@@ -157,7 +157,7 @@ type Pending<A> = unknown extends A ? string | object : never
  * @example
  * Machine.fromStep({ initial: 0, step: (sum, n: number) => Machine.emit(sum + n, sum + n) })
  */
-export function fromStep<S, A, T extends Step<S>, const F = never>(definition: {
+export function fromStep<S, A, T extends Step<S> | Advice<S>, const F = never>(definition: {
   readonly key?: never
   readonly initial: S
   readonly step: (state: NoInfer<S>, action: A) => T
@@ -169,7 +169,7 @@ export function fromStep<
   S,
   A,
   const Key extends NaturalKey,
-  Result extends Step<S>,
+  Result extends Step<S> | Advice<S>,
   const F = never,
   const T extends TimeOf<A> | Pending<A> = TimeOf<A>,
   D extends Step<S, unknown, never> = never
@@ -182,7 +182,7 @@ export function fromStep<
   S,
   A,
   const K extends KeyOf<A> | Pending<A>,
-  Result extends Step<S>,
+  Result extends Step<S> | Advice<S>,
   const F = never,
   const T extends TimeOf<A> | Pending<A> = TimeOf<A>,
   D extends Step<S, unknown, never> = never

@@ -6,7 +6,7 @@ import type { Format, Known } from "../format/types.ts"
 import { checkOptions } from "../text/options.ts"
 import { Initial } from "./Initial.ts"
 import { checkSelector } from "./select.ts"
-import { emit, type Step } from "./step.ts"
+import { type Advice, emit, type Step } from "./step.ts"
 import {
   type AnyMachine,
   fromNode,
@@ -19,7 +19,11 @@ import {
 } from "./tree.ts"
 
 export type Handlers<S, A extends Tagged, Rest extends Array<unknown> = []> = {
-  readonly [Tag in A["_tag"]]: (state: S, action: Known<Extract<A, { readonly _tag: Tag }>>, ...rest: Rest) => Step<S>
+  readonly [Tag in A["_tag"]]: (
+    state: S,
+    action: Known<Extract<A, { readonly _tag: Tag }>>,
+    ...rest: Rest
+  ) => Step<S> | Advice<S>
 }
 
 /** Every step that some handler returns. */

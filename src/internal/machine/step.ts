@@ -26,6 +26,11 @@ export interface Reject<out R> {
 /** What one action does. */
 export type Step<S, O = unknown, R = Tagged> = Next<S> | Emit<S, O> | EmitAll<S, O> | Reject<R>
 
+/** No value has this type. As one of a handler's results, it puts its advice in the compiler's error. */
+export type Advice<S> = [S] extends [number | string | boolean | bigint]
+  ? never
+  : { readonly "to widen the state, write initial: Machine.state<Type>(value)": never }
+
 export type OutputOf<T> = T extends Emit<any, infer O> ? O : T extends EmitAll<any, infer O> ? O : never
 
 export type ReasonOf<T> = T extends Reject<infer R> ? R : never
