@@ -87,3 +87,36 @@ Machine.andThen(
   owed,
   Aggregate.groupBy(Machine.actions<Machine.Output<typeof owed>>(), { aggregate: { all: Aggregate.sum("due") } })
 )
+
+// In a constant of their own, aggregates take any actions that have their fields.
+const shared = {
+  hits: Aggregate.count(),
+  known: Aggregate.count("user"),
+  total: Aggregate.sum("ms"),
+  mean: Aggregate.mean("ms"),
+  worst: Aggregate.max("ms"),
+  user: Aggregate.last("user"),
+  pairs: Aggregate.distinct(["path", "user"]),
+  longest: Aggregate.max((hit: Hit) => hit.path.length)
+}
+const byHour = Window.tumbling(input, { time: "at", size: "1 hour", aggregate: shared })
+expectTypeOf<Omit<Machine.Output<typeof byHour>, "start" | "end">>().toEqualTypeOf<{
+  readonly hits: number
+  readonly known: number
+  readonly total: number
+  readonly mean: number
+  readonly worst: number
+  readonly user: string | undefined
+  readonly pairs: number
+  readonly longest: number
+}>()
+const [ofText, ofNothing] = [Aggregate.sum("path"), Aggregate.max("size")]
+// @ts-expect-error A sum takes numbers.
+Aggregate.groupBy(input, { aggregate: { ofText } })
+// @ts-expect-error No such field.
+Aggregate.groupBy(input, { aggregate: { ofNothing } })
+
+const ofNumbers = Aggregate.sum((n: number) => n)
+expectTypeOf(ofNumbers).toEqualTypeOf<Aggregate.Aggregate<number, number>>()
+// @ts-expect-error A hit is not a number.
+Aggregate.groupBy(input, { aggregate: { ofNumbers } })

@@ -21,9 +21,16 @@ type At<A, K> = A extends unknown ? (K extends keyof A ? A[K] : undefined) : nev
 /** Several kinds of action as one, in which a property that some lack is optional. */
 type Merged<A> = { readonly [K in AnyName<A>]: At<A, K> }
 
-/** What an aggregate reads, which some kinds of action may lack. */
-export type FieldOf<A, V> = ValueOf<A, V> | NamesOf<Merged<A>, V>
+/** What an aggregate reads, which some kinds of action may lack. In a constant of its own, `A` is unknown. */
+export type FieldOf<A, V> = unknown extends A ? string | ((action: never) => V) : ValueOf<A, V> | NamesOf<Merged<A>, V>
 
 export type FieldValue<A, K> = K extends string ? At<A, K> : KeyValue<A, K>
+
+/** While `A` is unknown, what an action must be for `K` to read a `V` from it. */
+export type Having<A, K, V> = unknown extends A
+  ? K extends (action: infer Own) => unknown
+    ? Own
+    : { readonly [N in K extends ReadonlyArray<infer Name extends string> ? Name : K & string]: V }
+  : unknown
 
 export type TimeOf<A> = ValueOf<A, number | undefined> | undefined

@@ -23,7 +23,7 @@ export type TypesOf<M extends AnyMachine> = M[typeof types]
 export type Handler = (state: any, action: any, clock?: any) => Step<unknown>
 
 /** A property of each action, several of them, or a function of it. */
-export type Selector = string | ReadonlyArray<string> | ((action: any) => unknown)
+export type Selector = string | ReadonlyArray<string> | ((action: never) => unknown)
 
 export interface Timing {
   readonly time: Selector

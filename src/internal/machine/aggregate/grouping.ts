@@ -2,7 +2,7 @@
 import { Code, quote } from "../../text/generate.ts"
 import { checkOptions } from "../../text/options.ts"
 import { fromStep, linesOf } from "../make.ts"
-import type { KeyOf, KeyValue } from "../keyTypes.ts"
+import type { FieldValue, KeyOf, KeyValue } from "../keyTypes.ts"
 import { checkSelector } from "../select.ts"
 import { next } from "../step.ts"
 import { fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
@@ -10,7 +10,15 @@ import { type Aggregate, type AnyAggregate, property, selectorOf, struct } from 
 
 export type Aggregates<A> = Readonly<Record<string, Aggregate<A, unknown>>>
 
-export type Results<G> = { readonly [N in keyof G]: G[N] extends Aggregate<never, infer R> ? R : never }
+/** Says, in the type alone, that a result has the type of what `K` reads. That is known once the actions are. */
+export interface Chooses<out K> {
+  readonly _chooses?: K
+}
+
+type Result<A, Part> =
+  Part extends Aggregate<never, infer R> ? (Part extends Chooses<infer K extends string> ? FieldValue<A, K> : R) : never
+
+export type Results<A, G> = { readonly [N in keyof G]: Result<A, G[N]> }
 
 export interface GroupOptions<K, G, Tag> {
   /** A property of the actions, several, or a function. Without one, all actions are one group. */
@@ -34,7 +42,7 @@ type Flat<T> = { readonly [N in keyof T]: T[N] } & {}
 
 /** The tag, `Span`, the key's properties or else `key`, and the results. */
 export type Row<A, K, G, Tag, Span = unknown> = Flat<
-  ([Tag] extends [never] ? unknown : { readonly _tag: Tag }) & Span & KeyColumns<A, K> & Results<G>
+  ([Tag] extends [never] ? unknown : { readonly _tag: Tag }) & Span & KeyColumns<A, K> & Results<A, G>
 >
 
 export type AnyGroupOptions = GroupOptions<Selector | undefined, Aggregates<any>, string>
