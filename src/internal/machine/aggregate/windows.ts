@@ -8,7 +8,7 @@ import { checkSelector, selecting } from "../select.ts"
 import { emit, next, reject, type Step } from "../step.ts"
 import { type AnyMachine, fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
 import { type AnyAggregate, combinable, guardingCombine } from "./Aggregate.ts"
-import { type AnyGroupOptions, GROUP_OPTIONS, grouping } from "./grouping.ts"
+import { type AnyGroupOptions, GROUP_OPTIONS, type Grouping, grouping } from "./grouping.ts"
 
 /** Milliseconds, or text such as `"5 minutes"`. */
 export type Duration = number | string
@@ -34,15 +34,6 @@ const length = (given: Duration, name: string): number => {
 
 const isOver = (state: unknown): boolean => state === undefined
 
-/** A key has no state until its window opens. Every window starts from the aggregate's `initial`, so that is guarded. */
-const windowed = (
-  { initial }: AnyAggregate,
-  definition: Omit<Parameters<typeof fromStep>[0], "initial">
-): AnyMachine => {
-  const machine = fromStep({ ...definition, initial: undefined, drop: isOver, drain: true })
-  return fromNode({ ...(nodeOf(machine) as Leaf), initial: new Initial(undefined, initial) })
-}
-
 /** The next number, or the one after that, since times need not be whole. */
 const justAfter = (time: number): number => time + Math.max(Math.abs(time) * Number.EPSILON, Number.MIN_VALUE)
 
@@ -53,6 +44,23 @@ const timeIn = (input: object, time: Selector): ((action: unknown) => number) =>
     if (at === undefined) throw new TypeError("a window needs a time for every action")
     return at
   }
+}
+
+type Parts = Grouping & { readonly timeOf: (action: unknown) => number }
+
+type Rules = Pick<Parameters<typeof fromStep>[0], "step" | "deadline" | "onDeadline">
+
+/** A key has no state until its window opens. Every window starts from the aggregate's `initial`, so that is guarded. */
+const windowed = (
+  input: object,
+  options: Options<unknown>,
+  rules: (parts: Parts) => Rules,
+  adapt?: (part: AnyAggregate) => AnyAggregate
+): AnyMachine => {
+  const [parts, { time }] = [grouping(input, options, true, adapt), options]
+  const own = rules({ ...parts, timeOf: timeIn(input, time) })
+  const machine = fromStep({ ...own, key: parts.key, time, initial: undefined, drop: isOver, drain: true })
+  return fromNode({ ...(nodeOf(machine) as Leaf), initial: new Initial(undefined, parts.aggregate.initial) })
 }
 
 /** The last multiple of `step`, counted from `origin`, that is at or before `time`. */
@@ -69,12 +77,7 @@ interface Open {
 export const tumbling = (input: object, options: Options<{ size: Duration; offset?: Duration }>): AnyMachine => {
   checkOptions("Window.tumbling", options, [...GROUP_OPTIONS, "time", "size", "offset"])
   const [size, offset] = [length(options.size, "size"), toMillis(options.offset ?? 0, "offset")]
-  const { aggregate, key, row } = grouping(input, options, true)
-  const { add, initial, result } = aggregate
-  const timeOf = timeIn(input, options.time)
-  return windowed(aggregate, {
-    key,
-    time: options.time,
+  return windowed(input, options, ({ aggregate: { add, initial, result }, row, timeOf }) => ({
     step: (open: Omit<Open, "end"> | undefined, action, clock: number) => {
       const time = timeOf(action)
       const start = open !== undefined && time >= open.start ? open.start : floorTo(time, size, offset)
@@ -83,7 +86,7 @@ export const tumbling = (input: object, options: Options<{ size: Duration; offse
     },
     deadline: ({ start }: Open) => start + size,
     onDeadline: ({ start, value }: Open, own) => emit(undefined, row(result(value), own, start, start + size))
-  })
+  }))
 }
 
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b))
@@ -103,44 +106,38 @@ export const sliding = (
   const [size, every] = [length(options.size, "size"), length(options.every, "every")]
   if (every > size) throw new RangeError("every must not be longer than size, or some actions would be in no window")
   const [offset, pane] = [toMillis(options.offset ?? 0, "offset"), gcd(size, every)]
-  const { aggregate, key, row } = grouping(input, options, true, guardingCombine)
-  const { add, combine, initial, result } = combinable(aggregate)
-  const timeOf = timeIn(input, options.time)
-  return windowed(aggregate, {
-    key,
-    time: options.time,
-    step: (open: Panes | undefined, action, clock: number) => {
-      const time = timeOf(action)
-      const end = floorTo(time - size, every, offset) + every + size
-      if (end <= clock) return tooLate(clock - time)
-      const [start, panes] = [floorTo(time, pane, offset), open?.panes ?? Sorted.empty(false, undefined)]
-      return next({ end, panes: Sorted.set(panes, start, add(Sorted.get(panes, start) ?? initial, action)) })
-    },
-    deadline: ({ end }: Panes) => end,
-    onDeadline: ({ end, panes }: Panes, own) => {
-      const all = [...(panes as Iterable<[start: number, value: unknown]>)]
-      const value = all.map(([, part]) => part).reduce((earlier, later) => combine!(earlier, later))
-      const left = all.reduce(
-        (kept, [start]) => (start < end + every - size ? Sorted.remove(kept, start) : kept),
-        panes
-      )
-      return emit(
-        Sorted.size(left) > 0 ? { end: end + every, panes: left } : undefined,
-        row(result(value), own, end - size, end)
-      )
+  const rules = ({ aggregate, row, timeOf }: Parts): Rules => {
+    const { add, combine, initial, result } = combinable(aggregate)
+    return {
+      step: (open: Panes | undefined, action, clock: number) => {
+        const time = timeOf(action)
+        const end = floorTo(time - size, every, offset) + every + size
+        if (end <= clock) return tooLate(clock - time)
+        const [start, panes] = [floorTo(time, pane, offset), open?.panes ?? Sorted.empty(false, undefined)]
+        return next({ end, panes: Sorted.set(panes, start, add(Sorted.get(panes, start) ?? initial, action)) })
+      },
+      deadline: ({ end }: Panes) => end,
+      onDeadline: ({ end, panes }: Panes, own) => {
+        const all = [...(panes as Iterable<[start: number, value: unknown]>)]
+        const value = all.map(([, part]) => part).reduce((earlier, later) => combine!(earlier, later))
+        const left = all.reduce(
+          (kept, [start]) => (start < end + every - size ? Sorted.remove(kept, start) : kept),
+          panes
+        )
+        return emit(
+          Sorted.size(left) > 0 ? { end: end + every, panes: left } : undefined,
+          row(result(value), own, end - size, end)
+        )
+      }
     }
-  })
+  }
+  return windowed(input, options, rules, guardingCombine)
 }
 
 export const session = (input: object, options: Options<{ gap: Duration }>): AnyMachine => {
   checkOptions("Window.session", options, [...GROUP_OPTIONS, "time", "gap"])
   const gap = toMillis(options.gap, "gap")
-  const { aggregate, key, row } = grouping(input, options, true)
-  const { add, initial, result } = aggregate
-  const timeOf = timeIn(input, options.time)
-  return windowed(aggregate, {
-    key,
-    time: options.time,
+  return windowed(input, options, ({ aggregate: { add, initial, result }, row, timeOf }) => ({
     step: (open: Open | undefined, action, clock: number) => {
       const time = timeOf(action)
       // An earlier one might have belonged to a session that has closed.
@@ -150,7 +147,7 @@ export const session = (input: object, options: Options<{ gap: Duration }>): Any
     },
     deadline: ({ end }: Open) => justAfter(end + gap),
     onDeadline: ({ end, start, value }: Open, own) => emit(undefined, row(result(value), own, start, end))
-  })
+  }))
 }
 
 export const dropRepeats = (
