@@ -243,6 +243,19 @@ it.each<[string, string, Array<object>]>([
   ["prose", "Hello there, friend.\nBye\n", [{ text: "Hello there, friend." }, { text: "Bye" }]]
 ])("reads %s", (_, text, records) => expect(read(text).records).toEqual(records))
 
+it.each([
+  ['{"object":"list","data":[{"id":"ch_1","tags":["a"]},{"id":"ch_2","tags":[]}],"more":false}', ".data"],
+  [
+    '{\n"a":{"b":["]"]},\n"hits":{"top hits":[\n{"id":1000000},\n{"id":2000000},\n{"id":3000000}]}}',
+    '.hits."top hits"'
+  ],
+  ['{"data":[{"id":1},{"id":2}]}\n{}\n', undefined],
+  ['{"data":[1000,2000,3000,4000]}', undefined],
+  [`{"';x'":[{"id":1},{"id":2}]}`, undefined]
+])("says where the records of %j are: %s", (text, path) =>
+  expect(/jq -c '(.*)\[\]'/.exec(read(text).source)?.[1]).toBe(path)
+)
+
 it("finds what only the end of a file shows", () => {
   const late = (text: string) => read(text, { sampled: 20 })
   expect(late(`a,b,c\n${"1,2,3\n".repeat(50)}x,2.5,\n4,5,6\nTotal,1,1\n`).lines.slice(-2)).toEqual([
@@ -331,6 +344,29 @@ describe("the command", () => {
     })
   })
 
+  it("tags each file's rows by its pipeline's name, so that two can be inputs", () => {
+    const cwd = folder({
+      "a.csv": "id,n\nx,1\n",
+      "both.ts": `import { Aggregate, Pipeline } from "linemill"
+        import { input as bank } from "./bank-2026.ts"
+        import { input as bills } from "./счета.ts"
+        const inputs = { bank, bills }
+        const machine = Aggregate.groupBy(inputs, { key: "_tag", aggregate: {} })
+        export default Pipeline.make({ name: "both", inputs, machine })`
+    })
+    const script = `for name in bank-2026 счета; do linemill new $name --from a.csv > /dev/null; done
+      linemill run both.ts --input bank=a.csv --input bills=a.csv`
+    expect(shell(script, { cwd })).toMatchObject({ code: 0, stdout: '{"_tag":"Bank2026"}\n{"_tag":"Счета"}\n' })
+  })
+
+  it("refuses a wrapped array that is too large for one record, and says how to unwrap it", () => {
+    const cwd = folder({ "a.json": `{"data":[${`{"a":"${"x".repeat(999)}"},`.repeat(70_000)}{}]}` })
+    expect(shell("linemill new a --from a.json; echo $?; ls", { cwd })).toMatchObject({
+      stdout: "2\na.json\n",
+      stderr: expect.stringContaining("jq -c '.data[]'")
+    })
+  })
+
   it("overwrites nothing", () => {
     const cwd = folder({ "a.csv": "a,b\n1,2\n" })
     writeFileSync(join(cwd, "a.ts"), "mine")
@@ -341,8 +377,8 @@ describe("the command", () => {
 it("writes what the tutorial shows", () => {
   const tutorial = readFileSync(join(root, "docs/tutorial.md"), "utf8")
   const block = (name: string) => new RegExp(`file=${name}\n([^]*?)^\`\`\`$`, "m").exec(tutorial)![1]!
-  const { source } = inferred(block("march.csv"), { name: "march.csv" })
-  expect(source.replace('"test"', '"card"').replace(/\s+/g, " ")).toBe(block("card.ts").replace(/\s+/g, " "))
+  const { source } = inferred(block("march.csv"), { name: "march.csv", pipeline: "charge" })
+  expect(source.replace(/\s+/g, " ")).toBe(block("charge.ts").replace(/\s+/g, " "))
 })
 
 it("takes a nested count of seconds for a time, and prints it as it was", () => {

@@ -9,11 +9,11 @@ import { reader } from "../formats/read.ts"
 export const SAVED = Date.UTC(2027, 0, 4)
 
 /** With `sampled`, only that many lines are the sample. */
-export const inferred = (text: string, { name = "file", sampled = Infinity } = {}) => {
+export const inferred = (text: string, { name = "file", pipeline = "test", sampled = Infinity } = {}) => {
   const sample = sampled === Infinity ? text : `${text.split("\n", sampled).join("\n")}\n`
   const input = { sample, isWhole: sample === text, name, saved: SAVED }
   const description = Effect.runSync(describe({ ...input, scanSample: scanning(sample), scanFile: scanning(text) }))
-  const source = render("test", name, undefined, description)
+  const source = render(pipeline, name, undefined, description)
   const body = source
     .replace(/^import (.*) from "linemill"$/m, "const $1 = linemill")
     .replace(/^export const/m, "const")

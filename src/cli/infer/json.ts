@@ -1,5 +1,6 @@
 /** JSON Lines, and files that are one array. */
 import * as Effect from "effect/Effect"
+import { Job } from "../../index.ts"
 import { Cells, MOST_VALUES } from "../../internal/format/syntax/Cells.ts"
 import { jsonArray } from "../../internal/format/syntax/jsonArray.ts"
 import { AGAIN, JsonScanner, type Members, members } from "../../internal/format/syntax/JsonScanner.ts"
@@ -23,6 +24,7 @@ import { type Group, Kinds, surveyKinds } from "./Kinds.ts"
 import { canNameField, distinct, fieldName } from "./names.ts"
 import { type Description, formatCall, wrapped } from "./render.ts"
 import { type Input, type Scan, SEEN, type Surveying } from "./survey.ts"
+import { unwrapping } from "./unwrapping.ts"
 
 /** An object with more properties, or deeper, is kept as it is. Its names are probably data. */
 const [MOST_NESTED, MOST_DEPTH] = [100, 8]
@@ -261,6 +263,10 @@ export const describeJson = (input: Input): Surveying<Description | undefined> =
       const { kinds, others, tally } = yield* surveyKinds(input, 1, (tag, scan) => survey(layout, tag, scan))
       const groups = [...kinds.groups]
       const names = new Set(groups.flatMap(([, group]) => [...group.filled().keys()]))
+      const isOneObject = layout.isDocument ? tally.records <= 1 : tally.records + tally.bad === 1
+      const advice = isOneObject ? unwrapping(input.sample) : undefined
+      if (advice !== undefined && tally.faults[0]?._tag === "LineTooLong")
+        return yield* new Job.Refused({ message: `${input.name} is too large for one record. It is ${advice}` })
       if (names.size === 0) continue
       const rename = distinct(names)
       const renamed = new Map(
@@ -290,6 +296,7 @@ export const describeJson = (input: Input): Surveying<Description | undefined> =
         })),
         format: (lines) => (ignores ? wrapped("ignore", formatOf(lines), { matching: /^(?!\s*\{)/ }) : formatOf(lines)),
         notes: [
+          ...(advice === undefined ? [] : [`The file is ${advice}`]),
           ...(ignores ? [`\`matching\` passes over ${plural(others, "line")} of other text.`] : []),
           ...(groups.some(([, group]) => group.isCut)
             ? ["The file has too many different properties to list. The later ones are not read."]

@@ -2,6 +2,8 @@
 
 const MOST_WORDS = 6
 
+const IDENTIFIER = /^\p{ID_Continue}+$/u
+
 const capital = (word: string): string => word.replace(/^./u, (first) => first.toUpperCase())
 
 export const wordsOf = (text: string): Array<string> =>
@@ -28,7 +30,7 @@ export const fieldName = (heading: string, position: number): string => {
 
 export const tagName = (keyword: string): string => {
   const name = wordsOf(keyword).slice(0, MOST_WORDS).map(capital).join("")
-  return /^[A-Z]\w*$/.test(name) ? name : `Kind${name.replace(/\W/g, "")}`
+  return /^\p{L}/u.test(name) && IDENTIFIER.test(name) ? name : `Kind${name.replace(/\W/g, "")}`
 }
 
 /** Gives each name once, whatever its letter case, and after that with a number. */

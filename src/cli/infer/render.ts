@@ -21,7 +21,7 @@ export interface LineCode {
 export interface Description {
   /** Completes "Read 12 records as …". */
   readonly summary: string
-  /** The tag of a lone kind of line. */
+  /** What the code calls a record. For a ready-made format, it is the tag. */
   readonly noun: "Row" | "Entry" | "Item" | "Request" | "Error" | "Line"
   /** None for a ready-made format. */
   readonly lines: ReadonlyArray<LineCode>
@@ -137,8 +137,8 @@ const linesCode = (
 export const render = (name: string, file: string, encoding: string | undefined, description: Description): string => {
   const { format, lines, notes, noun, paths, summary, tag, time } = description
   const tagOf = distinct()
-  const tags =
-    lines.length === 0 ? [noun] : lines.map(({ keyword }) => tagOf(keyword === undefined ? noun : tagName(keyword)))
+  // A lone kind is named after the pipeline, so that two such files can be the inputs of a third.
+  const tags = lines.length === 0 ? [noun] : lines.map(({ keyword }) => tagOf(tagName(keyword ?? name)))
   const own = lines.length === 0 ? undefined : linesCode(description, tags)
   const input = format(own?.read ?? "")
   const record = lower(noun)
