@@ -98,6 +98,8 @@ export class Column {
     if (this.isText) return true
     const shape = end - start > LONGEST_VALUE ? NaN : shapeOf(text.bytes, start, end)
     const isMarker = this.shapes.get(shape) ?? this.learn(textAt(text.bytes, start, Math.min(end, start + 400)), shape)
+    if (!isMarker && this.numbers)
+      this.numbers.isPadded &&= text.bytes[end - 1] === ZERO && text.bytes[end - 2] === ZERO
     if (!isMarker && this.times?.see(text, start, end) === false) this.times = undefined
     this.isText = this.numbers === undefined && this.times === undefined && this.words === undefined
     if (this.isText && this.filled > MANY) this.odd = textAt(text.bytes, start, Math.min(end, start + LONGEST_VALUE))

@@ -57,6 +57,8 @@ export interface Setting {
 export class Numbers {
   /** All are digits, with at most a point. */
   isBare = true
+  /** All end in two zeros. Shapes do not show that, so the column says. */
+  isPadded = true
   private readings = [new Reading("."), new Reading(",")]
   private unit: string | undefined
   private lacksUnit = false
@@ -114,7 +116,9 @@ export class Numbers {
   }
 
   private read(reading: Reading, notation: Setting["notation"]): FieldCode | undefined {
-    const { hasExponent, isGrouped, leastPlaces, mark, mostDigits, mostPlaces: places, mostWhole } = reading
+    const { hasExponent, isGrouped, leastPlaces, mark, mostDigits, mostPlaces, mostWhole } = reading
+    // Ledgers write cents with four places. Counted in those, they would be 100 times the amounts of another file.
+    const places = this.isPadded && leastPlaces === 4 && mostPlaces === 4 ? 2 : mostPlaces
     const { hasInfinity, unit } = this
     const needsMark = !isGrouped && places > 0 && (mark === "," || notation === "semicolon")
     const style: Options = {
@@ -132,7 +136,7 @@ export class Numbers {
     }
     const comment = `Exact, as a whole count of the last place: 1 is ${10 ** Math.min(places, 9)}.`
     const fits = mostWhole + places <= SAFE_DIGITS && places <= 9
-    const isMoney = (places === 2 && (notation !== "json" || leastPlaces === 2)) || (unit !== undefined && unit !== "%")
+    const isMoney = (places === 2 && (notation !== "json" || leastPlaces >= 2)) || (unit !== undefined && unit !== "%")
     if (fits && (isMoney || (leastPlaces === places && notation !== "json"))) {
       return { code: call("Field.decimal", { places, ...style }), noun: "decimal", comment }
     }
