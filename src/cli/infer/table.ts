@@ -267,6 +267,7 @@ export const describeTable = (input: Input, found: Grid | undefined): Surveying<
         top.header.length > 0 &&
           !hasHeader &&
           "Some rows are wider than the header, so the columns are taken in their order.",
+        ragged && "The rows are not all as wide as the columns, so `ragged` lets a row have any number of cells.",
         footer && `\`footer\` passes over ${plural(inFooter.records + inFooter.bad, "line")} at the end.`
       ].filter((note) => typeof note === "string"),
       tally: {
