@@ -8,7 +8,17 @@
 //   sh, or any other   not run: installing, Spark, grammars. Adding `skip` says the same of a ts or console block
 //
 // In expected output, a line of "…" stands for any lines. The scripts in docs/examples/ are checked by the same tsc run.
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync
+} from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { afterAll, beforeAll, expect, test } from "vitest"
@@ -122,4 +132,22 @@ test("the tutorial says to install every package that an example imports", () =>
   const tutorial = pages.find(({ path }) => path.endsWith("tutorial.md"))!.markdown
   const installed = tutorial.match(/^npm install .*/gm)!.join(" ")
   for (const name of new Set(imports.map(([, own]) => own))) expect(installed).toContain(` ${name}@`)
+})
+
+test.each(pages)("$path links to what exists", ({ markdown, path }) => {
+  const prose = (text: string) => text.replace(/^```[^]*?^```$/gm, "")
+  const anchorsOf = (file: string) =>
+    Array.from(prose(readFileSync(file, "utf8")).matchAll(/^#+ (.*)/gm), ([, heading = ""]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-")
+    )
+  const links = Array.from(prose(markdown).matchAll(/\]\((?!https:)([^)]+)\)/g), ([, link = ""]) => link)
+  const broken = links.filter((link) => {
+    const [name, anchor] = link.split("#")
+    const file = name ? join(root, dirname(path), name) : join(root, path)
+    return !existsSync(file) || (anchor !== undefined && !anchorsOf(file).includes(anchor))
+  })
+  expect(broken).toEqual([])
 })
