@@ -248,3 +248,11 @@ it("passes over the kinds of line that lack a field, and refuses one that none h
     "(action) => action.id.first"
   )
 })
+
+it("refuses a clock that is finer than milliseconds, and says what to remove", () => {
+  const at = Field.timestamp({ precision: "microseconds" })
+  const input: any = Format.line("Tick", { id: Field.int(), at })
+  const options: any = { key: "id", time: "at" }
+  expect(() => Window.session(input, { ...options, gap: 1, aggregate: {} })).toThrow("remove its `precision`")
+  expect(() => Machine.keyed(input, { ...options, initial: 0, on: { Tick: Machine.next } })).toThrow("microseconds")
+})

@@ -5,7 +5,7 @@ import type { Line } from "../format/syntax/Syntax.ts"
 import type { Format, Known } from "../format/types.ts"
 import { checkOptions } from "../text/options.ts"
 import { Initial } from "./Initial.ts"
-import { checkSelector } from "./select.ts"
+import { checkSelector, checkTime } from "./select.ts"
 import { type Advice, emit, type Step } from "./step.ts"
 import {
   type AnyMachine,
@@ -73,7 +73,7 @@ const keyedLeaf = (definition: KeyedDefinition, on: Leaf["on"], lines: ReadonlyA
     ...leaf(definition, on),
     key: checkSelector("key", key!, lines),
     drop,
-    timing: time === undefined ? undefined : { time: checkSelector("time", time, lines), deadline, onDeadline, drain }
+    timing: time === undefined ? undefined : { time: checkTime(time, lines), deadline, onDeadline, drain }
   }
 }
 

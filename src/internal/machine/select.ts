@@ -1,5 +1,5 @@
 /** How a key or a time is taken from an action. */
-import type { Shape } from "../format/field/shape.ts"
+import { type Scalar, type Shape, withoutOptional } from "../format/field/shape.ts"
 import type { Line } from "../format/syntax/Syntax.ts"
 import { Code, quote } from "../text/generate.ts"
 import { suggestion } from "../text/options.ts"
@@ -43,4 +43,14 @@ export const checkSelector = (
     }
   }
   return selector
+}
+
+/** A clock counts milliseconds, and a time with a finer `precision` is a bigint. */
+export const checkTime = (time: Selector, lines: ReadonlyArray<Line>): Selector => {
+  for (const [name, shape] of lines.flatMap(({ fields }) => fields)) {
+    const precision = name === time ? (withoutOptional(shape) as Partial<Scalar>).spec?.precision : undefined
+    if (precision === "microseconds" || precision === "nanoseconds")
+      throw new TypeError(`time is "${name}", a bigint of ${precision}. For milliseconds, remove its \`precision\``)
+  }
+  return checkSelector("time", time, lines)
 }

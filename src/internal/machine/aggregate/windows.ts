@@ -4,7 +4,7 @@ import { toMillis } from "../../format/field/duration.ts"
 import { checkOptions } from "../../text/options.ts"
 import { Initial } from "../Initial.ts"
 import { fromStep, linesOf } from "../make.ts"
-import { checkSelector, selecting } from "../select.ts"
+import { checkSelector, checkTime, selecting } from "../select.ts"
 import { emit, next, reject, type Step } from "../step.ts"
 import { type AnyMachine, fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
 import { type AnyAggregate, combinable, guardingCombine } from "./Aggregate.ts"
@@ -38,7 +38,7 @@ const isOver = (state: unknown): boolean => state === undefined
 const justAfter = (time: number): number => time + Math.max(Math.abs(time) * Number.EPSILON, Number.MIN_VALUE)
 
 const timeIn = (input: object, time: Selector): ((action: unknown) => number) => {
-  const timeOf = selecting<number | undefined>(checkSelector("time", time, linesOf(input)))
+  const timeOf = selecting<number | undefined>(checkTime(time, linesOf(input)))
   return (action) => {
     const at = timeOf(action)
     if (at === undefined) throw new TypeError("a window needs a time for every action")
