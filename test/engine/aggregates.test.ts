@@ -2,6 +2,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as fc from "effect/FastCheck"
 import { Aggregate, Field, Format, Machine, Window } from "linemill"
+import { Trial } from "../../src/internal/execute/runOver.ts"
 
 const input = Format.line("Hit", {
   key: Field.word(),
@@ -255,4 +256,37 @@ it("refuses a clock that is finer than milliseconds, and says what to remove", (
   const options: any = { key: "id", time: "at" }
   expect(() => Window.session(input, { ...options, gap: 1, aggregate: {} })).toThrow("remove its `precision`")
   expect(() => Machine.keyed(input, { ...options, initial: 0, on: { Tick: Machine.next } })).toThrow("microseconds")
+})
+
+describe.each<[string, Machine.Machine<any, Hit, unknown, unknown>]>([
+  ["groupBy", Aggregate.groupBy(input, { key: "key", aggregate: everything })],
+  ["tumbling", Window.tumbling(input, { key: "key", time: "at", aggregate: everything, size: 400 })],
+  ["sliding", Window.sliding(input, { key: "key", time: "at", aggregate: everything, size: 400, every: 200 })],
+  ["session", Window.session(input, { key: "key", time: "at", aggregate: everything, gap: 10 })]
+])("%s, which adds in place where it can,", (_, machine) => {
+  const hits = Array.from({ length: 300 }, (_, id): Hit => ({
+    _tag: "Hit",
+    key: "ab"[id % 2]!,
+    at: id,
+    id,
+    n: id % 97
+  }))
+  const [early, late] = [hits.slice(0, 150), hits.slice(150)]
+
+  it("changes no state that it has given or been given", () => {
+    const [first, second] = [new Trial(machine).step(early), new Trial(machine)]
+    const { state } = first
+    second.executor.state = state
+    expect(second.step(late).state).toEqual(first.step(late).state)
+    expect(state).toEqual(Machine.run(machine, early).state)
+  })
+
+  it("takes back an action that another stage rejects", () => {
+    const isFit = ({ id }: Hit) => id % 5 !== 0
+    const step = (state: number, hit: Hit) => (isFit(hit) ? Machine.next(state) : Machine.reject({ _tag: "Unfit" }))
+    const both = Machine.all({ machine, check: Machine.fromStep({ initial: 0, step }) })
+    expect(Machine.run(both, hits).outputs.map(({ value }) => value)).toEqual(
+      Machine.run(machine, hits.filter(isFit)).outputs
+    )
+  })
 })

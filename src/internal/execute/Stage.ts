@@ -13,7 +13,7 @@ import { examine } from "./examine.ts"
 import { type Change, FIRM_FIRING, type Flow, type Receive, TENTATIVE_FIRING } from "./Flow.ts"
 import { MemoryStore, nameOf } from "./MemoryStore.ts"
 import type { Observation, Observer } from "./Observer.ts"
-import { ABSENT, type StateStore } from "./StateStore.ts"
+import { ABSENT, type Entry, type StateStore } from "./StateStore.ts"
 
 /** Past this many changes for one record, only the first to each key is noted. */
 const MANY_CHANGES = 256
@@ -22,6 +22,8 @@ export interface StageOptions {
   /** Tries every step on a view of its state first, as tests do. */
   readonly guardsEveryStep?: boolean | undefined
   readonly observer?: Observer | undefined
+  /** It is the machine's only stage, so none of its steps is ever undone. */
+  readonly isAlone?: boolean
 }
 
 /** Where a stage's outputs go: one, or an iterator of them. */
@@ -60,6 +62,8 @@ export class Stage {
   readonly advance: Receive | undefined
   private readonly flow: Flow
   private readonly options: StageOptions
+  /** Set if its states are its own to change. They are then copied on their way in and out. */
+  private readonly inPlace: Leaf["inPlace"]
   /** Steps go through `guardedStep`: the first, after which `initial` is frozen, and under test every one. */
   protected isGuarding = true
   /** By a record that may yet be rejected. */
@@ -72,6 +76,7 @@ export class Stage {
     this.flow = flow
     this.outlets = outlets
     this.options = options
+    this.inPlace = options.isAlone && !options.observer ? leaf.inPlace : undefined
     this.store = leaf.key === undefined ? undefined : new MemoryStore()
     this.state = leaf.initial.value
     this.fireAll = flow.each((state) => {
@@ -81,7 +86,7 @@ export class Stage {
     })
     // The guarded step is a function of its own, which keeps the usual one small enough for V8 to inline.
     const step = this.compile(
-      leaf.on,
+      this.inPlace?.on ?? leaf.on,
       this.compile((state, action) => this.guardedStep(state, action))
     )
     const timeOf = leaf.timing && selecting(leaf.timing.time)
@@ -92,7 +97,7 @@ export class Stage {
   /** The state as users see it. */
   get snapshot(): unknown {
     if (this.store === undefined) return this.state
-    const states = Sorted.load(false, this.store.entries("key"), undefined)
+    const states = Sorted.load(false, this.copies(this.store), undefined)
     return this.leaf.timing ? { clock: this.clock, states } : states
   }
 
@@ -108,7 +113,7 @@ export class Stage {
 
   put(key: unknown, state: unknown): void {
     this.store!.get(key)
-    this.store!.set(state, this.deadlineOf(state, key))
+    this.store!.set(this.inPlace ? this.inPlace.copy(state) : state, this.deadlineOf(state, key))
   }
 
   advanceTo(time: unknown): void {
@@ -145,6 +150,10 @@ export class Stage {
     this.isListing = false
   }
 
+  private *copies(store: StateStore): Generator<Entry> {
+    for (const entry of store.entries("key")) yield this.inPlace ? [entry[0], this.inPlace.copy(entry[1])] : entry
+  }
+
   /** Generated, so that each handler has a call site of its own, where it is inlined and its step is never allocated. */
   private compile(on: Leaf["on"], guarded?: Receive): Receive {
     const { drop, initial, key, timing } = this.leaf
@@ -175,11 +184,14 @@ export class Stage {
     }
     const cases = (handlers: ReadonlyMap<string, Handler>): string =>
       Array.from(handlers, ([tag, handler]) => `case ${quote(tag)}: ${stepWith(handler)}`).join("\n")
+    const fresh = this.inPlace
+      ? `${code.bind(this.inPlace.copy)}(${code.bind(initial.value)})`
+      : code.bind(initial.value)
     const lookUp =
       key === undefined
         ? `const key = undefined, stored = ${self}.state, before = stored`
         : `const key = ${selection(key, code)}, { store } = ${self}, stored = store.get(key)
-          const before = stored === ${code.bind(ABSENT)} ? ${code.bind(initial.value)} : stored`
+          const before = stored === ${code.bind(ABSENT)} ? ${fresh} : stored`
     return code.build(
       "action",
       `${guarded ? `if (${self}.isGuarding) return ${code.bind(guarded)}(action)` : ""}

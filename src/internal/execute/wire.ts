@@ -70,7 +70,7 @@ export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
         const outlets = options.observer
           ? observed(options.observer, () => stage.observation, next.receive, outletsTo)
           : outletsTo(next.receive)
-        const stage: Stage = new Stage(node, flow, outlets, options)
+        const stage: Stage = new Stage(node, flow, outlets, { ...options, isAlone: !isComposed })
         return { receive: stage.receive, advance: stage.advance, stages: [stage, ...next.stages] }
       }
       case "mapActions":

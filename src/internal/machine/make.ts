@@ -3,6 +3,7 @@ import type { Tagged } from "../diagnostic/types.ts"
 import type { Document } from "../format/document.ts"
 import type { Line } from "../format/syntax/Syntax.ts"
 import type { Format, Known } from "../format/types.ts"
+import { Code } from "../text/generate.ts"
 import { checkOptions } from "../text/options.ts"
 import { Initial } from "./Initial.ts"
 import { checkSelector, checkTime } from "./select.ts"
@@ -84,6 +85,17 @@ export const fromStep = (definition: KeyedDefinition & { readonly step: Handler 
   ])
   if (typeof step !== "function") throw new TypeError("Machine.fromStep needs a step")
   return fromNode(key === undefined ? leaf(definition, step) : keyedLeaf(definition, step, []))
+}
+
+/** The leaf for a `step` that may change its state in place. Wherever the old state may be needed, it gets a `copy`. */
+export const changing = (
+  definition: KeyedDefinition & { readonly step: Handler },
+  copy: (state: any) => unknown
+): Leaf => {
+  const code = new Code()
+  const body = `return ${code.bind(definition.step)}(${code.bind(copy)}(state), action, clock)`
+  const step = code.build<Handler>("state, action, clock", body)
+  return { ...keyedLeaf(definition, step, []), inPlace: { on: definition.step, copy } }
 }
 
 /** Emits each action as it is. */

@@ -23,27 +23,52 @@ export const builtIn = new WeakSet<AnyAggregate>()
 
 export const selectorOf = (aggregate: AnyAggregate): Selector | undefined => origins.get(aggregate)?.of
 
-type OverValues<S> = Omit<Aggregate<unknown, unknown, S>, "add"> & { add: (state: S, value: any, action: any) => S }
+/** `update` is `add` for a state that it may change in place, as any that `copy` or `update` itself has given. */
+export interface InPlace<S = any> {
+  readonly update: (state: S, action: any) => S
+  readonly copy: (state: S) => S
+}
+
+const inPlaces = new WeakMap<AnyAggregate, InPlace>()
+
+export const same = <A>(value: A): A => value
+
+export const inPlaceOf = (aggregate: AnyAggregate): InPlace =>
+  inPlaces.get(aggregate) ?? { update: aggregate.add, copy: same }
+
+const fromInPlace = (rest: Omit<AnyAggregate, "add">, { copy, update }: InPlace): AnyAggregate => {
+  const code = new Code()
+  const body = `return ${code.bind(update)}(${code.bind(copy)}(state), action)`
+  const aggregate = { ...rest, add: copy === same ? update : code.build<AnyAggregate["add"]>("state, action", body) }
+  inPlaces.set(aggregate, { copy, update })
+  return aggregate
+}
+
+/** With a `copy`, `add` may change its state in place. */
+type OverValues<S> = Omit<Aggregate<unknown, unknown, S>, "add"> & {
+  readonly add: (state: S, value: any, action: any) => S
+  readonly copy?: (state: S) => S
+}
 
 /** The aggregate of one value of each action. It passes over the actions in which that is absent. */
-export const over = <S>(of: Selector | undefined, fold: OverValues<S>): AnyAggregate => {
+export const over = <S>(of: Selector | undefined, { add, copy = same, ...rest }: OverValues<S>): AnyAggregate => {
   const code = new Code()
   const value = of === undefined ? "action" : selection(of, code)
-  const add = code.build<AnyAggregate["add"]>(
+  const update = code.build<AnyAggregate["add"]>(
     "state, action",
     `const value = ${value}
-    return value === undefined || value === null ? state : ${code.bind(fold.add)}(state, value, action)`
+    return value === undefined || value === null ? state : ${code.bind(add)}(state, value, action)`
   )
-  const aggregate = { ...fold, add }
+  const aggregate = fromInPlace(rest, { copy, update })
   builtIn.add(aggregate)
-  if (of !== undefined) origins.set(aggregate, { of, keeps: fold.add })
+  if (of !== undefined) origins.set(aggregate, { of, keeps: add })
   return aggregate
 }
 
 /** In a literal, only a computed `__proto__` is a property. */
 export const property = (name: string): string => (name === "__proto__" ? `[${quote(name)}]` : quote(name))
 
-/** Generated, so that a step makes one object and each part is inlined. */
+/** Generated, so that each part is inlined. */
 export const struct = (aggregates: Readonly<Record<string, AnyAggregate>>): AnyAggregate => {
   const parts = Object.entries(aggregates)
   for (const [name, part] of parts)
@@ -59,24 +84,40 @@ export const struct = (aggregates: Readonly<Record<string, AnyAggregate>>): AnyA
   const kept = parts.filter(([name, part]) => homeOf(part) === name)
   const literal = <F>(
     some: typeof parts,
-    method: keyof AnyAggregate,
+    method: (part: AnyAggregate) => unknown,
     parameters: string,
     given: (at: string) => string
   ): F => {
     const code = new Code()
     const values = some.map(
-      ([name, part]) => `${property(name)}: ${code.bind(part[method])}(${given(`[${quote(homeOf(part))}]`)})`
+      ([name, part]) => `${property(name)}: ${code.bind(method(part))}(${given(`[${quote(homeOf(part))}]`)})`
     )
     return code.build(parameters, `return { ${values.join(", ")} }`)
   }
-  const whole: AnyAggregate = {
-    initial: Object.fromEntries(kept.map(([name, { initial }]) => [name, initial])),
-    add: literal(kept, "add", "state, action", (at) => `state${at}, action`),
-    combine: kept.every(([, { combine }]) => combine)
-      ? literal(kept, "combine", "a, b", (at) => `a${at}, b${at}`)
-      : undefined,
-    result: literal(parts, "result", "state", (at) => `state${at}`)
-  }
+  const inState = (at: string): string => `state${at}`
+  const code = new Code()
+  const updates = kept.map(([name, part]) => {
+    const own = `state[${quote(name)}]`
+    return `${own} = ${code.bind(inPlaceOf(part).update)}(${own}, action)\n`
+  })
+  const whole = fromInPlace(
+    {
+      initial: Object.fromEntries(kept.map(([name, { initial }]) => [name, initial])),
+      combine: kept.every(([, { combine }]) => combine)
+        ? literal(
+            kept,
+            (part) => part.combine,
+            "a, b",
+            (at) => `a${at}, b${at}`
+          )
+        : undefined,
+      result: literal(parts, (part) => part.result, "state", inState)
+    },
+    {
+      copy: literal(kept, (part) => inPlaceOf(part).copy, "state", inState),
+      update: code.build("state, action", `${updates.join("")}return state`)
+    }
+  )
   if (parts.every(([, part]) => builtIn.has(part))) builtIn.add(whole)
   return whole
 }

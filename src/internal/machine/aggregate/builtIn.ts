@@ -5,16 +5,14 @@ import { compareNatural } from "../../collections/natural.ts"
 import { checkOptions } from "../../text/options.ts"
 import { selecting } from "../select.ts"
 import type { Selector } from "../tree.ts"
-import { type AnyAggregate, over } from "./Aggregate.ts"
+import { type AnyAggregate, over, same } from "./Aggregate.ts"
 import { joinSums, plus, quotient, roundedQuotient, type Sum, total } from "./exactSum.ts"
-import { adding, type Insert, isNumber, partsOf, settled, type Tally } from "./tally.ts"
+import { adding, copyOfTally, type Insert, isNumber, partsOf, settled, type Tally } from "./tally.ts"
 
 /** Each insertion copies the list. */
 const MOST_RANKED = 10_000
 
 const NO_NUMBERS = new Float64Array(0)
-
-const same = <A>(value: A): A => value
 
 const needed = (of: Selector, use: string): Selector => {
   if (typeof of === "string" || typeof of === "function" || Array.isArray(of)) return of
@@ -41,15 +39,16 @@ export const bigSum = (of: Selector): AnyAggregate =>
   })
 
 export interface Mean {
-  readonly sum: Sum
-  readonly count: number
+  sum: Sum
+  count: number
 }
 
 export const mean = (of: Selector, options: { readonly round?: boolean } = {}): AnyAggregate => {
   const divide = checkOptions("Aggregate.mean", options, ["round"]).round ? roundedQuotient : quotient
   return over<Mean>(needed(of, "mean"), {
     initial: { sum: 0, count: 0 },
-    add: (own, value) => ({ sum: plus(own.sum, value), count: own.count + 1 }),
+    copy: (own) => ({ sum: own.sum, count: own.count }),
+    add: (own, value) => ((own.sum = plus(own.sum, value)), own.count++, own),
     combine: (a, b) => ({ sum: joinSums(a.sum, b.sum), count: a.count + b.count }),
     result: (own) => (own.count === 0 ? undefined : divide(own.sum, own.count))
   })
@@ -103,6 +102,7 @@ const addMember = adding(withMember, (value) => typeof value === "string" || isN
 export const distinct = (of: Selector): AnyAggregate =>
   over<Tally>(needed(of, "distinct"), {
     initial: Sorted.empty(true, undefined),
+    copy: copyOfTally,
     add: addMember,
     combine: joining(withMember, (set, members) => [...members].reduce(withMember, set)),
     result: (tally) => {
@@ -121,7 +121,7 @@ const withOne: Insert = (counts, value) => withCount(counts, value, 1)
 
 const addOne = adding(withOne, isNumber)
 
-/** Several percentiles of one field ask in turn, so the last answer is kept. */
+/** Several percentiles of one field ask in turn, so the last answer is kept. No tally is changed once it has given one. */
 let lastSorted: { readonly tally: Tally; readonly counts: Base; readonly backlog: Float64Array } | undefined
 
 const inOrder = (tally: Tally): NonNullable<typeof lastSorted> => {
@@ -146,6 +146,7 @@ export const percentile = (of: Selector, percent: number): AnyAggregate => {
     throw new RangeError("Aggregate.percentile takes a percentage from 0 to 100")
   return over<Tally>(needed(of, "percentile"), {
     initial: Sorted.empty(false, undefined),
+    copy: copyOfTally,
     add: addOne,
     combine: joining(withOne, (counts, others) =>
       [...others].reduce((all, [value, n]) => withCount(all, value, n), counts)

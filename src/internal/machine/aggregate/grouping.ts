@@ -1,12 +1,12 @@
 /** What a grouping and a window have in common: a key, a struct of aggregates, and the row that they give. */
 import { Code, quote } from "../../text/generate.ts"
 import { checkOptions } from "../../text/options.ts"
-import { fromStep, linesOf } from "../make.ts"
+import { changing, linesOf } from "../make.ts"
 import type { FieldValue, KeyOf, KeyValue } from "../keyTypes.ts"
 import { checkSelector } from "../select.ts"
 import { next } from "../step.ts"
-import { fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
-import { type Aggregate, type AnyAggregate, property, selectorOf, struct } from "./Aggregate.ts"
+import { fromNode, type Handler, type Machine, type Selector } from "../tree.ts"
+import { type Aggregate, type AnyAggregate, inPlaceOf, property, selectorOf, struct } from "./Aggregate.ts"
 
 export type Aggregates<A> = Readonly<Record<string, Aggregate<A, unknown>>>
 
@@ -92,21 +92,13 @@ export const grouping = (
   return { key: key ?? oneGroup, aggregate: struct(parts), row: new Code().build("results, key, start, end", body) }
 }
 
-/** The aggregate's `add` as a step, with a call site of its own so that it is inlined. */
-const stepOf = ({ add }: AnyAggregate): ((state: unknown, action: unknown) => ReturnType<typeof next>) => {
-  const code = new Code()
-  return code.build("state, action", `return ${code.bind(next)}(${code.bind(add)}(state, action))`)
-}
-
 export const groupBy = (input: object, options: AnyGroupOptions): Machine<any, any, any> => {
   const { aggregate, key, row } = grouping(input, checkOptions("Aggregate.groupBy", options, GROUP_OPTIONS), false)
   const { combine, initial, result } = aggregate
-  const machine = fromStep({
-    key,
-    initial,
-    step: stepOf(aggregate),
-    combine,
-    finish: (state, own) => [row(result(state), own)]
-  })
-  return fromNode({ ...(nodeOf(machine) as Leaf), isQuiet: true })
+  const { copy, update } = inPlaceOf(aggregate)
+  // Generated, so that it has a call site of its own and is inlined.
+  const code = new Code()
+  const step = code.build<Handler>("state, action", `return ${code.bind(next)}(${code.bind(update)}(state, action))`)
+  const finish = (state: unknown, own: unknown): Array<unknown> => [row(result(state), own)]
+  return fromNode({ ...changing({ key, initial, step, combine, finish }, copy), isQuiet: true })
 }

@@ -1,13 +1,13 @@
-/** Windows are keyed machines with deadlines, made with what `Machine.fromStep` offers anyone. */
+/** Windows are keyed machines with deadlines. Their steps change a state in place: see `changing`. */
 import * as Sorted from "../../collections/collection.ts"
 import { toMillis } from "../../format/field/duration.ts"
 import { checkOptions } from "../../text/options.ts"
 import { Initial } from "../Initial.ts"
-import { fromStep, linesOf } from "../make.ts"
+import { changing, fromStep, linesOf } from "../make.ts"
 import { checkSelector, checkTime, selecting } from "../select.ts"
 import { emit, next, reject, type Step } from "../step.ts"
-import { type AnyMachine, fromNode, type Leaf, type Machine, nodeOf, type Selector } from "../tree.ts"
-import { type AnyAggregate, combinable, guardingCombine } from "./Aggregate.ts"
+import { type AnyMachine, fromNode, type Machine, type Selector } from "../tree.ts"
+import { type AnyAggregate, combinable, guardingCombine, type InPlace, inPlaceOf } from "./Aggregate.ts"
 import { type AnyGroupOptions, GROUP_OPTIONS, type Grouping, grouping } from "./grouping.ts"
 
 /** Milliseconds, or text such as `"5 minutes"`. */
@@ -46,21 +46,30 @@ const timeIn = (input: object, time: Selector): ((action: unknown) => number) =>
   }
 }
 
-type Parts = Grouping & { readonly timeOf: (action: unknown) => number }
+type Parts = Omit<Grouping, "aggregate"> & {
+  readonly aggregate: AnyAggregate & InPlace
+  readonly timeOf: (action: unknown) => number
+}
 
-type Rules = Pick<Parameters<typeof fromStep>[0], "step" | "deadline" | "onDeadline">
+type Rules = Pick<Parameters<typeof fromStep>[0], "step" | "deadline" | "onDeadline"> & Pick<InPlace, "copy">
 
 /** A key has no state until its window opens. Every window starts from the aggregate's `initial`, so that is guarded. */
 const windowed = (
   input: object,
   options: Options<unknown>,
   rules: (parts: Parts) => Rules,
-  adapt?: (part: AnyAggregate) => AnyAggregate
+  mustCombine = false
 ): AnyMachine => {
-  const [parts, { time }] = [grouping(input, options, true, adapt), options]
-  const own = rules({ ...parts, timeOf: timeIn(input, time) })
-  const machine = fromStep({ ...own, key: parts.key, time, initial: undefined, drop: isOver, drain: true })
-  return fromNode({ ...(nodeOf(machine) as Leaf), initial: new Initial(undefined, parts.aggregate.initial) })
+  const [parts, { time }] = [grouping(input, options, true, mustCombine ? guardingCombine : undefined), options]
+  const aggregate = mustCombine ? combinable(parts.aggregate) : parts.aggregate
+  const { copy, ...own } = rules({
+    ...parts,
+    aggregate: { ...aggregate, ...inPlaceOf(aggregate) },
+    timeOf: timeIn(input, time)
+  })
+  const definition = { ...own, key: parts.key, time, initial: undefined, drop: isOver, drain: true }
+  const leaf = changing(definition, (open) => open && copy(open))
+  return fromNode({ ...leaf, initial: new Initial(undefined, parts.aggregate.initial) })
 }
 
 /** The last multiple of `step`, counted from `origin`, that is at or before `time`. */
@@ -69,20 +78,23 @@ const floorTo = (time: number, step: number, origin: number): number =>
 
 interface Open {
   readonly start: number
-  readonly end: number
-  readonly value: unknown
+  end: number
+  value: unknown
 }
 
 /** A key has one window open at most, since the last is closed before an action of the next arrives. */
 export const tumbling = (input: object, options: Options<{ size: Duration; offset?: Duration }>): AnyMachine => {
   checkOptions("Window.tumbling", options, [...GROUP_OPTIONS, "time", "size", "offset"])
   const [size, offset] = [length(options.size, "size"), toMillis(options.offset ?? 0, "offset")]
-  return windowed(input, options, ({ aggregate: { add, initial, result }, row, timeOf }) => ({
+  return windowed(input, options, ({ aggregate: { add, copy, initial, result, update }, row, timeOf }) => ({
+    copy: ({ start, value }: Open) => ({ start, value: copy(value) }),
     step: (open: Omit<Open, "end"> | undefined, action, clock: number) => {
       const time = timeOf(action)
       const start = open !== undefined && time >= open.start ? open.start : floorTo(time, size, offset)
       if (start + size <= clock) return tooLate(clock - time)
-      return next({ start, value: add(open === undefined ? initial : open.value, action) })
+      if (open === undefined) open = { start, value: add(initial, action) }
+      else open.value = update(open.value, action)
+      return next(open)
     },
     deadline: ({ start }: Open) => start + size,
     onDeadline: ({ start, value }: Open, own) => emit(undefined, row(result(value), own, start, start + size))
@@ -91,12 +103,21 @@ export const tumbling = (input: object, options: Options<{ size: Duration; offse
 
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b))
 
+/** An action is added to one pane, and a window combines those that it covers. */
 interface Panes {
   /** Of the next window to close. */
-  readonly end: number
-  /** By start. An action is added to one pane, and a window combines those that it covers. */
-  readonly panes: object
+  end: number
+  /** By start. */
+  panes: object
+  /** The pane of the latest action, which stands in for the one among the others. */
+  start: number | undefined
+  value: unknown
 }
+
+const NO_PANES = Sorted.empty(false, undefined)
+
+const allOf = ({ panes, start, value }: Panes): object =>
+  start === undefined ? panes : Sorted.set(panes, start, value)
 
 export const sliding = (
   input: object,
@@ -106,44 +127,58 @@ export const sliding = (
   const [size, every] = [length(options.size, "size"), length(options.every, "every")]
   if (every > size) throw new RangeError("every must not be longer than size, or some actions would be in no window")
   const [offset, pane] = [toMillis(options.offset ?? 0, "offset"), gcd(size, every)]
-  const rules = ({ aggregate, row, timeOf }: Parts): Rules => {
-    const { add, combine, initial, result } = combinable(aggregate)
-    return {
-      step: (open: Panes | undefined, action, clock: number) => {
-        const time = timeOf(action)
-        const end = floorTo(time - size, every, offset) + every + size
-        if (end <= clock) return tooLate(clock - time)
-        const [start, panes] = [floorTo(time, pane, offset), open?.panes ?? Sorted.empty(false, undefined)]
-        return next({ end, panes: Sorted.set(panes, start, add(Sorted.get(panes, start) ?? initial, action)) })
-      },
-      deadline: ({ end }: Panes) => end,
-      onDeadline: ({ end, panes }: Panes, own) => {
-        const all = [...(panes as Iterable<[start: number, value: unknown]>)]
-        const value = all.map(([, part]) => part).reduce((earlier, later) => combine!(earlier, later))
-        const left = all.reduce(
-          (kept, [start]) => (start < end + every - size ? Sorted.remove(kept, start) : kept),
-          panes
-        )
-        return emit(
-          Sorted.size(left) > 0 ? { end: end + every, panes: left } : undefined,
-          row(result(value), own, end - size, end)
-        )
+  const rules = ({ aggregate: { combine, copy, initial, result, update }, row, timeOf }: Parts): Rules => ({
+    copy: ({ end, panes, start, value }: Panes) => ({
+      end,
+      panes,
+      start,
+      value: start === undefined ? value : copy(value)
+    }),
+    step: (open: Panes | undefined, action, clock: number) => {
+      const time = timeOf(action)
+      const end = floorTo(time - size, every, offset) + every + size
+      if (end <= clock) return tooLate(clock - time)
+      const start = floorTo(time, pane, offset)
+      if (open?.start !== start) {
+        const panes = open === undefined ? NO_PANES : allOf(open)
+        open = { end, panes, start, value: copy(Sorted.get(panes, start) ?? initial) }
       }
+      open.end = end
+      open.value = update(open.value, action)
+      return next(open)
+    },
+    deadline: ({ end }: Panes) => end,
+    onDeadline: (open: Panes, own) => {
+      const { end } = open
+      const all = allOf(open)
+      let panes = all
+      let value = NO_PANES
+      for (const [start, part] of all as Iterable<[number, unknown]>) {
+        value = value === NO_PANES ? part : combine!(value, part)
+        if (start < end + every - size) panes = Sorted.remove(panes, start)
+      }
+      return emit(
+        Sorted.size(panes) > 0 ? { end: end + every, panes, start: undefined, value: undefined } : undefined,
+        row(result(value), own, end - size, end)
+      )
     }
-  }
-  return windowed(input, options, rules, guardingCombine)
+  })
+  return windowed(input, options, rules, true)
 }
 
 export const session = (input: object, options: Options<{ gap: Duration }>): AnyMachine => {
   checkOptions("Window.session", options, [...GROUP_OPTIONS, "time", "gap"])
   const gap = toMillis(options.gap, "gap")
-  return windowed(input, options, ({ aggregate: { add, initial, result }, row, timeOf }) => ({
+  return windowed(input, options, ({ aggregate: { add, copy, initial, result, update }, row, timeOf }) => ({
+    copy: ({ end, start, value }: Open) => ({ start, end, value: copy(value) }),
     step: (open: Open | undefined, action, clock: number) => {
       const time = timeOf(action)
       // An earlier one might have belonged to a session that has closed.
       if (time < (open?.start ?? clock)) return tooLate(clock - time)
-      if (open === undefined) return next({ start: time, end: time, value: add(initial, action) })
-      return next({ start: open.start, end: Math.max(open.end, time), value: add(open.value, action) })
+      if (open === undefined) open = { start: time, end: time, value: add(initial, action) }
+      else open.value = update(open.value, action)
+      open.end = Math.max(open.end, time)
+      return next(open)
     },
     deadline: ({ end }: Open) => justAfter(end + gap),
     onDeadline: ({ end, start, value }: Open, own) => emit(undefined, row(result(value), own, start, end))
