@@ -1,5 +1,5 @@
 // A store guesses a key's slot from the reader's word, and holds keys of every kind in a hash table of its own.
-import { Field, Format, Machine } from "linemill"
+import { Field, Format, Machine, type SortedMap, SortedSet } from "linemill"
 import { expect, it } from "vitest"
 import { Values } from "../../src/internal/execute/collector.ts"
 import { Driver } from "../../src/internal/execute/Driver.ts"
@@ -45,4 +45,19 @@ it.each(Object.entries(keys))("keeps each key's own count while keys come and go
   const driver = new Driver(input.document, machine, new Values<number>(), {})
   const text = actions.map(({ _tag, n, name }) => `${_tag} ${dice.oneIn(5) ? name.toUpperCase() : name} ${n}\n`)
   expect([...driver.feed(Buffer.from(text.join("")))].flatMap(({ output }) => output)).toEqual(expected)
+})
+
+it.each<[string, (n: number) => SortedMap.NaturalKey]>([
+  ["strings with a common start", (n) => `user-${n.toString(36)}`],
+  ["strings, or none", (n) => (n % 9 === 0 ? undefined : n % 9 === 1 ? null : `${n}`)],
+  ["bigints that numbers cannot tell apart", (n) => 2n ** 70n + BigInt(n)],
+  ["tuples with few first items", (n) => ["eu", "ab"[n % 2], n % 3 === 0, -n / 2]],
+  ["uneven tuples", (n) => [n % 2, n % 7 === 0 ? undefined : `${n % 5}`, [n]].slice(0, n % 4)]
+])("finishes its keys in their order: %s", (_, key) => {
+  const dice = new Dice(2)
+  const numbers = Array.from({ length: 3000 }, () => dice.below(5000))
+  const step = (state: number, _: number) => Machine.next(state)
+  const machine = Machine.fromStep({ key, initial: 0, step, finish: (_, own) => [own] })
+  const expected = numbers.reduce((set, n) => SortedSet.add(set, key(n)), SortedSet.empty<SortedMap.NaturalKey>())
+  expect(Machine.run(machine, numbers).outputs).toEqual([...expected])
 })

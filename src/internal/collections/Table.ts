@@ -3,9 +3,9 @@
  * identity, ends at 2^24 entries, and can be shared only by copying it whole.
  *
  *     pages   [key, value, key, value, ...]; a free entry has no key, and the next free entry as its value
- *     index   [hash, entry + 1, ...], probed linearly; the collector never visits it
  */
 import { hashOf, sameKey } from "./hash.ts"
+import { HashIndex } from "./HashIndex.ts"
 import type { Recorder } from "./inPlace.ts"
 import { adopt } from "./natural.ts"
 import { absent } from "./tree.ts"
@@ -27,39 +27,33 @@ export function entriesOf(pages: Pages, size: number): Int32Array {
   return entries
 }
 
-export class Table {
-  size = 0
+export class Table extends HashIndex {
   private readonly pages: Array<Array<unknown>> = []
   /** Whether each page is the table's alone. */
   private readonly owned: Array<boolean> = []
-  private index: Int32Array
   private end = 0
   private free = -1
   /** Where the last lookup ended. A write often follows for the same key, and need not hash it again. */
   private recent = 0
 
-  constructor(expected: number) {
-    this.index = new Int32Array(2 ** (33 - Math.clz32(expected * 1.5)))
-  }
-
   get(key: unknown): unknown {
-    const entry = this.index[(this.recent = this.slotOf(key, hashOf(key))) + 1]! - 1
+    const entry = this.entryAt((this.recent = this.slotOf(key, hashOf(key))))
     return entry < 0 ? absent : valueOf(this.pages, entry)
   }
 
   /** Gives `key` the `value`, which may be `absent`. */
   put(key: unknown, value: unknown, log: Recorder): void {
     let slot = this.recent
-    if (this.index[slot + 1] === 0 || !this.holds(slot, key)) {
+    let entry = this.entryAt(slot)
+    if (entry < 0 || !sameKey(key, this.keyAt(entry))) {
       const hash = hashOf(key)
-      slot = this.slotOf(key, hash)
-      if (this.index[slot + 1] === 0) {
+      entry = this.entryAt((slot = this.slotOf(key, hash)))
+      if (entry < 0) {
         if (value === absent) return
         this.insert(slot, hash, (key = adopt(key)), value)
         return log.record(key, absent)
       }
     }
-    const entry = this.index[slot + 1]! - 1
     const page = this.writable(entry)
     const at = entry & (PAGE - 1)
     if (Object.is(page[at + 1], value)) return
@@ -94,17 +88,8 @@ export class Table {
     return table
   }
 
-  /** The slot of the index that holds `key`, or the empty one that would. */
-  private slotOf(key: unknown, hash: number): number {
-    const { index } = this
-    const mask = index.length - 2
-    let slot = hash & mask
-    while (index[slot + 1] !== 0 && !(index[slot] === hash && this.holds(slot, key))) slot = (slot + 2) & mask
-    return slot
-  }
-
-  private holds(slot: number, key: unknown): boolean {
-    return sameKey(key, keyOf(this.pages, this.index[slot + 1]! - 1))
+  protected keyAt(entry: number): unknown {
+    return keyOf(this.pages, entry)
   }
 
   private writable(entry: number): Array<unknown> {
@@ -123,35 +108,6 @@ export class Table {
     else this.free = page[at + 1] as number
     page[at] = key
     page[at + 1] = value
-    this.index[slot] = hash
-    this.index[slot + 1] = entry + 1
-    if (++this.size * 8 > this.index.length * 3) this.grow()
-  }
-
-  /** Empties a slot, and moves up those that had to probe past it. */
-  private vacate(hole: number): void {
-    const { index } = this
-    const mask = index.length - 2
-    for (let slot = (hole + 2) & mask; index[slot + 1] !== 0; slot = (slot + 2) & mask) {
-      if (((slot - (index[slot]! & mask)) & mask) < ((slot - hole) & mask)) continue
-      index[hole] = index[slot]!
-      index[hole + 1] = index[slot + 1]!
-      hole = slot
-    }
-    index[hole + 1] = 0
-    this.size--
-  }
-
-  private grow(): void {
-    const old = this.index
-    const index = (this.index = new Int32Array(old.length * 2))
-    const mask = index.length - 2
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue
-      let slot = old[from]! & mask
-      while (index[slot + 1] !== 0) slot = (slot + 2) & mask
-      index[slot] = old[from]!
-      index[slot + 1] = old[from + 1]!
-    }
+    this.occupy(slot, hash, entry)
   }
 }

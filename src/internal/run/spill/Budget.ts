@@ -33,8 +33,6 @@ const LEAST_MEASURED = 8 * MIB
 const KEY_BYTES = 64
 /** What a table takes for each key at the moment when it doubles. */
 const DOUBLING_BYTES = 56
-/** A Map from which keys are also removed may fail past this. */
-const MOST_IN_A_MAP = (1 << 23) - (1 << 16)
 const MOST_IN_A_CACHE = 1 << 26
 /** The share of the budget that V8's figures may reach. They leave out free space in its pages, and LMDB's memory. */
 const VISIBLE = 0.85
@@ -91,12 +89,7 @@ export class Budget implements StateBudget<Stage> {
   }
 
   count(): void {
-    let count = 0
-    for (const stage of this.keyed) {
-      if (stage.store instanceof MemoryStore && stage.store.size > MOST_IN_A_MAP) this.convert(stage)
-      count += inMemory(stage)
-    }
-    if (count > this.capacity) makingRoom(() => this.shrink(this.capacity * KEPT))
+    if (sum(this.keyed, inMemory) > this.capacity) makingRoom(() => this.shrink(this.capacity * KEPT))
   }
 
   measure(): void {
