@@ -56,7 +56,7 @@ it.each<[string, (n: number) => SortedMap.NaturalKey]>([
 ])("finishes its keys in their order: %s", (_, key) => {
   const dice = new Dice(2)
   const numbers = Array.from({ length: 3000 }, () => dice.below(5000))
-  const step = (state: number, _: number) => Machine.next(state)
+  const step = (state: number) => Machine.next(state)
   const machine = Machine.fromStep({ key, initial: 0, step, finish: (_, own) => [own] })
   const expected = numbers.reduce((set, n) => SortedSet.add(set, key(n)), SortedSet.empty<SortedMap.NaturalKey>())
   expect(Machine.run(machine, numbers).outputs).toEqual([...expected])

@@ -60,7 +60,7 @@ export class Arrivals {
   readonly watch: Effect.Effect<unknown, never, Scope> = Effect.acquireRelease(
     Effect.sync(() => {
       const { base, dir } = Path.parse(this.path)
-      const leave = onRenames(dir, (name) => void (name === base && this.renames++))
+      const leave = onRenames(dir, (name) => (this.renames += Number(name === base)))
       return { leave, timer: setInterval(() => this.look(), LOOK_MS) }
     }),
     ({ leave, timer }) => Effect.sync(() => (clearInterval(timer), leave()))
