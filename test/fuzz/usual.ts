@@ -256,6 +256,24 @@ const log = (dice: Dice): Sample => {
   )
 }
 
+const events = (dice: Dice): Sample => {
+  const [field, usual, odd = usual] = dice.pick(columns)
+  const entry = Format.line("Entry", {
+    one: field,
+    text: dice.pick([Field.rest(), ...vanishing.slice(0, 2).map(([own]) => own)])
+  })
+  const start = dice.pick([/^#/, /^#.*[^e]$/u, /# |é/])
+  const format = Format.multiline(Format.log("# [{one}] {text}", entry), { start, maxLines: dice.pick([1, 3, 99]) })
+  const line = (own: Dice) =>
+    own.oneIn(8)
+      ? own.pick(["\tat a", "né", "", " "])
+      : `# [${own.pick(own.oneIn(10) ? odd : usual)}] ${own.pick(own.oneIn(10) ? oddWords : words)}`
+  return sample(dice, format, line)
+}
+
 export const mixtures = Object.fromEntries(
-  Object.entries({ positional, csv, fixedWidth, json, logfmt, log }).map(([name, draw]) => [name, possible(draw)])
+  Object.entries({ positional, csv, fixedWidth, json, logfmt, log, events }).map(([name, draw]) => [
+    name,
+    possible(draw)
+  ])
 )

@@ -106,7 +106,8 @@ export class TextSource implements RecordSource {
         at += this.skip(chunk.length - at)
         continue
       }
-      const most = Math.min(WINDOW, this.gate?.(framer.taken) ?? WINDOW)
+      // A record that is still open is read again with each block, so those grow with it.
+      const most = Math.min(WINDOW + Math.min(framer.ready, RETRIED_EAGERLY), this.gate?.(framer.taken) ?? Infinity)
       if (most === 0) {
         yield undefined
         continue

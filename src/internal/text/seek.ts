@@ -43,3 +43,12 @@ export const seekBeyondWord = (view: DataView, start: number): number => {
     if (marks !== 0) return firstMarked(at, marks)
   }
 }
+
+/** The index of the first byte that is a line break or beyond ASCII. */
+export const seekBeyondAscii = (view: DataView, start: number): number => {
+  for (let at = start; ; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true)
+    const marks = (below(word ^ 0x0a0a0a0a, 0x01010101) | below(word ^ 0x0d0d0d0d, 0x01010101) | word) & 0x80808080
+    if (marks !== 0) return firstMarked(at, marks)
+  }
+}

@@ -1,13 +1,15 @@
 /** Events of several lines. One is complete when the next starts, or the input ends. */
 import { foundAt, invalidSyntax, problem } from "../../diagnostic/problem.ts"
 import type { Detail } from "../../diagnostic/types.ts"
-import { afterBreak, LF, skipBlanks, skipMarks, textAt, trimBlanks } from "../../text/bytes.ts"
+import { afterBreak, LF, textAt, trimBlanks } from "../../text/bytes.ts"
 import type { Write } from "../../text/ByteWriter.ts"
 import { escapeControls } from "../../text/escape.ts"
 import { seekBreak } from "../../text/seek.ts"
 import { type Read, scratchFor } from "../../text/Text.ts"
 import { impossible, unprintable } from "../field/shape.ts"
+import { GIVE_UP, type OnePass } from "../onePass/LineCode.ts"
 import type { Cells } from "./Cells.ts"
+import { EventStarts } from "./EventStarts.ts"
 import { stateless } from "./ignore.ts"
 import type { Context, ReadRecord, Syntax } from "./Syntax.ts"
 
@@ -46,10 +48,12 @@ const reader = (
     const detail: Detail = { _tag: "LineTooLong", message: `this event is longer than ${limit} ${unit}`, limit }
     return cells.fail(problem(detail, at, at, `raise the limit with ${option}`))
   }
+  const starts = new EventStarts(opening)
   return (block, start) => {
-    const { bytes, view } = block.text
-    const firstEnd = (cells.end = seekBreak(view, start))
-    if (skipBlanks(bytes, start, firstEnd) === firstEnd) return undefined
+    const { bytes } = block.text
+    const first = starts.kindAt(block, start)
+    const firstEnd = (cells.end = starts.end)
+    if (first === "blank") return undefined
     // `end` follows the last line that has any text; blank lines after it are not the event's.
     let [end, breaks, lines] = [firstEnd, 0, 1]
     let excess: "lines" | "bytes" | undefined
@@ -58,9 +62,10 @@ const reader = (
         cells.incomplete = !block.final
         break
       }
-      const lineEnd = seekBreak(view, at)
-      const isBlank = skipBlanks(bytes, skipMarks(bytes, at), lineEnd) === lineEnd
-      if (!isBlank && opening.test(textAt(bytes, skipMarks(bytes, at), lineEnd))) break
+      const kind = starts.kindAt(block, at)
+      if (kind === "start") break
+      const lineEnd = starts.end
+      const isBlank = kind === "blank"
       const over = lines >= maxLines ? "lines" : lineEnd - start > maxRecordBytes ? "bytes" : undefined
       if (over !== undefined) {
         excess = isBlank ? undefined : over
@@ -72,7 +77,7 @@ const reader = (
     if (cells.incomplete) return undefined
     cells.end = end
     cells.breaks = breaks
-    if (!opening.test(textAt(bytes, start, firstEnd))) {
+    if (first !== "start") {
       return cells.fail(problem(invalidSyntax(expected, foundAt(bytes, start, firstEnd)), start, start))
     }
     if (excess === "lines") return tooLong(maxLines, excess, "the format's `maxLines`", start)
@@ -82,6 +87,12 @@ const reader = (
     return action
   }
 }
+
+/** A usual event is one line, with the start of the next straight after it. */
+const inOnePass = (single: OnePass, opening: RegExp): OnePass => ({
+  line: (code, variant) =>
+    `if (!${code.bind(new EventStarts(opening))}.isWholeEvent(block, at)) ${GIVE_UP}\n${single.line(code, variant)}`
+})
 
 const printer =
   (write: Write, opening: RegExp, maxLines: number): Write =>
@@ -106,7 +117,7 @@ export const multiline = (single: Syntax, { maxLines = 10_000, start }: Multilin
     single.continued?.() ?? impossible("Format.multiline takes a log or Format.raw, with nothing around it")
   return {
     ...syntax,
-    onePass: undefined,
+    onePass: syntax.onePass && inOnePass(syntax.onePass, opening),
     templates: undefined,
     continued: undefined,
     multiline: { start: opening, maxLines },
