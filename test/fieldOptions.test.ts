@@ -174,6 +174,15 @@ it("a resumed run inherits the file's decimal mark and year", () => {
   expect(stderr).toContain("this file's earlier numbers have")
 })
 
+it("Field.json refuses what could not be printed, and quickly", () => {
+  const format = Format.delimited("|", Format.line("Row", { a: Field.json() }))
+  const nested = (depth: number) => "[".repeat(depth) + "]".repeat(depth)
+  const reads = (text: string) => Either.isRight(Format.fromText(format, text))
+  expect(['"\\ud83d\\ude00"', nested(256)].map(reads)).toEqual([true, true])
+  const unclosed = `1234567890123456 ${'\\"'.repeat(1e6)}`
+  expect(['["\\ud83d"]', '{"\\udc00":1}', nested(257), nested(1e5), unclosed].filter(reads)).toEqual([])
+})
+
 it("Field.json keeps any value as it is", () => {
   const format = Format.jsonl(Format.line("Row", { a: Field.optional(Field.json()) }))
   const values = ['""', '"n1"', "1.5", "null", '{"s1":["s",null,-12345678901234567890],"1234567890123456":"n2"}']

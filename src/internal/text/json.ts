@@ -1,6 +1,9 @@
 import { BACKSLASH, CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET, QUOTE, SPACE } from "./bytes.ts"
 import type { ByteWriter, Write } from "./ByteWriter.ts"
 
+/** How deep JSON that is read may be nested. */
+export const MAX_DEPTH = 256
+
 /** Up to this length, plain ASCII is copied faster than `JSON.stringify` is called. */
 const SHORT = 200
 

@@ -1,7 +1,7 @@
 /** Any JSON value, kept as it is. */
 import { textAt } from "../../text/bytes.ts"
 import { writeToString } from "../../text/ByteWriter.ts"
-import { writeJson } from "../../text/json.ts"
+import { MAX_DEPTH, writeJson } from "../../text/json.ts"
 import type { Read } from "../../text/Text.ts"
 import { MOST_DIGITS } from "./int.ts"
 import type { Scalar } from "./shape.ts"
@@ -30,9 +30,20 @@ const parseExactly = (json: string): Json => {
   )
 }
 
+/** `JSON.parse` takes half a character, and any nesting. Neither could be printed. */
+const isPrintable = (value: unknown, depth: number): boolean => {
+  if (typeof value === "string") return value.isWellFormed()
+  if (typeof value !== "object" || value === null) return true
+  const inside = Array.isArray(value) ? value : Object.entries(value).flat()
+  return depth < MAX_DEPTH && inside.every((own) => isPrintable(own, depth + 1))
+}
+
 const parse = (json: string): Json | undefined => {
   try {
-    return (/\d{16}|\d[eE]\+?\d{3}/.test(json) ? parseExactly(json) : JSON.parse(json)) ?? undefined
+    // This comes first: in text that is not JSON, the search for tokens takes quadratic time.
+    const value: Json | null = JSON.parse(json)
+    if ((json.length > 2 * MAX_DEPTH || json.includes("\\u")) && !isPrintable(value, 0)) return undefined
+    return /\d{16}|\d[eE]\+?\d{3}/.test(json) ? parseExactly(json) : (value ?? undefined)
   } catch {
     return undefined
   }

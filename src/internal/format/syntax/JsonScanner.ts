@@ -26,11 +26,11 @@ import {
 } from "../../text/bytes.ts"
 import { seek, spread } from "../../text/seek.ts"
 import { Spelling } from "../../text/Spelling.ts"
+import { MAX_DEPTH } from "../../text/json.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import { cached } from "../field/cached.ts"
 import { type Cells, tooManyValues } from "./Cells.ts"
 
-const MAX_DEPTH = 256
 const FAILED = -1
 const NULL = 0x6e
 /** The depth at which to go through a value again, once its line has been scanned. */
