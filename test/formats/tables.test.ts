@@ -20,6 +20,7 @@ describe("CSV options", () => {
     [{ separator: " " }, 'id name\n1 "a b"', "a b"],
     [{ quote: "'" }, `'id','name'\n1,'a,''b"'`, `a,'b"`],
     [{ quote: false }, 'id,name\n1,"a', '"a'],
+    [{ quote: false, columns: { id: " Item\nno" } }, "item no,name\n1,a", "a"],
     [{ escape: "\\" }, 'id,name\n1,"a\\"b\\\\"', 'a"b\\'],
     [{ escape: "\\", quote: false }, "id,name\n1,a\\,\\tb\\\nc\\ ", "a,\tb\nc "],
     [{ header: false }, "1,a", "a"],

@@ -72,7 +72,8 @@ const table = (dice: Dice) => {
     dice.pick([`Name ${i}x`, `col_${i}`, "Same", "constructor", "__proto__", dice.pick(odd) + "h"])
   )
   const lines = [
-    ...(dice.oneIn(3) ? ["Report for March", ""] : []),
+    // Under a title, `1,05` could as well be one column, which the title names.
+    ...(dice.oneIn(3) && columns.length > 2 ? ["Report for March", ""] : []),
     ...(dice.oneIn(4) ? [] : [names.map(quoted).join(separator)]),
     ...rows.map((row) => row.map(([cell]) => quoted(cell)).join(separator)),
     ...(dice.oneIn(3) ? [`Total${separator.repeat(columns.length - 1)}`, "", "Source: a survey"] : [])

@@ -61,10 +61,10 @@ export const dump: Array<Target> = [
       // The last line ends any that a backslash has continued.
       return `${someLines(dice, () => Object.values(columns).map(cell).join("\t"))}\n1\tz\n`
     },
-    reference: (marked) => {
-      const all = marked.replace(/^\ufeff/, "")
+    reference: (all) => {
       const expected: ReturnType<Target["reference"]> = { actions: [], faults: [] }
       for (cellPattern.lastIndex = 0; cellPattern.lastIndex < all.length;) {
+        while (all[cellPattern.lastIndex] === "\ufeff") cellPattern.lastIndex++
         const cells: Array<string> = []
         for (let end = "\t"; end === "\t";) {
           const match = cellPattern.exec(all)!

@@ -129,8 +129,10 @@ const literalIn = (dialect: CsvDialect): ((text: string) => string) => {
 
 /** The rows of the printed header. The first has the names. */
 export const headerRows = (dialect: CsvDialect): Array<string> => {
-  const { comment, header, quote, separator = "," } = dialect
-  const cells = header === 0 ? [] : layOut(dialect.wanted).names.map(literalIn(dialect))
+  const { comment, escape, header, quote, separator = "," } = dialect
+  // Where nothing can protect a name's line breaks and outer spaces, it is the same name without them.
+  const spelled = (name: string): string => (quote || escape ? name : name.replace(/\s+/g, " ").trim())
+  const cells = header === 0 ? [] : layOut(dialect.wanted).names.map(spelled).map(literalIn(dialect))
   if (quote && comment !== undefined && cells[0]?.startsWith(comment)) cells[0] = quote + cells[0] + quote
   return Array.from({ length: header }, (_, row) => cells.map((cell) => (row === 0 ? cell : "")).join(separator))
 }

@@ -10,7 +10,7 @@ const MOST_CACHES = 16
  * The same lines, with a cache before the first few fields that ask for one. A field that is used twice has one, and
  * later fields share the last that was made for their like. No field that asks for a cache needs a file's memory.
  */
-export const withCaches = (lines: ReadonlyArray<Line>): Array<Line> => {
+const addCaches = (lines: ReadonlyArray<Line>): Array<Line> => {
   const own = new Map<Scalar, Scalar["reader"]>()
   const alike = new Map<string | undefined, Scalar["reader"]>()
   const inScalar = (scalar: Scalar): Scalar => {
@@ -31,3 +31,9 @@ export const withCaches = (lines: ReadonlyArray<Line>): Array<Line> => {
   const inFields = (fields: Fields): Fields => fields.map(([name, shape]) => [name, inShape(shape)])
   return lines.map((line) => ({ ...line, fields: inFields(line.fields) }))
 }
+
+const made = new WeakMap<ReadonlyArray<Line>, Array<Line>>()
+
+/** Made once for some lines, as a table is compiled again for each order of columns that its files have. */
+export const withCaches = (lines: ReadonlyArray<Line>): Array<Line> =>
+  made.get(lines) ?? made.set(lines, addCaches(lines)).get(lines)!
