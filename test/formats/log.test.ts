@@ -42,6 +42,16 @@ it.each([
   expect(fault(format, said)).toMatchObject({ _tag: "InvalidSyntax", column: said.length + 1 })
 })
 
+it("keeps an hour of one digit with its date", () => {
+  const format = Format.log("{at} {said}", Format.line("Say", { at: Field.timestamp(), said: text }))
+  const lines = "2026-03-14  9:05:01 up\n2026-03-14 9:05:01.5+01:00 up\n2026-03-14 1:30 up\n".repeat(20)
+  expect(parse(format, lines).slice(-3)).toMatchObject([
+    { at: Date.parse("2026-03-14T09:05:01Z"), said: "up" },
+    { at: Date.parse("2026-03-14T08:05:01.5Z"), said: "up" },
+    { at: Date.parse("2026-03-14"), said: "1:30 up" }
+  ])
+})
+
 it("picks a line by a placeholder", () => {
   const lines = Format.oneOf(Format.line("Warn", "warn", { why: text }), Format.line("Tick", "tick", {}))
   const format = Format.log("{level}: {why}", lines, { tag: "level" })

@@ -73,7 +73,7 @@ export const spelled = <A>(read: (text: string) => A, places?: number, declared?
 export const isoTime = (text: string) => {
   const [, date, hours = "0", minutes = "0", seconds = "0", fraction = "", sign = "+", zoneH = "0", zoneM = "0"] =
     /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?Z| ?([+-])(\d\d)(?::?(\d\d))?)?)?$/i.exec(
-      text
+      text.replace(/^(.{10})  ?(?=\d:\d\d:\d\d)/, "$1 0")
     ) ?? []
   const day = Date.parse(`${date}T00:00:00Z`)
   if (Number.isNaN(day) || !new Date(day).toISOString().startsWith(date!)) return undefined

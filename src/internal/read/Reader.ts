@@ -40,6 +40,12 @@ const firstInvalid = (bytes: Buffer): number => {
   return at
 }
 
+/** A log that was saved from a terminal looks right there. */
+const blamingColours = (found: Diagnostic): Diagnostic =>
+  found._tag !== "Rejected" && found.excerpt?.text.includes("\\u001b[")
+    ? { ...found, hint: "this line has a terminal's colour codes: have it written without them, or strip them" }
+    : found
+
 /**
  * Takes a document record by record, keeping count of its sections. `read` looks at the next record and `advance`
  * moves past it, so a run that stops at a bad line is left standing just before it.
@@ -153,7 +159,9 @@ export class Reader {
 
   locate(block: CheckedBlock, fault: Problem): Diagnostic {
     const { place, position, source } = this
-    if (this.cells.item === undefined) return locate(fault, block.text.bytes, position, place.line, source)
+    if (this.cells.item === undefined) {
+      return blamingColours(locate(fault, block.text.bytes, position, place.line, source))
+    }
     const moved = { ...fault, start: fault.start - position, end: fault.end - position }
     const found = locate(moved, this.alone(block), 0, place.line, source)
     return found.line > place.line ? found : { ...found, column: found.column + (place.array?.column ?? 0) }

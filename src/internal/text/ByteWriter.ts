@@ -48,6 +48,7 @@ export class ByteWriter {
   }
 
   text(text: string): void {
+    if (text === "") return
     const count = this.reserve(text.length * 3).write(text, this.length)
     if (count !== text.length) this.check(text)
     this.length += count

@@ -10,12 +10,7 @@ const escapeOne = (character: string): string =>
   short[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
 
 /** Makes text safe to show. The escapes are JSON's, so JSON stays JSON. */
-export const escapeControls = (text: string): string => {
-  for (let at = 0; at < text.length; at++) {
-    if ((text.charCodeAt(at) - 0x20) >>> 0 >= 0x5f) return text.replace(unsafe, escapeOne)
-  }
-  return text
-}
+export const escapeControls = (text: string): string => (/[^ -~]/.test(text) ? text.replace(unsafe, escapeOne) : text)
 
 /** As `escapeControls`, for text whose tabs and line feeds are its layout. */
 export const escapeKeepingLayout = (text: string): string =>

@@ -166,6 +166,7 @@ const whyUnspelled = (cell: string, { ambiguous, mark }: Respeller, style: Decla
   if (ambiguous !== undefined) {
     return `where "${ambiguous}" may separate thousands or be the decimal mark: say which with \`groupMark: "${ambiguous}"\` or \`decimalMark: "${ambiguous}"\``
   }
+  if (/^#(?:[A-Z/0]+[!?]|#+)$/.test(cell)) return "which is an error that the spreadsheet showed in this cell"
   if (!/\d/.test(cell)) return undefined
   const sign = /[A-Z]{0,2}\p{Sc}|[%‰]|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])/u.exec(cell)?.[0]
   if (sign !== undefined && !style.units.includes(sign)) return `whose sign is read only with \`unit: "${sign}"\``

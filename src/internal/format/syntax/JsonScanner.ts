@@ -30,6 +30,7 @@ import { MAX_DEPTH } from "../../text/json.ts"
 import type { Read, Text } from "../../text/Text.ts"
 import { cached } from "../field/cached.ts"
 import { type Cells, tooManyValues } from "./Cells.ts"
+import { whyNotJson } from "./whyNotJson.ts"
 
 const FAILED = -1
 const NULL = 0x6e
@@ -262,8 +263,8 @@ export class JsonScanner {
   }
 
   private fail({ bytes }: Text, at: number, expected: string, hint?: string): number {
-    const end = lineEnd(bytes, at)
-    this.problem = problem(invalidSyntax(expected, foundAt(bytes, at, end)), at, at, hint)
+    const found = foundAt(bytes, at, lineEnd(bytes, at))
+    this.problem = problem(invalidSyntax(expected, found), at, at, hint ?? whyNotJson(bytes, at, found))
     return FAILED
   }
 }

@@ -1,4 +1,5 @@
 /** Lines whose fields lie at fixed places, counted in characters. */
+import { isAscii } from "node:buffer"
 import { extraField, foundAt, missingField, problem } from "../../diagnostic/problem.ts"
 import type { Tagged } from "../../diagnostic/types.ts"
 import { isContinuation, isDigit, LF, skipBlanks, SPACE, trimBlanks, ZERO } from "../../text/bytes.ts"
@@ -105,6 +106,14 @@ const reader = (lines: ReadonlyArray<Line>, layouts: Layouts, options: FixedWidt
   const isPadded = (bytes: Buffer, at: number): boolean =>
     bytes[at] === SPACE ? bytes[cells.end - 1] !== SPACE : bytes[at] === ZERO && isDigit(bytes[at + 1]!)
 
+  /** Other programs pad by bytes or by what is seen, which shifts all that follows such a character. */
+  const blameWidths = (bytes: Buffer): undefined => {
+    const fault = cells.problem!
+    if (isAscii(bytes.subarray(origin, fault.start))) return undefined
+    const hint = `${fault.hint ? `${fault.hint}. ` : ""}Columns count code points, so a line is shifted if it was padded by bytes, or has accents apart from their letters`
+    return cells.fail({ ...fault, hint })
+  }
+
   const read: ReadRecord = ({ text }, start) => {
     const { bytes } = text
     cells.end = seekBreak(text.view, (origin = start))
@@ -118,8 +127,9 @@ const reader = (lines: ReadonlyArray<Line>, layouts: Layouts, options: FixedWidt
       cells.set(index, from, trimBlanks(bytes, from, to))
     }
     cells.count = spans.length
-    const action = build(text)
-    return action === undefined || options.ragged ? action : check(bytes, action)
+    const built = build(text)
+    const action = built === undefined || options.ragged ? built : check(bytes, built)
+    return action ?? blameWidths(bytes)
   }
   return withMargins(options, context, read)
 }

@@ -23,6 +23,7 @@ import {
 import { Text } from "../../text/Text.ts"
 import type { ArrayPlace } from "./Cells.ts"
 import type { Block, Context, Place, ReadRecord, Syntax } from "./Syntax.ts"
+import { TRAILING_COMMA } from "./whyNotJson.ts"
 
 type After = ArrayPlace["after"]
 
@@ -73,7 +74,7 @@ class ArrayReader {
       else {
         // Objects outside any array are read too, as jq prints them and as a rejects file has them.
         const isItem = isOutside ? byte === OPEN_BRACE : after !== "item" && !",]}".includes(String.fromCharCode(byte))
-        if (!isItem || from < to) return this.unexpected(bytes, at, after ? expectations[after] : "a JSON array")
+        if (!isItem || from < to) return this.unexpected(bytes, at, after)
         const limit = Math.min(block.end, at + maxRecordBytes + 1)
         to = this.itemEnd(bytes, (from = at), limit)
         if (this.openQuote >= 0) return this.broken(bytes, unclosedQuote, this.openQuote)
@@ -154,9 +155,10 @@ class ArrayReader {
     return final ? this.broken(text.bytes, detail as Detail, start) : undefined
   }
 
-  private unexpected(bytes: Buffer, at: number, expected: string): undefined {
+  private unexpected(bytes: Buffer, at: number, after: After | undefined): undefined {
     const found = foundAt(bytes, at, Math.max(at + 1, cutAfter(bytes, at)))
-    return this.broken(bytes, invalidSyntax(expected, found), at)
+    const hint = after === "comma" && bytes[at] === CLOSE_BRACKET ? TRAILING_COMMA : undefined
+    return this.broken(bytes, invalidSyntax(after ? expectations[after] : "a JSON array", found), at, hint)
   }
 
   /** After a fault in the array's own structure, there is no telling where items start. */

@@ -1,5 +1,5 @@
 /** Times that are read without a pattern: ISO 8601, and in tables any other spelling that can mean only one thing. */
-import { COLON, COMMA, isDigit, MINUS, POINT, SPACE, textAt } from "../../../text/bytes.ts"
+import { COLON, COMMA, isDigit, MINUS, POINT, SPACE, textAt, ZERO } from "../../../text/bytes.ts"
 import {
   clock,
   digitsEnd,
@@ -23,8 +23,7 @@ const fail = (): number => {
 }
 
 /** `HH:MM`, and then any `:SS` and fraction. */
-const clockAt = (bytes: Buffer, start: number, limit: number): number => {
-  const hours = pairAt(bytes, start)
+const clockAt = (bytes: Buffer, start: number, limit: number, hours = pairAt(bytes, start)): number => {
   const minutes = pairAt(bytes, start + 3)
   if (start + 5 > limit || bytes[start + 2] !== COLON || (hours | minutes) < 0) return fail()
   const seconds = start + 8 <= limit && bytes[start + 5] === COLON ? pairAt(bytes, start + 6) : -1
@@ -55,10 +54,19 @@ export const scanDate: Scan = (bytes, start, limit) => {
   return midnight(century * 100 + year, month, day)
 }
 
+/** ` H:MM:SS` after one space or two, as MariaDB's log has it. Left out, it would make the time midnight. */
+const earlyClockAt = (bytes: Buffer, start: number, limit: number): number => {
+  const at = bytes[start + 1] === SPACE ? start + 1 : start
+  if (bytes[at] !== SPACE || !isDigit(bytes[at + 1]!)) return fail()
+  const time = clockAt(bytes, at, limit, bytes[at + 1]! - ZERO)
+  return scanned.end < at + 8 ? fail() : time
+}
+
 export const scanIso: Scan = (bytes, start, limit, memory) => {
   const date = scanDate(bytes, start, limit, memory)
   if (scanned.end < 0 || (bytes[start + 10] !== SPACE && (bytes[start + 10]! | 0x20) !== 0x74)) return date
-  const time = clockAt(bytes, start + 11, limit)
+  let time = clockAt(bytes, start + 11, limit)
+  if (scanned.end < 0 && bytes[start + 10] === SPACE) time = earlyClockAt(bytes, start + 10, limit)
   const at = scanned.end
   if (at < 0) {
     scanned.end = start + 10
