@@ -144,10 +144,12 @@ const reference = (marked: string) => {
   if (header === undefined) return stop("MissingColumn")
   if (header.isDoubled) return stop("DuplicateColumn")
   for (let row; at < header.at; at = row.next) {
+    while (text[at] === "\ufeff" && at + 1 < header.at) at++
     row = readRow(text.slice(0, header.at), at, header.separator, header.keys.length)
     if (isRecord(header, row)) expected.faults.push({ _tag: "RecordAboveHeader", line: lineAt(at) })
   }
   for (at = header.next; at < text.length;) {
+    while (text[at] === "\ufeff") at++
     const { keys, separator }: Header = header
     const row = readRow(text, at, separator, keys.length)
     const open = strayQuote(header, text, row)
@@ -155,7 +157,9 @@ const reference = (marked: string) => {
     const under: Header = header
     const action = asRecord(() => actionOf(under, row), Boolean)
     const isBlank = !row.fault && !row.cells.some(Boolean)
-    const again: Header | undefined = action || isBlank ? undefined : headerAt(text, at)
+    // A row that a stray quote cuts short is no header for what its later lines hold.
+    const hasNames = names.every((name) => keyOf(text.slice(at, row.next)).includes(name))
+    const again: Header | undefined = action || !hasNames ? undefined : headerAt(text, at)
     const width = row.cells.length
     if (!row.fault && !isBlank && (width === keys.length || (action && (width > keys.length || row.cells.at(-1))))) {
       header.trailing ??= width > keys.length
