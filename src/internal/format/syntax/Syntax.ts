@@ -71,6 +71,8 @@ export interface Context {
   readonly cells: Cells
   readonly place: Place
   readonly maxRecordBytes: number
+  /** Lines that lack a log's literal text are ignored, so their faults need no words. */
+  readonly ignoresOthers?: boolean
 }
 
 /**

@@ -81,7 +81,9 @@ export const ignore = (syntax: Syntax, options: IgnoreOptions): Syntax => {
     ],
     reader: (context) => {
       const { cells } = context
-      const read = otherKinds ? withoutOtherKinds(syntax.reader(context), cells, sign) : syntax.reader(context)
+      const read = otherKinds
+        ? withoutOtherKinds(syntax.reader({ ...context, ignoresOthers: sign === "InvalidSyntax" }), cells, sign)
+        : syntax.reader(context)
       return matching
         ? withoutMatches(read, cells, matching, syntax.spansLines === true || syntax.csv !== undefined)
         : read

@@ -116,8 +116,8 @@ export class Matcher {
     return this.searches.some((search) => search.find(text, first))
   }
 
-  fault(bytes: Buffer): Problem {
-    return this.scanner.fault(bytes, this.hint)
+  fault(bytes: Buffer, isIgnored?: boolean): Problem {
+    return this.scanner.fault(bytes, this.hint, isIgnored)
   }
 
   private wanted(line: Line): Array<Wanted | undefined> {
@@ -162,7 +162,7 @@ export const readLog = (matchers: ReadonlyArray<Matcher>, context: Context, isMu
     }
     if (fault === undefined) nearest.scanner.scan(text, first)
     cells.end = seekBreak(text.view, first)
-    return cells.fail(fault ?? nearest.fault(text.bytes))
+    return cells.fail(fault ?? nearest.fault(text.bytes, context.ignoresOthers))
   }
 
   return ({ text }, start) => {

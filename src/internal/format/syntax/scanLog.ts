@@ -43,6 +43,8 @@ const wording = ({ literal }: Exit): string => {
   return literal.includes(QUOTE) ? `'${escapeControls(literal.toString())}'` : quoted(literal.toString())
 }
 
+const UNWORDED = problem(invalidSyntax("", ""), 0, 0)
+
 export class LogScanner {
   /** Where the last line that did not fit stopped fitting, and at which placeholder; -1 is the opening. */
   stoppedAt = 0
@@ -90,12 +92,13 @@ export class LogScanner {
   }
 
   /** Why the line just scanned does not fit. */
-  fault(bytes: Buffer, hint: string): Problem {
+  fault(bytes: Buffer, hint: string, isIgnored = false): Problem {
     const slot = this.slots[this.stoppedIn]
     const exits = slot?.exits ?? this.openings
     const start = slot ? this.cells.start(this.stoppedIn) : 0
     let at = this.stoppedAt
     if (slot?.closer === QUOTE && bytes[at] !== QUOTE) return problem(unclosedQuote, start - 1, start, hint)
+    if (isIgnored) return UNWORDED
     let expected = listed([...new Set(exits.map(wording))], "or")
     const last = exits.find(({ literal, next }) => next === END && afterLiteral(bytes, at, literal) >= 0)
     if (slot?.needsValue && start === at) expected = `a value for {${slot.name}}`

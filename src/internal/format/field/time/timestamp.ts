@@ -92,6 +92,7 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
   const { max, min, step } = span
   // Code is generated when it is first needed, since a pipeline is built on every start.
   let compiled = description.scan
+  let yearless: Scan | undefined
   const scanner = (): Scan => (compiled ??= compileScan(tokens, { firstDay, padded: spec.style === "apache" }))
 
   const instant = (local: number): number => {
@@ -187,7 +188,9 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
     reader: (notation, memory = NO_MEMORY) =>
       readerWith(scanner(), memory, notation === "strict" ? undefined : readAny),
     extent: ({ bytes }, start, limit) => {
-      scanner()(bytes, start, limit, NO_MEMORY)
+      // The year plays no part in where a time ends, and finding it here would evict the reader's.
+      const scan = firstDay === undefined ? scanner() : (yearless ??= compileScan(tokens, {}))
+      scan(bytes, start, limit, NO_MEMORY)
       return scanned.end
     },
     // In a log, neighbouring lines mostly share their second.
