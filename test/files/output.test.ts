@@ -9,6 +9,7 @@ import { lock } from "../../src/internal/io/lock.ts"
 import { complete } from "../../src/internal/io/outlet.ts"
 import { output } from "../../src/internal/io/output.ts"
 import { workFolder } from "../../src/internal/run/spark/folder.ts"
+import { sizeOf } from "../checkpoint/support.ts"
 import { folder, linemill, shell, start, until } from "../support.ts"
 import { read, readAll, scoped, zstdSync } from "./support.ts"
 
@@ -47,6 +48,20 @@ describe("one run to a file", () => {
     const cwd = folder({ out: "" })
     fs.linkSync(join(cwd, "out"), join(cwd, "link"))
     expect(await refusal(ways.growing(join(cwd, "out")), ways.growing(join(cwd, "link")))).toContain("in use")
+  })
+
+  it.runIf(process.platform === "linux")("leaves nothing in /tmp when it is killed", async () => {
+    const cwd = folder({ in: "2\n1 toro\n" })
+    const { child, exited } = start(["run", "sushi", "in", "--follow", "-o", "out"], cwd)
+    await until(() => sizeOf(cwd, "out") > 0)
+    fs.linkSync(join(cwd, "out"), join(cwd, "link"))
+    expect(await refusal(Effect.void, ways.growing(join(cwd, "link")))).toContain("in use")
+    child.kill("SIGKILL")
+    await exited
+    // An older file may have had the same number.
+    const { dev, ino } = fs.statSync(join(cwd, "out"), { bigint: true })
+    const left = fs.statSync(`/tmp/.${dev}:${ino}.linemill-lock`, { throwIfNoEntry: false })
+    expect(left?.mtimeMs ?? 0).toBeLessThan(fs.statSync(join(cwd, "in")).mtimeMs)
   })
 
   it("locks a long name in a deep folder", async () => {

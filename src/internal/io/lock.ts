@@ -5,6 +5,8 @@
  *
  * A run prepares such a folder and renames it into place, which succeeds only while nothing but an empty folder is
  * there. To empty it, a run removes the sockets that nobody listens on. No two of those ever have the same name.
+ *
+ * On Windows, and on Linux for a file's other names, the socket has no file at all.
  */
 import * as crypto from "node:crypto"
 import * as fs from "node:fs"
@@ -19,6 +21,8 @@ import { removeOnExit } from "./leftovers.ts"
 import { destination, fileId, uniqueName } from "./paths.ts"
 
 const LONGEST_SOCKET_PATH = 103
+/** All that an address holds. Some releases of Node pad a shorter name, and so would not meet the others. */
+const ABSTRACT_NAME_BYTES = 108
 const LONGEST_NAME = 200
 /** The same for every run, which `os.tmpdir()` is not. */
 const SHARED_FOLDER = "/tmp"
@@ -114,26 +118,35 @@ const acquire = async (lock: string): Promise<Release | undefined> => {
   return undefined
 }
 
-/** There a socket is a named pipe. It has no file, and only one process can have the name. */
-const acquireOnWindows = (lock: string): Promise<Release | undefined> =>
-  listen(`\\\\.\\pipe\\linemill-${hash(lock.toLowerCase())}`).then(
+/** For a name that the kernel keeps, and gives to one process at a time. */
+const acquireName = (name: string): Promise<Release | undefined> =>
+  listen(name).then(
     (server) => () => void server.close(),
     (error) => (codeOf(error) === "EADDRINUSE" ? undefined : Promise.reject(error))
   )
 
 const hash = (text: string): string => crypto.createHash("sha256").update(text).digest("hex").slice(0, 32)
 
-const take = (folder: string, name: string, path: string, role: string): Locking =>
-  Effect.gen(function* () {
-    const lock = Path.join(folder, `.${Buffer.byteLength(name) > LONGEST_NAME ? hash(name) : name}.linemill-lock`)
-    const acquiring = Effect.tryPromise({
-      try: () => (process.platform === "win32" ? acquireOnWindows(lock) : acquire(lock)),
-      catch: (error) => ioError("lock", path, error)
-    })
-    const release = yield* Effect.acquireRelease(acquiring, (taken) => Effect.sync(() => taken?.()))
-    if (release === undefined) return yield* new Refused({ message: `the ${role} ${path} is in use by another run` })
-    yield* removeOnExit(lock)
-  })
+/** Gives whatever `acquiring` takes back when the scope ends. */
+const hold = (acquiring: () => Promise<Release | undefined>, path: string, role: string): Locking =>
+  Effect.acquireRelease(
+    Effect.tryPromise({ try: acquiring, catch: (error) => ioError("lock", path, error) }),
+    (release) => Effect.sync(() => release?.())
+  ).pipe(
+    Effect.flatMap((release) =>
+      release ? Effect.void : new Refused({ message: `the ${role} ${path} is in use by another run` })
+    )
+  )
+
+const take = (folder: string, name: string, path: string, role: string): Locking => {
+  const lock = Path.join(folder, `.${Buffer.byteLength(name) > LONGEST_NAME ? hash(name) : name}.linemill-lock`)
+  return process.platform === "win32"
+    ? hold(() => acquireName(`\\\\.\\pipe\\linemill-${hash(lock.toLowerCase())}`), path, role)
+    : Effect.zipRight(
+        hold(() => acquire(lock), path, role),
+        removeOnExit(lock)
+      )
+}
 
 const isIoError = (error: PlatformError | Refused): error is PlatformError => error._tag !== "Refused"
 
@@ -151,9 +164,16 @@ export const lock = (path: string, role = "checkpoint"): Locking =>
     )
   })
 
-/** Also locks a file that is written in place against its other names: hard links and bind mounts. */
+/**
+ * Also locks a file that is written in place against its other names: hard links and bind mounts. Once the file is gone
+ * no run would take over a folder that a kill had left, so Linux has an abstract socket instead.
+ */
 export const lockOpenFile = (info: fs.BigIntStats, path: string, role: string): Effect.Effect<void, Refused, Scope> =>
-  ifPossible(take(SHARED_FOLDER, fileId(info), path, role))
+  ifPossible(
+    process.platform === "linux"
+      ? hold(() => acquireName(`\0linemill-${fileId(info)}`.padEnd(ABSTRACT_NAME_BYTES, ".")), path, role)
+      : take(SHARED_FOLDER, fileId(info), path, role)
+  )
 
 /** Goes on without a lock where the system allows none. */
 export const ifPossible = (locking: Locking): Effect.Effect<void, Refused, Scope> =>
