@@ -4,7 +4,8 @@ const fs = require("node:fs")
 const path = require("node:path")
 const vm = require("node:vm")
 
-const MOST_FILES = 40
+/** Each subcommand has several files, of under 2 MB together. This holds those of them all. */
+const MOST_BYTES = 32 << 20
 
 const { HOME, LOCALAPPDATA, NODE_DISABLE_COMPILE_CACHE, XDG_CACHE_HOME } = process.env
 const home = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && path.join(HOME, ".cache"))
@@ -37,8 +38,9 @@ const write = (file, bytes) => {
 
 const prune = () => {
   const files = fs.readdirSync(folder).map((name) => path.join(folder, name))
-  const times = new Map(files.map((file) => [file, fs.statSync(file).mtimeMs]))
-  for (const file of files.toSorted((a, b) => times.get(b) - times.get(a)).slice(MOST_FILES)) fs.rmSync(file)
+  const latestFirst = files.map((file) => [file, fs.statSync(file)]).sort(([, a], [, b]) => b.mtimeMs - a.mtimeMs)
+  let bytes = 0
+  for (const [file, { size }] of latestFirst) if ((bytes += size) > MOST_BYTES) fs.rmSync(file)
 }
 
 /**

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, statSync, writeFileSync } from "node:fs"
+import { chmodSync, existsSync, readdirSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { BadArgument, SystemError } from "@effect/platform/Error"
 import { describe, expect, it } from "vitest"
@@ -26,6 +26,19 @@ describe("compiled code", () => {
     run()
     expect(inodes()).toEqual(before)
     for (const file of files) expect(file).toContain(process.version)
+  })
+
+  it("is removed, the oldest first, once there is too much of it", () => {
+    const { cache, files, run } = cached()
+    const older = Array.from({ length: 100 }, (_, age) => join(cache, `older-${age}`))
+    for (const [age, file] of older.entries()) {
+      writeFileSync(file, "")
+      if (age === 98) truncateSync(file, 32 << 20)
+      utimesSync(file, 1000 - age, 1000 - age)
+    }
+    rmSync(files[0]!)
+    run()
+    expect([...files, ...older].filter((file) => !existsSync(file))).toEqual(older.slice(98))
   })
 
   it("is replaced when damaged, except in a folder that others can write to", () => {
