@@ -1,16 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { setImmediate } from "node:timers/promises"
-import { afterEach, describe, expect, it } from "vitest"
+import { describe, expect, it } from "vitest"
 import { bundledNames, loadBundled } from "../src/cli/bundled.ts"
 import { Field, Format, Machine, Pipeline } from "../src/index.ts"
 import { fixtures } from "../src/Testing.ts"
 import { folder, linemill, root } from "./support.ts"
 
 const bundled = await Promise.all(bundledNames.map(loadBundled))
-
-// Vitest fails a run whose worker goes a minute without turning the event loop.
-afterEach(() => setImmediate())
 
 describe.each(bundled.map((pipeline) => [pipeline.name, pipeline] as const))("%s", (name, pipeline) => {
   const cwd = join(root, "fixtures", name)
