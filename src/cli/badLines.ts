@@ -6,7 +6,7 @@ import { ByteWriter } from "../internal/text/ByteWriter.ts"
 import { plural } from "../internal/text/escape.ts"
 import { exitCodes } from "./exit.ts"
 import { withFlagsInHint } from "./flagNames.ts"
-import { type ErrorFormat, isInteractive, tell, usesColor } from "./terminal.ts"
+import { type ErrorFormat, isInteractive, jsonLine, tell, usesColor } from "./terminal.ts"
 
 /** A terminal shows this many reports of each kind; a file or pipe gets them all. */
 const SHOWN_OF_A_KIND = 5
@@ -52,7 +52,7 @@ export const byKind = (counts: Readonly<Record<string, number>>): string =>
 /** The output differs from what the machine gave, so the user must hear of it, however the run ends. */
 export const tellFormulas = ({ escapedFormulas: count }: Job.Summary, format: ErrorFormat): Effect.Effect<void> => {
   if (count === 0) return Effect.void
-  if (format === "json") return tell(`${JSON.stringify({ _tag: "EscapedFormulas", count })}\n`)
+  if (format === "json") return tell(jsonLine({ _tag: "EscapedFormulas", count }))
   const advice = "To print them as they are, give Format.csv the option escapeFormulas: false"
   return tell(`put a ' before ${plural(count, "cell")} that a spreadsheet would run as a formula. ${advice}\n`)
 }

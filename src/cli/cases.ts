@@ -1,19 +1,14 @@
 /** `linemill test`. */
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { Job, type Pipeline } from "../index.ts"
 import { ioError } from "../internal/io/errors.ts"
 import { caseNames, faultsOf } from "../internal/run/cases.ts"
 import { escapeControls, plural } from "../internal/text/escape.ts"
-import { ending, exitCodes } from "./exit.ts"
+import { ending, exitCodes, type Task } from "./exit.ts"
 import { show } from "./terminal.ts"
 
-export const test = (
-  pipeline: Pipeline.Any,
-  folder: string,
-  update: boolean
-): Effect.Effect<number, unknown, FileSystem> =>
+export const test = (pipeline: Pipeline.Any, folder: string, update: boolean): Task =>
   Effect.gen(function* () {
     const names = yield* Effect.try({
       try: () => caseNames(folder),

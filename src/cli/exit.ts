@@ -6,7 +6,7 @@ import { Diagnostic, Job } from "../index.ts"
 import { escapeControls } from "../internal/text/escape.ts"
 import { withFlags, withFlagsInHint } from "./flagNames.ts"
 import { userStack } from "./stack.ts"
-import { type ErrorFormat, errorLine, usesColor } from "./terminal.ts"
+import { type ErrorFormat, errorLine, jsonLine, usesColor } from "./terminal.ts"
 
 export const exitCodes = { done: 0, badLine: 1, usage: 2, skipped: 3, io: 4, threw: 70 } as const
 
@@ -30,16 +30,14 @@ const ioMessage = (error: PlatformError): string => {
 
 const threw = ({ cause, excerpt, line, message, source }: Diagnostic.PipelineThrew, format: ErrorFormat): string => {
   const stack = userStack(cause)
-  if (format === "json") return json({ _tag: "PipelineThrew", source, line, message, stack: stack.trim() })
+  if (format === "json") return jsonLine({ _tag: "PipelineThrew", source, line, message, stack: stack.trim() })
   return errorLine(`${message}${excerpt ? `\n ${line} | ${excerpt.text}` : ""}${stack}`)
 }
-
-const json = (fields: object): string => `${escapeControls(JSON.stringify(fields))}\n`
 
 export const ending = (error: unknown, format: ErrorFormat): Ending => {
   const plain = (code: number, _tag: string, message: string): Ending => ({
     code,
-    text: format === "json" ? json({ _tag, message }) : errorLine(message)
+    text: format === "json" ? jsonLine({ _tag, message }) : errorLine(message)
   })
   if (Diagnostic.isDiagnostic(error)) {
     const report = withFlagsInHint(error)

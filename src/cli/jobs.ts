@@ -6,7 +6,6 @@ import * as Effect from "effect/Effect"
 import { heapLimit } from "../internal/execute/heap.ts"
 import type { Engine } from "../internal/run/engine.ts"
 import type { Jobs } from "../internal/run/parallel/engine.ts"
-import type { Compiled } from "./compile.ts"
 import type { Host } from "./host.ts"
 import type { Loaded } from "./load.ts"
 import type { Flags } from "./options.ts"
@@ -17,8 +16,10 @@ const MIB = 1 << 20
 const YOUNG_MB = 96
 
 /** No step but `next` can be made without naming it, here or in a module that is loaded apart from this code. */
-export const mayEmit = ({ code, needsModules }: Compiled): boolean =>
-  needsModules || /\b(emit|emitAll|reject)\b|linemill\$scopeOf\(/i.test(code.replace(/^\/\/.*/gm, ""))
+export const mayEmit = ({ compiled }: Loaded): boolean =>
+  compiled === undefined ||
+  compiled.needsModules ||
+  /\b(emit|emitAll|reject)\b|linemill\$scopeOf\(/i.test(compiled.code.replace(/^\/\/.*/gm, ""))
 
 /**
  * Near a thread's limit V8 thrashes, and may abort the process. So it is allowed much more than the `limit` that the
@@ -35,11 +36,7 @@ const heapsFor = (threads: number): { growth: number; limit: number; resourceLim
 }
 
 /** The threads that the flags ask for, if any. */
-export const threadsFor = (
-  { compiled, pipeline }: Loaded,
-  { jobs: count = 1 }: Flags,
-  host: Host
-): Effect.Effect<Engine | undefined> =>
+export const threadsFor = (loaded: Loaded, { jobs: count = 1 }: Flags, host: Host): Effect.Effect<Engine | undefined> =>
   Effect.promise(async () => {
     if (count === 1) return undefined
     const { parallel, threadPool } = await import("../internal/run/parallel/engine.ts")
@@ -51,8 +48,8 @@ export const threadsFor = (
           const workerData: WorkerData = {
             assignment,
             connection,
-            name: pipeline.name,
-            code: compiled?.code,
+            name: loaded.pipeline.name,
+            code: loaded.compiled?.code,
             bundled,
             limit
           }
@@ -64,5 +61,5 @@ export const threadsFor = (
           })
         })
       })
-    return parallel({ count, mayEmit: compiled === undefined || mayEmit(compiled), start })
+    return parallel({ count, mayEmit: mayEmit(loaded), start })
   })

@@ -2,6 +2,7 @@ import * as fs from "node:fs"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { Job, Pipeline } from "../index.ts"
+import { messageOf } from "../internal/diagnostic/errors.ts"
 import { bundledNames, loadBundled } from "./bundled.ts"
 import type { Compiled } from "./compile.ts"
 import { evaluate as evaluateWith } from "./evaluate.ts"
@@ -26,7 +27,7 @@ export const evaluate = (code: string, host: Host): Promise<unknown> =>
   evaluateWith(code, host, async (path) => (await compile(path, host)).code)
 
 const doesNotLoad = (path: string) => (error: unknown) => {
-  const reason = error instanceof Error ? error.message.replace(/^Build failed with .*\n/, "") : String(error)
+  const reason = messageOf(error).replace(/^Build failed with .*\n/, "")
   return new DoesNotLoad({
     message: `${path} does not load: ${reason.replace(/data:text\S+/g, path)}${userStack(error)}`
   })
@@ -46,7 +47,7 @@ const fromFile = (path: string, host: Host): Effect.Effect<Loaded, Job.Refused |
     })
   })
 
-export const isPath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name)
+const isPath = (name: string): boolean => /[/\\]|\.[cm]?[jt]s$/.test(name)
 
 /** A bundled pipeline by its name, or a user's by its path. */
 export const load = (name: string, host: Host): Effect.Effect<Loaded, Job.Refused | NeedsModules> => {

@@ -41,7 +41,7 @@ export const main = async (args: ReadonlyArray<string>, host: Host): Promise<num
     )
     return modules.main(args, { ...host, bundled: false })
   }
-  const { code, text } = ending(error, flags.errorFormat ?? "human")
+  const { code, text } = ending(error, errorFormat)
   await Effect.runPromise(tell(text))
   return code
 }

@@ -63,7 +63,10 @@ export const named = (
       return yield* refuse(`give the files of ${only} either with --input or without, so that their order is clear`)
     if (only !== undefined && !isNamed) for (const path of paths.length > 0 ? paths : ["-"]) files.push([only, path])
     const input = new Map<string, Array<string>>()
-    for (const [name, path] of files) input.set(name, (input.get(name) ?? []).concat(path))
+    for (const [name, path] of files) {
+      if (!input.has(name)) input.set(name, [])
+      input.get(name)!.push(path)
+    }
 
     // Where nothing has a name, an = is part of the path.
     const hasName = (text: string): boolean => split(text) !== undefined && (names.length > 1 || !pipeline.input)

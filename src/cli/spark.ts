@@ -1,20 +1,18 @@
 /** `linemill spark`. */
 import * as os from "node:os"
 import * as Path from "node:path"
-import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { Job } from "../index.ts"
 import { Lines } from "../internal/execute/collector.ts"
 import { outputSyntax } from "../internal/execute/pipeline.ts"
 import { inputsOf } from "../internal/execute/plan.ts"
-import { isStdin } from "../internal/io/input.ts"
 import { isStdout } from "../internal/io/output.ts"
-import { statIfPresent } from "../internal/io/paths.ts"
+import { isStdin, statOrNothing } from "../internal/io/paths.ts"
 import { onSpark } from "../internal/run/spark/engine.ts"
 import { publish, workFolder } from "../internal/run/spark/folder.ts"
 import { fileIn } from "../internal/run/spark/spec.ts"
-import { exitCodes } from "./exit.ts"
+import { exitCodes, type Task } from "./exit.ts"
 import type { Host } from "./host.ts"
 import { mayEmit } from "./jobs.ts"
 import type { Loaded } from "./load.ts"
@@ -36,27 +34,21 @@ export interface Request {
 const refuse = (message: string): Job.Refused => new Job.Refused({ message })
 
 /** Tasks open these paths themselves, on other machines, and again if they are retried. */
-const checkPaths = (
-  inputs: ReadonlyArray<string>,
-  folder: string
-): Effect.Effect<void, Job.Refused | PlatformError, FileSystem> =>
+const checkPaths = (inputs: ReadonlyArray<string>, folder: string): Effect.Effect<void, Job.Refused> =>
   Effect.gen(function* () {
     const url = [...inputs, folder].find((path) => /^[a-z][a-z\d+.-]*:\/\//i.test(path))
     if (url) return yield* refuse(`${url} is a URL: spark takes paths that every executor has mounted`)
     for (const path of inputs) {
-      const type = isStdin(path) ? "FIFO" : (yield* statIfPresent(path))?.type
+      const info = statOrNothing(path)
       // A missing file or a folder is dealt with as in any other run.
-      if (type !== undefined && type !== "File" && type !== "Directory")
+      if (isStdin(path) || (info && !info.isFile() && !info.isDirectory()))
         return yield* refuse(`spark reads regular files only, and ${path} is not one`)
     }
     if (isStdout(folder)) return yield* refuse("spark writes a folder, and cannot write to stdout")
-    if (yield* statIfPresent(folder)) return yield* refuse(`${folder} already exists: remove it, or name a new folder`)
+    if (statOrNothing(folder)) return yield* refuse(`${folder} already exists: remove it, or name a new folder`)
   })
 
-export const spark = (
-  { flags, loaded, name, paths, submitOptions }: Request,
-  host: Host
-): Effect.Effect<number, unknown, FileSystem> =>
+export const spark = ({ flags, loaded, name, paths, submitOptions }: Request, host: Host): Task =>
   Effect.gen(function* () {
     const { compiled, pipeline } = loaded
     if (paths.length === 0 && flags.input === undefined) return yield* refuse("spark needs an input file before --")
@@ -71,7 +63,7 @@ export const spark = (
 
     const engine = onSpark({
       folder,
-      mayEmit: compiled === undefined || mayEmit(compiled),
+      mayEmit: mayEmit(loaded),
       submit: (first, partitions) =>
         Effect.gen(function* () {
           const entry = compiled ? Path.resolve(name) : Path.join(host.root, `dist/pipelines/${name}.js`)
@@ -83,7 +75,7 @@ export const spark = (
           const manifest = fileIn(folder, "manifest")
           yield* fs.remove(manifest, { force: true })
           const own = [Path.join(host.root, "dist/driver.py"), folder, first, `${partitions}`]
-          yield* submit(["--name", `linemill ${pipeline.name}`, ...submitOptions, ...own], manifest, host)
+          yield* submit(["--name", `linemill ${pipeline.name}`, ...submitOptions, ...own], manifest)
         })
     })
 

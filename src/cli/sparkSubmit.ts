@@ -1,13 +1,12 @@
 /** Runs spark-submit. Its chatter goes to a log, so that stderr holds the same reports as in any other run. */
-import type * as ChildProcess from "node:child_process"
+import * as childProcess from "node:child_process"
 import * as fs from "node:fs"
 import * as os from "node:os"
 import * as Path from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import { Job } from "../index.ts"
-import { ioError } from "../internal/io/errors.ts"
-import type { Host } from "./host.ts"
+import { attempt, ioError } from "../internal/io/errors.ts"
 
 const TAIL_BYTES = 256 << 10
 
@@ -35,22 +34,16 @@ const lastComplaint = (log: number): string => {
 }
 
 /** Succeeds if the job has written `proof`. Only a failure keeps the log. */
-export const submit = (
-  args: ReadonlyArray<string>,
-  proof: string,
-  host: Host
-): Effect.Effect<void, PlatformError | Job.Refused> =>
+export const submit = (args: ReadonlyArray<string>, proof: string): Effect.Effect<void, PlatformError | Job.Refused> =>
   Effect.gen(function* () {
-    // Loaded here, as every other command would pay for it at start-up.
-    const { spawn } = yield* Effect.promise(() => host.load<typeof ChildProcess>("node:child_process"))
     const path = Path.join(os.tmpdir(), `linemill-spark-${process.pid}-${Math.random().toString(36).slice(2)}.log`)
     let keepsLog = false
     const log = yield* Effect.acquireRelease(
-      Effect.try({ try: () => fs.openSync(path, "ax+", 0o600), catch: (error) => ioError("open", path, error) }),
+      attempt("open", path, () => fs.openSync(path, "ax+", 0o600)),
       (fd) => Effect.sync(() => (fs.closeSync(fd), keepsLog || fs.rmSync(path, { force: true })))
     )
     const status = yield* Effect.async<number | string, PlatformError | Job.Refused>((resume) => {
-      const child = spawn(program(), args, { stdio: ["ignore", log, log] })
+      const child = childProcess.spawn(program(), args, { stdio: ["ignore", log, log] })
       const closed = new Promise((resolve) => child.on("close", resolve))
       child.on("error", (error: NodeJS.ErrnoException) =>
         resume(Effect.fail(error.code === "ENOENT" ? notInstalled() : ioError("spawn", program(), error)))

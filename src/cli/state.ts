@@ -1,5 +1,4 @@
 /** `linemill state`. */
-import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { Job, type Pipeline } from "../index.ts"
@@ -9,12 +8,10 @@ import { stateJson } from "../internal/run/checkpoint/stateJson.ts"
 import { largeMaps } from "../internal/run/spill/largeMaps.ts"
 import { stateAt } from "../internal/run/stateAt.ts"
 import { conclude, reporter } from "./badLines.ts"
-import { exitCodes } from "./exit.ts"
-import { named } from "./named.ts"
+import { exitCodes, type Task } from "./exit.ts"
+import { inputOptions } from "./inputOptions.ts"
 import type { Flags } from "./options.ts"
 import { show } from "./terminal.ts"
-
-type Task = Effect.Effect<number, unknown, FileSystem>
 
 const saved = ({ name }: Pipeline.Any, path: string, flags: Flags): Task =>
   Effect.gen(function* () {
@@ -28,13 +25,10 @@ const saved = ({ name }: Pipeline.Any, path: string, flags: Flags): Task =>
 
 const reached = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flags: Flags): Task =>
   Effect.gen(function* () {
-    const { atLine, compression, encoding, errorFormat, maxLineBytes, memory, stateDir } = flags
+    const { atLine, errorFormat } = flags
     const onBadLines = flags.onError === "skip" ? reporter(errorFormat, true) : undefined
-    const { state, stoppedBy, summary } = yield* stateAt(
-      pipeline,
-      { ...(yield* named(pipeline, paths, flags)), compression, encoding, maxLineBytes, memory, onBadLines, stateDir },
-      atLine
-    )
+    const options = { ...(yield* inputOptions(pipeline, paths, flags)), onBadLines }
+    const { state, stoppedBy, summary } = yield* stateAt(pipeline, options, atLine)
     const own = yield* pipeline.stateSchema ? state.whole : state.listed
     // As a checkpoint would hold it, where the schema allows.
     yield* show(stateJson(Either.getOrElse(toStored(pipeline, own), () => own)))

@@ -1,7 +1,7 @@
 import type { Job } from "../index.ts"
 import { escapeControls } from "../internal/text/escape.ts"
 import { byKind, total } from "./badLines.ts"
-import type { ErrorFormat } from "./terminal.ts"
+import { type ErrorFormat, jsonLine } from "./terminal.ts"
 
 const MOST_FILES = 20
 
@@ -9,7 +9,7 @@ const counted = (counts: Readonly<Record<string, number>>): string =>
   total(counts) === 0 ? "0" : `${total(counts)} (${byKind(counts)})`
 
 /** By input where those have names, and by file where there are more files than that. */
-const shares = ({ files = [], inputs = {}, lines }: Job.Summary): Array<string> => {
+const breakdown = ({ files = [], inputs = {}, lines }: Job.Summary): Array<string> => {
   const named = Object.entries(inputs).map(([name, own]) => ({ name, lines: own.lines }))
   const listed = files.length > named.length ? files : []
   const row = (own: { name: string; lines: number }): string =>
@@ -28,11 +28,11 @@ export const stats = (summary: Job.Summary, format: ErrorFormat): string => {
   if (format === "json") {
     const counts = { lines, inputs, files, actions, outputs, ignored, late, badLines, keys }
     const costs = { seconds, peakMemoryBytes, linesPerSecond, bytesPerSecond }
-    return `${escapeControls(JSON.stringify({ _tag: "Stats", ...counts, ...costs }))}\n`
+    return jsonLine({ _tag: "Stats", ...counts, ...costs })
   }
   return [
     `lines        ${lines}`,
-    ...shares(summary),
+    ...breakdown(summary),
     `actions      ${counted(actions)}`,
     `outputs      ${outputs}`,
     `ignored      ${ignored}`,

@@ -49,9 +49,9 @@ export const addSubcommands = (
     options.compression,
     options.maxLineBytes
   ]
-  const holding = [options.memory, options.stateDir]
-  const checking = [rejects, ...reading, ...holding, jobs, stats, progress]
-  const lasting = [options.checkpoint, options.checkpointEvery, options.follow, options.idle, options.acceptGap]
+  const memory = [options.memory, options.stateDir]
+  const checking = [rejects, ...reading, ...memory, jobs, stats, progress]
+  const resuming = [options.checkpoint, options.checkpointEvery, options.follow, options.idle, options.acceptGap]
 
   const running = (mode: "run" | "check") => (name: string, paths: Array<string>, flags: Flags) =>
     loading(name, (loaded) =>
@@ -62,7 +62,7 @@ export const addSubcommands = (
     "run",
     "run a pipeline over its input",
     [pipeline, inputs],
-    [output, options.outputCompression, onError, ...checking, ...lasting],
+    [output, options.outputCompression, onError, ...checking, ...resuming],
     running("run")
   )
 
@@ -72,7 +72,7 @@ export const addSubcommands = (
     "state",
     "print the machine's state as JSON",
     [pipeline, inputs],
-    [options.atLine, options.savedState, onError, ...reading, ...holding],
+    [options.atLine, options.savedState, onError, ...reading, ...memory],
     (name: string, paths: Array<string>, flags: Flags) =>
       lazily(
         () => import("./state.ts"),
@@ -84,7 +84,7 @@ export const addSubcommands = (
     "trace",
     "show each step: its action, what it changed, and what it printed",
     [pipeline, inputs],
-    [...traceFlags, onError, ...reading, ...holding],
+    [...traceFlags, onError, ...reading, ...memory],
     (name: string, paths: Array<string>, flags: ExplainFlags) =>
       lazily(
         () => import("./explain/trace.ts"),
@@ -96,7 +96,7 @@ export const addSubcommands = (
     "diff",
     "show the lines on which two versions of a pipeline differ",
     [new Argument("<old>", pipeline.description), new Argument("<new>", "the same"), inputs],
-    [...diffFlags, ...reading, ...holding],
+    [...diffFlags, ...reading, ...memory],
     (older: string, newer: string, paths: Array<string>, flags: ExplainFlags) =>
       lazily(
         () => import("./explain/diff.ts"),
@@ -129,7 +129,7 @@ export const addSubcommands = (
       onError,
       rejects,
       ...reading,
-      ...holding,
+      ...memory,
       new Option("-o, --output <folder>", "make this folder, with the output in part files")
         .argParser(path)
         .makeOptionMandatory()

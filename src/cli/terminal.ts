@@ -4,14 +4,16 @@ import * as Effect from "effect/Effect"
 import { isClosedPipe } from "../internal/io/errors.ts"
 import type { Outlet } from "../internal/io/outlet.ts"
 import { isTerminal, stderr, stdout } from "../internal/io/standard.ts"
-import { escapeKeepingLayout } from "../internal/text/escape.ts"
+import { writeToString } from "../internal/text/ByteWriter.ts"
+import { escapeControls, escapeKeepingLayout } from "../internal/text/escape.ts"
+import { writeJson } from "../internal/text/json.ts"
 
 export type ErrorFormat = "human" | "json"
 
-/** Whether stderr is a terminal that can redraw a line. */
-export const isInteractive = (): boolean => isTerminal(2) && process.env["TERM"] !== "dumb"
+/** Whether stderr, or stdout, is a terminal that can redraw a line. */
+export const isInteractive = (fd: 1 | 2 = 2): boolean => isTerminal(fd) && process.env["TERM"] !== "dumb"
 
-export const usesColor = (): boolean => isInteractive() && !process.env["NO_COLOR"]
+export const usesColor = (fd: 1 | 2 = 2): boolean => isInteractive(fd) && !process.env["NO_COLOR"]
 
 let errors: Outlet | undefined
 
@@ -29,6 +31,8 @@ export const show = (content: string | Iterable<Uint8Array>): Effect.Effect<bool
     for (const piece of typeof content === "string" ? [Buffer.from(content)] : content) yield* outlet.write(piece)
     return true
   }).pipe(Effect.catchIf(isClosedPipe, () => Effect.succeed(false)))
+
+export const jsonLine = (object: object): string => `${escapeControls(writeToString(writeJson, object))}\n`
 
 export const errorLine = (message: string): string =>
   `${usesColor() ? "\x1b[1;31merror\x1b[0m" : "error"}: ${escapeKeepingLayout(message)}\n`

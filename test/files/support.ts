@@ -3,7 +3,8 @@ import { join } from "node:path"
 import * as zlib from "node:zlib"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { type InputFile, type InputOptions, openInput } from "../../src/internal/io/input.ts"
+import { type InputOptions, openInput } from "../../src/internal/io/input.ts"
+import type { InputFile } from "../../src/internal/io/InputFile.ts"
 
 export const zstdSync = (zlib as { zstdCompressSync?: (data: Uint8Array | string) => Buffer }).zstdCompressSync
 

@@ -9,12 +9,12 @@ import { joined } from "../../internal/run/explain/diff.ts"
 import { plural } from "../../internal/text/escape.ts"
 import { exitCodes, type Task } from "../exit.ts"
 import { withFlagsInHint } from "../flagNames.ts"
+import { inputOptions } from "../inputOptions.ts"
 import { paramsOf } from "../named.ts"
-import { show, tell } from "../terminal.ts"
+import { jsonLine, show, tell } from "../terminal.ts"
 import type { ExplainFlags } from "./flags.ts"
-import { reading } from "./reading.ts"
-import { bold, callJson, dim, heading, prints, red, some, what, whose } from "./text.ts"
-import { bounded, jsonLine, shown } from "./values.ts"
+import { bold, callJson, callText, dim, firstFew, heading, prints, red, stageAndKey } from "./text.ts"
+import { bounded, shown } from "./values.ts"
 
 const SHOWN = 10
 /** A state is repeated in every difference, however large it is. */
@@ -25,12 +25,12 @@ const resultText = (side: string, { badLine, isCut, outputs, steps }: Explain.Re
     badLine &&
     red(badLine._tag === "Rejected" ? `rejects ${shown(badLine.reason)}` : `cannot take it: ${badLine.message}`)
   const results = [
-    ...some(outputs, prints),
+    ...firstFew(outputs, prints),
     ...(isCut ? [dim("… and more that was not kept")] : []),
     ...(fault ? [fault] : [])
   ]
   const met = steps.flatMap((step) => [
-    dim(`${what(step)}${whose(step) && `  (${whose(step)})`}`),
+    dim(`${callText(step)}${stageAndKey(step) && `  (${stageAndKey(step)})`}`),
     `${dim("met")} ${shown(step.state)}`
   ])
   return `  ${bold(side)}  ${[...(results.length > 0 ? results : ["prints nothing"]), ...met].join("\n       ")}\n`
@@ -74,7 +74,7 @@ export const diff = (
     const counts: Counts = { line: 0, final: 0, header: 0 }
     let [total, badOnBoth, isRead] = [0, 0, true]
     const differences = Explain.diff(old, current, {
-      ...(yield* reading(yield* joined(old, current), paths, flags)),
+      ...(yield* inputOptions(yield* joined(old, current), paths, flags)),
       oldParams: yield* paramsOf("--old-param", flags.oldParam),
       newParams: yield* paramsOf("--new-param", flags.newParam),
       onError,

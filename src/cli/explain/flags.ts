@@ -1,5 +1,6 @@
 /** The flags of trace, diff and shrink. */
 import { InvalidArgumentError, Option } from "commander"
+import { messageOf } from "../../internal/diagnostic/errors.ts"
 import { each, type Flags, integer, path } from "../options.ts"
 
 export interface ExplainFlags extends Flags {
@@ -26,7 +27,7 @@ const pattern = (text: string): RegExp => {
   try {
     return new RegExp(text)
   } catch (error) {
-    throw new InvalidArgumentError(`${error instanceof Error ? error.message : String(error)}.`)
+    throw new InvalidArgumentError(`${messageOf(error)}.`)
   }
 }
 

@@ -5,11 +5,11 @@ import { joined } from "../../internal/run/explain/diff.ts"
 import { isTerminal } from "../../internal/io/standard.ts"
 import { escapeControls, escapeKeepingLayout, plural } from "../../internal/text/escape.ts"
 import { exitCodes, type Task } from "../exit.ts"
+import { inputOptions } from "../inputOptions.ts"
 import { paramsOf } from "../named.ts"
 import { isInteractive, show, tell } from "../terminal.ts"
 import { checkFixture, saveFixture } from "./fixture.ts"
 import type { ExplainFlags } from "./flags.ts"
-import { reading } from "./reading.ts"
 
 const REDRAW_MS = 100
 
@@ -49,7 +49,7 @@ export const shrink = (
     if (fixture !== undefined) yield* checkFixture(fixture)
     const isTold = errorFormat === "human"
     const options: Explain.ShrinkOptions = {
-      ...(yield* reading(against ? yield* joined(pipeline, against) : pipeline, paths, flags)),
+      ...(yield* inputOptions(against ? yield* joined(pipeline, against) : pipeline, paths, flags)),
       against,
       againstParams: yield* paramsOf("--against-param", flags.againstParam),
       onError,

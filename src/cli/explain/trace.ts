@@ -7,11 +7,11 @@ import { runWhile } from "../../internal/io/runWhile.ts"
 import { escapeControls } from "../../internal/text/escape.ts"
 import { conclude, reporter } from "../badLines.ts"
 import type { Task } from "../exit.ts"
-import { show, tell } from "../terminal.ts"
+import { inputOptions } from "../inputOptions.ts"
+import { jsonLine, show, tell } from "../terminal.ts"
 import type { ExplainFlags } from "./flags.ts"
-import { reading } from "./reading.ts"
-import { bold, callJson, dim, heading, prints, red, some, what, whose } from "./text.ts"
-import { bounded, jsonLine, shown } from "./values.ts"
+import { bold, callJson, callText, dim, firstFew, heading, prints, red, stageAndKey } from "./text.ts"
+import { bounded, shown } from "./values.ts"
 
 const pathOf = (path: ReadonlyArray<unknown>): string =>
   `state${path.map((part) => (typeof part === "string" && /^[a-z_$][\w$]*$/i.test(part) ? `.${part}` : `[${shown(part)}]`)).join("")}`
@@ -25,19 +25,19 @@ const changeText = (change: Explain.Change): string => {
 }
 
 const stepText = (step: Explain.Step): string => {
-  const marks = [whose(step), ...(step.isNewKey ? ["new"] : []), ...(step.isDropped ? ["dropped"] : [])].filter(
+  const marks = [stageAndKey(step), ...(step.isNewKey ? ["new"] : []), ...(step.isDropped ? ["dropped"] : [])].filter(
     (mark) => mark !== ""
   )
   const details = [
-    ...some(step.changes, changeText),
-    ...some(step.passed ?? [], (value) => `passes ${shown(value)}`),
-    ...some(step.outputs, prints),
+    ...firstFew(step.changes, changeText),
+    ...firstFew(step.passed ?? [], (value) => `passes ${shown(value)}`),
+    ...firstFew(step.outputs, prints),
     ...(step.isCut ? [dim("… and more that were not kept")] : []),
     ...(step.rejection ? [red(`rejects ${shown(step.rejection)}`)] : []),
     ...(step.undoneBy ? [red(`undone, as the line is rejected: ${escapeControls(step.undoneBy._tag)}`)] : []),
     ...(step.threw ? [red("throws")] : [])
   ]
-  const title = `${step.isMatch ? bold("*") : " "} ${what(step)}${marks.length > 0 ? `  ${dim(`(${marks.join(", ")})`)}` : ""}`
+  const title = `${step.isMatch ? bold("*") : " "} ${callText(step)}${marks.length > 0 ? `  ${dim(`(${marks.join(", ")})`)}` : ""}`
   return `${title}\n${details.map((line) => `    ${line}\n`).join("")}`
 }
 
@@ -65,7 +65,7 @@ export const trace = (pipeline: Pipeline.Any, paths: ReadonlyArray<string>, flag
       return report(found)
     }
     const steps = Explain.trace(pipeline, {
-      ...(yield* reading(pipeline, paths, flags)),
+      ...(yield* inputOptions(pipeline, paths, flags)),
       key,
       lines,
       outputMatches,

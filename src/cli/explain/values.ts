@@ -1,9 +1,7 @@
 /** States and actions, which may be of any size, as text for people and as JSON. */
 import { inspect } from "node:util"
 import { Base } from "../../internal/collections/Base.ts"
-import { writeToString } from "../../internal/text/ByteWriter.ts"
 import { clip, escapeControls } from "../../internal/text/escape.ts"
-import { writeJson } from "../../internal/text/json.ts"
 
 const WIDEST = 400
 const MOST_VALUES = 1000
@@ -60,5 +58,3 @@ export const bounded = (whole: unknown, most = MOST_VALUES): unknown => {
   }
   return copy(whole, 0)
 }
-
-export const jsonLine = (object: object): string => `${escapeControls(writeToString(writeJson, object))}\n`

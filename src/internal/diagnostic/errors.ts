@@ -1,6 +1,9 @@
 import { escapeControls } from "../text/escape.ts"
 import type { Diagnostic, Excerpt } from "./types.ts"
 
+/** Anything can be thrown. */
+export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown))
+
 /** Errors are slow to make, so a diagnostic becomes one only when it ends a run. */
 class BadLine extends Error {
   constructor(diagnostic: Diagnostic) {
@@ -29,9 +32,7 @@ export class PipelineThrew extends Error {
 
   constructor(cause: unknown, source: string, line?: number, excerpt?: Excerpt, where = "at the end of the input") {
     const when = line === undefined ? where : `on ${place({ source, line })}`
-    super(`the pipeline threw ${when}: ${escapeControls(cause instanceof Error ? cause.message : String(cause))}`, {
-      cause
-    })
+    super(`the pipeline threw ${when}: ${escapeControls(messageOf(cause))}`, { cause })
     this.source = source
     this.line = line
     this.excerpt = excerpt

@@ -4,15 +4,12 @@ import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Refused } from "../diagnostic/Refused.ts"
-import { type Collector, Lines, Values } from "../execute/collector.ts"
 import { type Batch, Executor } from "../execute/Executor.ts"
 import { type ParamValues, settingsOf } from "../execute/params.ts"
 import { type AnyRunnable, outputSyntax, type Params } from "../execute/pipeline.ts"
 import { isSequential, type LoadedTable, namesOf, planOf } from "../execute/plan.ts"
-import type { Document } from "../format/document.ts"
 import { expand } from "../io/expand.ts"
 import { type Bytes, pathsOf } from "../io/streams.ts"
-import type { AnyMachine } from "../machine/tree.ts"
 import type { Feed } from "../run/Feed.ts"
 import { feedOf } from "../run/feeds.ts"
 import { byName, filesByName } from "../run/names.ts"
@@ -20,7 +17,7 @@ import type { Origin } from "../run/sequence.ts"
 import type { MemoryOptions } from "../run/spill/Budget.ts"
 import { budgetFor } from "../run/spill/budgetFor.ts"
 import { tableRun } from "../run/tables.ts"
-import { bytesToBytes, bytesToValues, type StageOptions } from "./stages.ts"
+import { asLines, asValues, type Collecting, fromBytes, type StageOptions } from "./stages.ts"
 import { batchStream, deliver, type Skip } from "./stream.ts"
 
 export interface PipelineOptions<D, E, R, F extends Params = Params, N extends string = string>
@@ -68,18 +65,24 @@ const drained = <T>(feed: Feed, executor: Executor<T>): Stream.Stream<Batch<T>, 
 /** Names and parameters that do not fit are mistakes in the program. */
 const checked = <A>(given: Effect.Effect<A, Refused>): Effect.Effect<A> => Effect.orDie(given)
 
+type RejectsSink = Skip<any, unknown, unknown>["rejects"]
+
+const rejectsOf = (pipeline: AnyRunnable, skip: Options["skip"]): Effect.Effect<Array<RejectsSink>> =>
+  checked(byName<RejectsSink>(pipeline, "rejects", skip?.rejects))
+
 const fromInputs = <T>(
   pipeline: AnyRunnable,
   input: Input,
   { params, skip, ...reading }: Options,
-  collector: (isTable: boolean) => Collector<T>,
-  elements: (output: T) => ReadonlyArray<unknown>
+  { collector, elements }: Collecting<T>,
+  /** Tables give no output, and so no header either. */
+  ofTables: Collecting<T>
 ): Output =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const settings = yield* checked(settingsOf(pipeline, params))
       const given = yield* checked(filesByName<Input>(pipeline, bundles.get(input) ?? input))
-      const rejects = yield* checked(byName<Skip<any, any, any>["rejects"]>(pipeline, "rejects", skip?.rejects))
+      const rejects = yield* rejectsOf(pipeline, skip)
       const origins = yield* Effect.forEach(given, (own) =>
         Effect.map(Effect.forEach(own, originsOf), (all) => all.flat())
       )
@@ -89,18 +92,23 @@ const fromInputs = <T>(
 
       const tables = Stream.flatMap(Stream.fromIterable(Object.entries(pipeline.tables ?? {})), ([name, table]) => {
         const index = names.indexOf(name)
-        return Stream.flatMap(Stream.scoped(tableRun(name, table, origins[index]!, collector(true), options)), (run) =>
-          drained(run.feed, run.executor).pipe(
-            Stream.map((batch) => ({ ...batch, badLines: batch.badLines.map((line) => ({ ...line, input: index })) })),
-            Stream.concat(Stream.execute(Effect.sync(() => loaded.push(run.loaded()))))
-          )
+        return Stream.flatMap(
+          Stream.scoped(tableRun(name, table, origins[index]!, ofTables.collector(), options)),
+          (run) =>
+            drained(run.feed, run.executor).pipe(
+              Stream.map((batch) => ({
+                ...batch,
+                badLines: batch.badLines.map((line) => ({ ...line, input: index }))
+              })),
+              Stream.concat(Stream.execute(Effect.sync(() => loaded.push(run.loaded()))))
+            )
         )
       })
       const rest = Effect.gen(function* () {
         const plan = planOf(pipeline, settings, loaded)
         const feed = yield* feedOf(plan, origins.slice(0, plan.inputs.length), options)
         const budget = yield* budgetFor(pipeline, options)
-        const executor = new Executor(plan.machine, collector(false), { ...options, budget })
+        const executor = new Executor(plan.machine, collector(), { ...options, budget })
         return Stream.concat(
           drained(feed, executor),
           batchStream(() => executor.finish(feed.source))
@@ -111,47 +119,34 @@ const fromInputs = <T>(
   )
 
 /** One input in one stream is pushed through a single channel, which costs less for each chunk. */
-const pushing = (
+const fromOnlyInput = <T>(
   pipeline: AnyRunnable,
-  { params, skip, ...reading }: Options
-): Effect.Effect<{ document: Document; machine: AnyMachine; options: StageOptions<any, unknown, unknown> }> =>
-  checked(
+  input: Input,
+  { params, skip, ...reading }: Options,
+  collecting: Collecting<T>
+): Output =>
+  Stream.unwrap(
     Effect.gen(function* () {
-      const plan = planOf(pipeline, yield* settingsOf(pipeline, params))
-      const [rejects] = yield* byName<Skip<any, any, any>["rejects"]>(pipeline, "rejects", skip?.rejects)
+      const { inputs, machine } = planOf(pipeline, yield* checked(settingsOf(pipeline, params)))
+      const [rejects] = yield* rejectsOf(pipeline, skip)
       const options = { ...reading, skip: skip && { ...skip, rejects }, stateSchema: pipeline.stateSchema }
-      return { document: plan.inputs[0]!.document, machine: plan.machine, options }
+      return fromBytes(input, inputs[0]!.document, machine, options, collecting)
     })
   )
 
-export const toValues = (pipeline: AnyRunnable, input: Input, given: Options): Output =>
+const stage = <T>(
+  pipeline: AnyRunnable,
+  input: Input,
+  options: Options,
+  collecting: Collecting<T>,
+  ofTables: Collecting<T>
+): Output =>
   isSequential(pipeline) && !bundles.has(input)
-    ? Stream.unwrap(
-        Effect.map(pushing(pipeline, given), ({ document, machine, options }) =>
-          bytesToValues(input, document, machine, options)
-        )
-      )
-    : fromInputs(
-        pipeline,
-        input,
-        given,
-        () => new Values(),
-        (values) => values
-      )
+    ? fromOnlyInput(pipeline, input, options, collecting)
+    : fromInputs(pipeline, input, options, collecting, ofTables)
 
-export const toBytes = (pipeline: AnyRunnable, input: Input, given: Options): Output => {
-  const syntax = outputSyntax(pipeline.output)
-  return isSequential(pipeline) && !bundles.has(input)
-    ? Stream.unwrap(
-        Effect.map(pushing(pipeline, given), ({ document, machine, options }) =>
-          bytesToBytes(input, document, machine, syntax, options)
-        )
-      )
-    : fromInputs(
-        pipeline,
-        input,
-        given,
-        (isTable) => new Lines(isTable ? undefined : syntax),
-        (bytes) => (bytes.length > 0 ? [bytes] : [])
-      )
-}
+export const toValues = (pipeline: AnyRunnable, input: Input, options: Options): Output =>
+  stage(pipeline, input, options, asValues, asValues)
+
+export const toBytes = (pipeline: AnyRunnable, input: Input, options: Options): Output =>
+  stage(pipeline, input, options, asLines(outputSyntax(pipeline.output)), asLines(undefined))

@@ -7,7 +7,7 @@ import type { Tagged } from "../diagnostic/types.ts"
 import { Lines } from "../execute/collector.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
 import { isClosedPipe } from "../io/errors.ts"
-import { type Feed, feed } from "./feed.ts"
+import { type OpenSink, openSink } from "./openSink.ts"
 import { complete, type Outlet } from "../io/outlet.ts"
 
 /** A sink over `consume`, which gives false to stop early, and then `end`. */
@@ -56,21 +56,21 @@ export const route = (
 ): Sink.Sink<any, any, never, any, any> =>
   Sink.unwrapScoped(
     Effect.gen(function* () {
-      const feeds = new Map<string, Feed<unknown, unknown, unknown>>()
-      for (const [tag, sink] of Object.entries(sinks)) feeds.set(tag, yield* feed(sink as any))
+      const opened = new Map<string, OpenSink<unknown, unknown, unknown>>()
+      for (const [tag, sink] of Object.entries(sinks)) opened.set(tag, yield* openSink(sink as any))
       const consume = (chunk: Chunk.Chunk<Tagged>): Effect.Effect<boolean, unknown> => {
-        const shares = new Map<string, Array<unknown>>()
+        const byTag = new Map<string, Array<unknown>>()
         for (const output of Chunk.toReadonlyArray(chunk)) {
-          const share = shares.get(output._tag)
-          if (share !== undefined) share.push(select(output))
-          else if (feeds.has(output._tag)) shares.set(output._tag, [select(output)])
+          const own = byTag.get(output._tag)
+          if (own !== undefined) own.push(select(output))
+          else if (opened.has(output._tag)) byTag.set(output._tag, [select(output)])
           else return Effect.dieMessage(`no sink is routed to ${output._tag}`)
         }
-        const writes = [...shares].map(([tag, share]) => feeds.get(tag)!.write(Chunk.unsafeFromArray(share)))
+        const writes = [...byTag].map(([tag, own]) => opened.get(tag)!.write(Chunk.unsafeFromArray(own)))
         // Forking a fiber costs far more than a small write.
         return Effect.as(writes.length === 1 ? writes[0]! : Effect.all(writes, { concurrency: "unbounded" }), true)
       }
-      return consuming(consume, Effect.all(Object.fromEntries([...feeds].map(([tag, { close }]) => [tag, close]))))
+      return consuming(consume, Effect.all(Object.fromEntries([...opened].map(([tag, { close }]) => [tag, close]))))
     })
   )
 

@@ -12,8 +12,8 @@ import type { ReadOptions } from "../read/TextSource.ts"
 import { printerOf } from "../format/syntax/printerOf.ts"
 import type { Syntax } from "../format/syntax/Syntax.ts"
 import { printToString } from "../text/ByteWriter.ts"
-import { Lines, Values } from "../execute/collector.ts"
-import { Driver, type DriverOptions } from "../execute/Driver.ts"
+import { type Collector, Lines, Values } from "../execute/collector.ts"
+import { Driver } from "../execute/Driver.ts"
 import { type Batches, Executor } from "../execute/Executor.ts"
 import type { WithSchema } from "../run/checkpoint/schema.ts"
 import type { Budget, MemoryOptions } from "../run/spill/Budget.ts"
@@ -27,21 +27,36 @@ export interface StageOptions<D, E, R> extends ReadOptions {
 
 type Input<A> = Stream.Stream<A, unknown, unknown>
 type Output = Stream.Stream<any, any, any>
-export type Options = StageOptions<any, unknown, unknown> & MemoryOptions & WithSchema
+type Options = StageOptions<any, unknown, unknown> & MemoryOptions & WithSchema
 
 const withBudget = (options: Options, use: (budget: Budget) => Output): Output =>
   Stream.unwrapScoped(Effect.map(budgetFor(options, options), use))
 
-const fromBytes = <T>(
+/** How outputs are collected, and the elements of a Stream that a batch of them makes. */
+export interface Collecting<T> {
+  readonly collector: () => Collector<T>
+  readonly elements: (output: T) => ReadonlyArray<unknown>
+}
+
+export const asValues: Collecting<Array<unknown>> = { collector: () => new Values(), elements: (values) => values }
+
+export const asLines = (syntax: Syntax | undefined): Collecting<Uint8Array> => ({
+  collector: () => new Lines(syntax),
+  elements: (bytes) => (bytes.length > 0 ? [bytes] : [])
+})
+
+export const fromBytes = <T>(
   input: Input<Uint8Array>,
-  start: (options: DriverOptions) => Driver<T>,
+  document: Document,
+  machine: AnyMachine,
   { skip, ...reading }: Options,
-  elements: (output: T) => ReadonlyArray<unknown>
+  { collector, elements }: Collecting<T>
 ): Output =>
   withBudget(reading, (budget) => {
-    const driver = start({ ...reading, budget, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined })
-    const retire = Effect.sync(() => driver.source.release())
-    return deliver(Stream.ensuring(drive(uncopied(input), driver), retire), skip, elements)
+    const options = { ...reading, budget, skip: skip !== undefined, keepRejects: skip?.rejects !== undefined }
+    const driver = new Driver(document, machine, collector(), options)
+    const release = Effect.sync(() => driver.source.release())
+    return deliver(Stream.ensuring(drive(uncopied(input), driver), release), skip, elements)
   })
 
 export const bytesToValues = (
@@ -49,42 +64,22 @@ export const bytesToValues = (
   document: Document,
   machine: AnyMachine,
   options: Options
-): Output =>
-  fromBytes(
-    input,
-    (given) => new Driver(document, machine, new Values(), given),
-    options,
-    (values) => values
-  )
-
-export const bytesToBytes = (
-  input: Input<Uint8Array>,
-  document: Document,
-  machine: AnyMachine,
-  output: Syntax | undefined,
-  options: Options
-): Output =>
-  fromBytes(
-    input,
-    (given) => new Driver(document, machine, new Lines(output), given),
-    options,
-    (bytes) => (bytes.length > 0 ? [bytes] : [])
-  )
+): Output => fromBytes(input, document, machine, options, asValues)
 
 export const actionsToValues = (
   input: Input<unknown>,
   machine: AnyMachine,
   skip?: Options["skip"],
-  holding: MemoryOptions = {}
+  memory: MemoryOptions = {}
 ): Output =>
-  withBudget(holding, (budget) => {
+  withBudget(memory, (budget) => {
     const source = new ActionSource()
     const executor = new Executor(machine, new Values(), { budget, skip: skip !== undefined })
     const driver = {
       feed: (actions: ReadonlyArray<unknown>) => (source.feed(actions), executor.run(source)),
       finish: () => executor.finish(source)
     }
-    return deliver(driveChunks(input, driver), skip, (values) => values)
+    return deliver(driveChunks(input, driver), skip, asValues.elements)
   })
 
 export const valuesToLines = (input: Input<unknown>, syntax: Syntax): Output => {

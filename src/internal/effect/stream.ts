@@ -8,7 +8,7 @@ import { failure } from "../run/runner.ts"
 import type { Diagnostic } from "../diagnostic/types.ts"
 import type { BadLine } from "../read/RecordSource.ts"
 import { ofInput, rejectBytes, type RejectsFile } from "../read/rejects.ts"
-import { feed } from "./feed.ts"
+import { openSink } from "./openSink.ts"
 import { type Batch, type Batches, diagnosticsOf } from "../execute/Executor.ts"
 
 /** Draws one batch for each pull, and then goes on to `rest`. */
@@ -78,10 +78,10 @@ export const deliver = <T>(
   if (skip === undefined) return outputs(batches)
   return Stream.unwrapScoped(
     Effect.gen(function* () {
-      const diagnostics = yield* feed(skip.diagnostics)
+      const diagnostics = yield* openSink(skip.diagnostics)
       const sinks = [skip.rejects].flat().flatMap((sink, input) => (sink ? [{ sink, input }] : []))
       const rejects = yield* Effect.forEach(sinks, ({ input, sink }) =>
-        Effect.map(feed(sink), ({ close, write }) => {
+        Effect.map(openSink(sink), ({ close, write }) => {
           const file: RejectsFile = { preamble: undefined }
           const keep = (own: Array<BadLine>): typeof close =>
             write(own.length > 0 ? Chunk.of(rejectBytes(own, file)) : Chunk.empty())

@@ -4,6 +4,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
+import { messageOf } from "../diagnostic/errors.ts"
 import { type Codec, decompressor } from "./compression.ts"
 import { ioError } from "./errors.ts"
 import { forEachChunk, type InputFile } from "./InputFile.ts"
@@ -45,7 +46,7 @@ const feedZstd = (file: InputFile): Feed => {
         if (bytes === undefined) return yield* broken(file, "broken zstd data: unexpected end of file")
         const count = yield* Effect.try({
           try: () => frames.take(bytes),
-          catch: (error) => broken(file, `broken zstd data: ${(error as Error).message}`)
+          catch: (error) => broken(file, `broken zstd data: ${messageOf(error)}`)
         })
         yield* writeTo(into, file.name, bytes.subarray(0, count))
         rest = count < bytes.length ? bytes.subarray(count) : undefined

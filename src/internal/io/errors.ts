@@ -1,6 +1,9 @@
 import { isPlatformError, type PlatformError, SystemError, type SystemErrorReason } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
+import { messageOf } from "../diagnostic/errors.ts"
 import type { Refused } from "../diagnostic/Refused.ts"
+
+export type Io = Effect.Effect<void, PlatformError>
 
 const REASONS: Readonly<Record<string, SystemErrorReason>> = {
   ENOENT: "NotFound",
@@ -28,7 +31,7 @@ export const ioError = (
         method,
         reason,
         pathOrDescriptor: path,
-        description: cause instanceof Error ? cause.message : String(cause),
+        description: messageOf(cause),
         cause
       })
 
@@ -52,9 +55,10 @@ export const asIoError =
   (error: PlatformError | Refused): PlatformError =>
     error._tag === "Refused" ? ioError("open", path, error.message, "BadResource") : error
 
-export const errorCode = (error: PlatformError): string => codeOf(error.cause)
-
-export const isNotFound = (error: PlatformError): boolean => error._tag === "SystemError" && error.reason === "NotFound"
+export const failedWith =
+  (...codes: Array<string>) =>
+  (error: PlatformError): boolean =>
+    codes.includes(codeOf(error.cause))
 
 /** Whoever was reading the output has had enough, as `head` does. */
-export const isClosedPipe = (error: PlatformError): boolean => ["EPIPE", "ECONNRESET"].includes(errorCode(error))
+export const isClosedPipe = failedWith("EPIPE", "ECONNRESET")

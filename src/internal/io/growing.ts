@@ -6,14 +6,13 @@ import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { Refused } from "../diagnostic/Refused.ts"
 import { isCompressed } from "./compression.ts"
-import { attempt } from "./errors.ts"
+import { attempt, type Io } from "./errors.ts"
 import { lock, lockOpenFile } from "./lock.ts"
 import { direct, type Outlet } from "./outlet.ts"
 import { output, type OutputOptions } from "./output.ts"
 import { destination, fileId, statOrNothing } from "./paths.ts"
 import { openFile, sync, syncFolder, writeAll } from "./writeFile.ts"
 
-type Io = Effect.Effect<void, PlatformError>
 type Opening<A> = Effect.Effect<A, PlatformError | Refused, Scope>
 
 /** An account of the bytes as they are stored, which starts with those that the file is to keep. */

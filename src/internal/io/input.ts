@@ -14,8 +14,6 @@ import { muted, readFrom } from "./nodeStreams.ts"
 import { isStdin } from "./paths.ts"
 import { regularFile, TRUNCATED } from "./regularFile.ts"
 
-export { expand } from "./expand.ts"
-export type { InputFile } from "./InputFile.ts"
 export { isStdin } from "./paths.ts"
 
 export const STDIN = "<stdin>"

@@ -4,7 +4,7 @@ import type { Readable, Writable } from "node:stream"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { errorCode, ioError } from "./errors.ts"
+import { attempt, failedWith, ioError } from "./errors.ts"
 
 const ignore = (): void => {}
 
@@ -12,23 +12,14 @@ const ignore = (): void => {}
 export const muted = <S extends Readable | Writable>(stream: S): S =>
   stream.listeners("error").includes(ignore) ? stream : (stream.on("error", ignore) as S)
 
-export const owned = <S extends Readable | Writable>(
-  open: () => S,
-  name: string
-): Effect.Effect<S, PlatformError, Scope> =>
-  Effect.acquireRelease(
-    Effect.try({ try: () => muted(open()), catch: (error) => ioError("open", name, error) }),
-    (stream) => Effect.sync(() => stream.destroy())
-  )
-
 /** The next chunk, or `undefined` at the end. Unlike the stream's iterator, it gives what was buffered before an error. */
 export const readFrom = (readable: Readable, name: string): Effect.Effect<Uint8Array | undefined, PlatformError> =>
   Effect.async((resume) => {
     const events = ["readable", "end", "close", "error"]
     const stopListening = (): void => {
-      for (const event of events) readable.off(event, attempt)
+      for (const event of events) readable.off(event, tryToRead)
     }
-    const attempt = (): void => {
+    const tryToRead = (): void => {
       const isOver = readable.readableEnded || readable.destroyed || readable.errored !== null
       const chunk: Uint8Array | null = readable.read()
       if (chunk === null && !isOver) return
@@ -38,8 +29,8 @@ export const readFrom = (readable: Readable, name: string): Effect.Effect<Uint8A
     }
     // Without a lasting listener, the stream would start to flow between two reads.
     if (readable.listenerCount("readable") === 0) readable.on("readable", ignore)
-    for (const event of events) readable.on(event, attempt)
-    attempt()
+    for (const event of events) readable.on(event, tryToRead)
+    tryToRead()
     return Effect.sync(stopListening)
   })
 
@@ -49,18 +40,13 @@ export const writeTo = (writable: Writable, name: string, bytes: Uint8Array): Ef
     writable.write(bytes, (error) => resume(error ? Effect.fail(ioError("write", name, error)) : Effect.void))
   })
 
-/** Opens a named pipe without blocking a thread, which a signal could not then interrupt. */
-export const openPipe = (
-  path: string,
-  direction: "read" | "write"
-): Effect.Effect<net.Socket, PlatformError, Scope> => {
-  const readable = direction === "read"
-  const flags = (readable ? fs.constants.O_RDONLY : fs.constants.O_WRONLY) | fs.constants.O_NONBLOCK
-  return owned(() => new net.Socket({ fd: fs.openSync(path, flags), readable, writable: !readable }), path).pipe(
-    // Nobody is reading yet.
-    Effect.catchIf(
-      (error) => errorCode(error) === "ENXIO",
-      () => Effect.delay(openPipe(path, direction), 20)
-    )
-  )
-}
+/** Opens a named pipe to write to, without blocking a thread, which a signal could not then interrupt. */
+export const openPipe = (path: string): Effect.Effect<net.Socket, PlatformError, Scope> =>
+  Effect.acquireRelease(
+    attempt("open", path, () => {
+      const fd = fs.openSync(path, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK)
+      return muted(new net.Socket({ fd, readable: false, writable: true }))
+    }),
+    (pipe) => Effect.sync(() => pipe.destroy())
+    // With that code, nobody is reading yet.
+  ).pipe(Effect.catchIf(failedWith("ENXIO"), () => Effect.delay(openPipe(path), 20)))

@@ -1,7 +1,5 @@
-import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
-
-type Io = Effect.Effect<void, PlatformError>
+import type { Io } from "./errors.ts"
 
 /** Somewhere that bytes go. A file that is never committed is left as it was. */
 export interface Outlet {

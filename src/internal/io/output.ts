@@ -46,7 +46,7 @@ const stored = (path: string, regular: Opening): Opening =>
     if (info?.isDirectory() || path.endsWith(Path.sep))
       return yield* ioError("open", path, "it is a directory", "BadResource")
     if (info?.isFIFO()) {
-      const pipe = yield* openPipe(path, "write")
+      const pipe = yield* openPipe(path)
       return direct((bytes) => writeTo(pipe, path, bytes))
     }
     // A descriptor that the shell opened is written to, even where a regular file lies behind it.

@@ -1,9 +1,8 @@
 import { type BigIntStats, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs"
 import * as Path from "node:path"
 import type { PlatformError } from "@effect/platform/Error"
-import { type File, FileSystem } from "@effect/platform/FileSystem"
-import * as Effect from "effect/Effect"
-import { attempt, codeOf, isNotFound } from "./errors.ts"
+import type * as Effect from "effect/Effect"
+import { attempt, codeOf } from "./errors.ts"
 
 export const isStdin = (path: string): boolean => path === "-" || path === "/dev/stdin"
 
@@ -18,9 +17,6 @@ export const statOrNothing = (path: string): BigIntStats | undefined => {
     return undefined
   }
 }
-
-export const statIfPresent = (path: string): Effect.Effect<File.Info | undefined, PlatformError, FileSystem> =>
-  Effect.flatMap(FileSystem, (fs) => Effect.catchIf(fs.stat(path), isNotFound, () => Effect.succeed(undefined)))
 
 const resolve = (path: string): string => {
   try {

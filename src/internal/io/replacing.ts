@@ -6,7 +6,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { copyAccess, copyOwner } from "./access.ts"
-import { asIoError, attempt, errorCode, naming } from "./errors.ts"
+import { asIoError, attempt, failedWith, type Io, naming } from "./errors.ts"
 import { openInput } from "./input.ts"
 import { forEachChunk } from "./InputFile.ts"
 import { removeOnExit } from "./leftovers.ts"
@@ -15,7 +15,6 @@ import type { Outlet } from "./outlet.ts"
 import { destination, statOrNothing, uniqueName } from "./paths.ts"
 import { openFile, sync, syncFolder, writeAll } from "./writeFile.ts"
 
-type Io = Effect.Effect<void, PlatformError>
 type Opening<A> = Effect.Effect<A, PlatformError, Scope>
 
 const PRIVATE = 0o600
@@ -49,18 +48,19 @@ const overwrite = (temporary: Temporary, target: string, name: string): Io =>
     yield* sync(fd, name)
   }).pipe(Effect.scoped, Effect.mapError(naming(name)))
 
-const failedWith =
-  (...codes: Array<string>) =>
-  (error: PlatformError): boolean =>
-    codes.includes(errorCode(error))
+/** Where a path leads, and the file that is there. A rename would replace even one that its owner has write-protected. */
+const replaceable = (path: string): Effect.Effect<{ target: string; old: fs.BigIntStats | undefined }, PlatformError> =>
+  Effect.gen(function* () {
+    const target = yield* destination(path)
+    const old = statOrNothing(target)
+    if (old) yield* attempt("open", path, () => fs.accessSync(target, fs.constants.W_OK))
+    return { target, old }
+  })
 
 /** Open to whoever the old file was open to, and to nobody else. */
 export const replacing = (path: string): Opening<Outlet> =>
   Effect.gen(function* () {
-    const target = yield* destination(path)
-    const old = statOrNothing(target)
-    // A rename would replace even a file that its owner has write-protected.
-    if (old) yield* attempt("open", path, () => fs.accessSync(target, fs.constants.W_OK))
+    const { old, target } = yield* replaceable(path)
     const beside = create(Path.join(Path.dirname(target), uniqueName()), old ? PRIVATE : 0o666, path)
     const temporary = yield* old === undefined
       ? beside
@@ -86,9 +86,7 @@ export const replacing = (path: string): Opening<Outlet> =>
 /** Open to its owner alone, and only ever replaced in one step. The caller holds its lock. */
 export const replacingPrivately = (path: string, temporaryName: string): Opening<Outlet> =>
   Effect.gen(function* () {
-    const target = yield* destination(path)
-    const old = statOrNothing(target)
-    if (old) yield* attempt("open", path, () => fs.accessSync(target, fs.constants.W_OK))
+    const { old, target } = yield* replaceable(path)
     const temporary = yield* create(Path.join(Path.dirname(target), temporaryName), PRIVATE, path)
     if (old) copyOwner(old, temporary.fd)
     return {

@@ -3,9 +3,7 @@ import * as fs from "node:fs"
 import type { PlatformError } from "@effect/platform/Error"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { attempt, ioError } from "./errors.ts"
-
-type Io = Effect.Effect<void, PlatformError>
+import { attempt, type Io, ioError } from "./errors.ts"
 
 export const openFile = (
   path: string,

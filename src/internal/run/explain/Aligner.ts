@@ -5,7 +5,7 @@ import { isSameState } from "../../machine/sameState.ts"
 import { type Outcome, type Place, precedes, type Progress } from "./Side.ts"
 
 /** Under `order`, two versions may take a line at different moments. It waits this many records for its partner. */
-const PATIENCE = 50_000
+const LONGEST_WAIT = 50_000
 
 /** A side that has nothing for a line has no outcome. */
 export type Pair = [old: Outcome | undefined, now: Outcome | undefined]
@@ -128,7 +128,7 @@ export class Aligner {
     const id = idOf(outcome)
     const partner = this.open.get(id)
     if (partner === undefined || partner.pair[side] !== undefined) {
-      const slot = { pair, expiry: this.count + PATIENCE }
+      const slot = { pair, expiry: this.count + LONGEST_WAIT }
       this.open.set(id, slot)
       return void this.slots.add(slot)
     }

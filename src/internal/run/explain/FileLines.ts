@@ -95,9 +95,10 @@ export class FileLines {
   }
 
   private recounted(text: Buffer, line: number, lacking: ReadonlyArray<number>): Buffer {
-    const { encoding } = this
+    const { counts, encoding } = this
+    if (!counts.some((count) => count.line === line)) return text
     const pieces: Array<Uint8Array> = []
-    const earlier: Array<number> = []
+    const seen = new Map<number, number>()
     let copied = 0
     for (let at = 0; at + encoding.unit <= text.length; at += encoding.unit) {
       const start = at
@@ -105,15 +106,13 @@ export class FileLines {
       for (; at + encoding.unit <= text.length && isDigit(encoding.unitAt(text, at)); at += encoding.unit)
         value = value * 10 + encoding.unitAt(text, at) - 0x30
       if (at === start) continue
-      const rank = earlier.filter((own) => own === value).length
-      earlier.push(value)
-      const index = this.counts.findIndex(
-        (count) => count.line === line && count.value === value && count.rank === rank
-      )
+      const rank = seen.get(value) ?? 0
+      seen.set(value, rank + 1)
+      const index = counts.findIndex((count) => count.line === line && count.value === value && count.rank === rank)
       if (index < 0 || lacking[index] === 0) continue
       pieces.push(
         text.subarray(copied, start),
-        encoding.encode(String(value - lacking[index]! * this.counts[index]!.weight))
+        encoding.encode(String(value - lacking[index]! * counts[index]!.weight))
       )
       copied = at
     }

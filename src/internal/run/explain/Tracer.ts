@@ -80,7 +80,7 @@ export abstract class Chooser extends Watcher<Traced> {
 }
 
 /** What a search for `outputMatches` has found. */
-export interface Leads {
+export interface Matches {
   readonly pattern: RegExp
   /** Whether a step of a keyed stage is one of those that matched, or an earlier one of the same key. */
   readonly has: (stage: number, key: unknown, ordinal: number) => boolean
@@ -89,22 +89,22 @@ export interface Leads {
 }
 
 export class Tracer extends Chooser {
-  private readonly leads: Leads | undefined
+  private readonly matches: Matches | undefined
   /** Steps that may yet give outputs, or be undone. */
   private pending: Array<Traced> = []
   private steps: Array<Step> = []
 
-  constructor(job: Job, choice: Choice, leads?: Leads) {
+  constructor(job: Job, choice: Choice, matches?: Matches) {
     super(job, choice)
-    this.leads = leads
+    this.matches = matches
   }
 
   get isDone(): boolean {
-    return this.executor.isAtRest && (this.isPast || this.ordinal >= (this.leads?.last ?? Infinity))
+    return this.executor.isAtRest && (this.isPast || this.ordinal >= (this.matches?.last ?? Infinity))
   }
 
   step(stage: Observed, kind: StepKind, key: unknown, stored: unknown, action: unknown): Traced | undefined {
-    const { executor, leads, pending } = this
+    const { executor, matches, pending } = this
     const cause = this.causeOf(stage)
     if (pending.length > 0 && cause === undefined && executor.flow.changes.length === 0) {
       // The steps of an earlier stage are not over while a later one has what they gave.
@@ -112,14 +112,13 @@ export class Tracer extends Chooser {
     }
     if (!this.allows(stage, key, cause)) return undefined
     const isKeyed = stage.leaf.key !== undefined
-    const isLead =
-      leads === undefined || (isKeyed && leads.has(executor.stages.indexOf(stage as never), key, this.ordinal))
-    if (!isLead && isKeyed && cause === undefined) return undefined
+    const isRelevant = matches === undefined || (isKeyed && matches.has(this.indexOf(stage), key, this.ordinal))
+    if (!isRelevant && isKeyed && cause === undefined) return undefined
     const note = new Traced(stage, kind, key, stored, action)
     note.cause = cause
     note.isShown = false
     note.isTentative = executor.flow.mode.isTentative && kind !== "finish"
-    if (isLead || cause?.isShown) this.show(note)
+    if (isRelevant || cause?.isShown) this.show(note)
     this.pending.push(note)
     return note
   }
@@ -135,7 +134,7 @@ export class Tracer extends Chooser {
     const { from } = this
     if (from === undefined) return super.push(output)
     const text = this.print(output)
-    const isMatch = this.leads?.pattern.test(text) === true
+    const isMatch = this.matches?.pattern.test(text) === true
     if ((from.outputs ??= []).length < (isMatch ? 2 : 1) * MOST_KEPT) from.outputs.push(text)
     else from.isCut = true
     if (!isMatch) return

@@ -127,8 +127,12 @@ export abstract class Watcher<Own extends Note = Note> implements Observer<Own>,
     return this.isOwnText(output) ? output : printToString(this.write, output)
   }
 
+  protected indexOf(stage: Observed): number {
+    return this.executor.stages.findIndex((own) => own === stage)
+  }
+
   callOf({ action, deadline, key, kind, stage }: Note): Call {
-    const index = this.executor.stages.findIndex((own) => own === stage)
+    const index = this.indexOf(stage)
     return {
       kind,
       ...(this.names.length > 1 && { stage: index + 1 }),

@@ -6,12 +6,11 @@ import * as Option from "effect/Option"
 import type { Scope } from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
-import { compare, paramsFor } from "./diff.ts"
+import { compare, jobOfSide } from "./diff.ts"
 import { Digester } from "./Digester.ts"
 import type { Failure, Options } from "./failures.ts"
 import { produce } from "./produce.ts"
 import type { Sample } from "./Sample.ts"
-import { jobOver } from "./sources.ts"
 import type { Difference } from "./types.ts"
 
 const DIFFERS: Failure = { kind: "differs", at: undefined, message: "gives another result", gist: "", keys: [] }
@@ -58,9 +57,9 @@ export const anyDifference = (
       given?: Options["params"]
     ): Effect.Effect<Digester["digests"], unknown, FileSystem> =>
       Effect.gen(function* () {
-        const onBadLines = onError === "skip" ? () => Effect.void : undefined
-        const reading = { encoding, maxLineBytes, onBadLines, params: { ...paramsFor(own, other, params), ...given } }
-        const digester = new Digester(yield* jobOver(own, sources, reading))
+        const digester = new Digester(
+          yield* jobOfSide(own, other, sources, { encoding, maxLineBytes, onError, params }, given)
+        )
         yield* digester.run(true, Effect.succeed(true))
         return digester.digests
       }).pipe(Effect.scoped)

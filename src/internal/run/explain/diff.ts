@@ -12,6 +12,7 @@ import { isDiagnostic } from "../../diagnostic/errors.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { type AnyRunnable, outputSyntax } from "../../execute/pipeline.ts"
 import { inputsOf } from "../../execute/plan.ts"
+import type { Job } from "../job.ts"
 import { Aligner, type Pair } from "./Aligner.ts"
 import { type Emit, produce } from "./produce.ts"
 import { type Progress, Side } from "./Side.ts"
@@ -34,6 +35,23 @@ export const paramsFor = (
   shared: DiffOptions["params"] = {}
 ): NonNullable<DiffOptions["params"]> =>
   Record.filter(shared, (_, name) => Object.hasOwn(own.params ?? {}, name) || !Object.hasOwn(other.params ?? {}, name))
+
+/** One version's job, with its own parameters over those that both are given. */
+export const jobOfSide = (
+  own: AnyRunnable,
+  other: AnyRunnable,
+  sources: ReadonlyArray<Source>,
+  { encoding, maxLineBytes, memory, onError, params, stateDir }: Omit<DiffOptions, "input">,
+  ownParams?: DiffOptions["params"]
+): Effect.Effect<Job, unknown, FileSystem | Scope> =>
+  jobOver(own, sources, {
+    encoding,
+    maxLineBytes,
+    memory,
+    stateDir,
+    onBadLines: onError === "skip" ? () => Effect.void : undefined,
+    params: { ...paramsFor(own, other, params), ...ownParams }
+  })
 
 interface Message extends Progress {
   readonly exit?: Exit.Exit<void, unknown>
@@ -82,26 +100,12 @@ export const compare = (
   emit: Emit<Difference>
 ): Effect.Effect<void, unknown, FileSystem | Scope> =>
   Effect.gen(function* () {
-    const { encoding, maxLineBytes, memory, onError, onProgress, stateDir } = options
+    const { onError, onProgress } = options
     const forks = yield* Effect.forEach(sources, forked)
-    const sideOf = (
-      index: 0 | 1,
-      own: AnyRunnable,
-      other: AnyRunnable,
-      given: DiffOptions["params"]
-    ): Effect.Effect<Side, unknown, FileSystem | Scope> => {
-      const params = { ...paramsFor(own, other, options.params), ...given }
-      const onBadLines = onError === "skip" ? () => Effect.void : undefined
-      const job = jobOver(
-        own,
-        forks.map((both) => both[index]),
-        { encoding, maxLineBytes, memory, onBadLines, params, stateDir }
-      )
-      return Effect.map(job, (prepared) => new Side(prepared))
-    }
+    const [first, second] = [forks.map((both) => both[0]), forks.map((both) => both[1])]
     const sides = [
-      yield* sideOf(0, old, now, options.oldParams),
-      yield* sideOf(1, now, old, options.newParams)
+      new Side(yield* jobOfSide(old, now, first, options, options.oldParams)),
+      new Side(yield* jobOfSide(now, old, second, options, options.newParams))
     ] as const
     const queues = yield* Effect.forEach(sides, (side) => start(side, onError !== "stop"))
     const differenceOf = ([a, b]: Pair): Difference => {

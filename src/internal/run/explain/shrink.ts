@@ -8,6 +8,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isDiagnostic, PipelineThrew } from "../../diagnostic/errors.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
+import type { Diagnostic } from "../../diagnostic/types.ts"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
 import { inputsOf } from "../../execute/plan.ts"
 import { Start } from "../../read/Start.ts"
@@ -47,14 +48,17 @@ const hold = (pipeline: AnyRunnable, options: Options): Work<Sample> =>
     return new Sample(files)
   })
 
-const GRAVITY = { malformed: 0, rejected: 1, stopped: 2, threw: 2, differs: 2 }
+const stopsRun = (error: unknown): error is Diagnostic | PipelineThrew =>
+  isDiagnostic(error) || error instanceof PipelineThrew
 
-/** The first; but where bad lines are skipped, the gravest. */
+const SEVERITY = { malformed: 0, rejected: 1, stopped: 2, threw: 2, differs: 2 }
+
+/** The first; but where bad lines are skipped, the most severe. */
 const targetOf = (pipeline: AnyRunnable, sample: Sample, options: Options): Work<Failure | undefined> => {
   if (options.against) return firstDifference(pipeline, sample, options)
   let target: Failure | undefined
   const choose = (failure: Failure): boolean => {
-    if (target === undefined || GRAVITY[failure.kind] > GRAVITY[target.kind]) target = failure
+    if (target === undefined || SEVERITY[failure.kind] > SEVERITY[target.kind]) target = failure
     return options.onError === "skip"
   }
   return Effect.map(eachFailure(pipeline, sample, options, choose), () => target)
@@ -145,9 +149,8 @@ class Shrinker {
     const work = this.options.against
       ? Effect.map(anyDifference(this.pipeline, candidate, this.options), (own) => void (found = own))
       : eachFailure(this.pipeline, candidate, this.options, each)
-    const isOtherFailure = (error: unknown): boolean => isDiagnostic(error) || error instanceof PipelineThrew
     return Effect.catchAllCause(work, (cause) =>
-      isOtherFailure(Cause.squash(cause)) ? Effect.void : Effect.failCause(cause)
+      stopsRun(Cause.squash(cause)) ? Effect.void : Effect.failCause(cause)
     ).pipe(Effect.map(() => ({ found, others })))
   }
 
@@ -172,7 +175,7 @@ class Shrinker {
   }
 }
 
-const describe = ({ files }: Sample, { at, message }: Failure): string => {
+const describe = ({ files }: Sample, { at, message }: Pick<Failure, "at" | "message">): string => {
   const file = files.findLast(({ base }) => at !== undefined && base <= at)
   return `${file ? `${file.name}:${file.lines.numberOf(at! - file.base)}` : "the end of the input"}: ${message}`
 }
@@ -193,11 +196,11 @@ export const shrink = (pipeline: AnyRunnable, options: Options): Effect.Effect<S
     const whole = yield* hold(both, options)
     const target = yield* Effect.catchAllCause(targetOf(pipeline, whole, options), (cause) => {
       const error = Cause.squash(cause)
-      if (!isDiagnostic(error) && !(error instanceof PipelineThrew)) return Effect.failCause(cause)
+      if (!stopsRun(error)) return Effect.failCause(cause)
       const stop = describe(whole, {
         at: whole.idOf(error.source, error.line),
         message: error.message.replace(/ on \d+:\d+/, "")
-      } as Failure)
+      })
       return new Refused({ message: `a run stops before there is any difference, at ${stop}` })
     })
     if (target === undefined) {

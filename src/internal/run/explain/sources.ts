@@ -6,7 +6,7 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
-import * as Option from "effect/Option"
+import type * as Option from "effect/Option"
 import type { Scope } from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { Refused } from "../../diagnostic/Refused.ts"
@@ -14,7 +14,7 @@ import type { AnyRunnable } from "../../execute/pipeline.ts"
 import { inputsOf, namesOf } from "../../execute/plan.ts"
 import { attempt } from "../../io/errors.ts"
 import { isStdin, statOrNothing } from "../../io/paths.ts"
-import { type Bytes, named } from "../../io/streams.ts"
+import { type Bytes, chunksOf, copyOf, named } from "../../io/streams.ts"
 import { openFile, writeAll } from "../../io/writeFile.ts"
 import { Start } from "../../read/Start.ts"
 import { type Job, prepare } from "../job.ts"
@@ -53,18 +53,11 @@ export const findSources = (pipeline: AnyRunnable, options: AnyOptions): Effect.
     return files.flatMap((own, index) =>
       own.map((origin) => ({
         of: owners[index]!,
-        text: Stream.unwrapScoped(Effect.map(pullEach([origin], names[index]!, reading), streamOf)),
+        text: Stream.unwrapScoped(Effect.map(pullEach([origin], names[index]!, reading), chunksOf<any>)),
         canReopen: isPath(origin) && !isStdin(origin) && statOrNothing(origin)?.isFile() === true
       }))
     )
   })
-
-const streamOf = (pull: Effect.Effect<Uint8Array | undefined, any>): Bytes<never> =>
-  Stream.repeatEffectOption(
-    Effect.flatMap(Effect.mapError(pull, Option.some), (chunk) =>
-      chunk ? Effect.succeed(chunk) : Effect.fail(Option.none())
-    )
-  )
 
 export const jobOver = (
   pipeline: AnyRunnable,
@@ -106,7 +99,7 @@ export const spooled = (source: Source): Effect.Effect<Source, unknown, Scope> =
           position += count
           return count > 0 ? buffer.subarray(0, count) : undefined
         }
-        return named(name, streamOf(attempt("read", path, read)))
+        return named(name, chunksOf(attempt("read", path, read)))
       })
     return { ...source, canReopen: true, text: Stream.flatten(Stream.fromIterable(starts.map(part))) }
   })
@@ -118,10 +111,7 @@ export const forked = (source: Source): Effect.Effect<readonly [Source, Source],
     const pull = yield* Stream.toPull(source.text)
     const lock = yield* Effect.makeSemaphore(1)
     const waiting: Array<Array<Exit.Exit<Chunk.Chunk<Uint8Array>, Option.Option<any>>>> = [[], []]
-    const copied = Effect.map(
-      pull,
-      Chunk.map((chunk) => (chunk instanceof Start ? chunk : Buffer.from(chunk)))
-    )
+    const copied = Effect.map(pull, Chunk.map(copyOf))
     const side = (own: number): Source => {
       const fresh = Effect.flatMap(Effect.exit(copied), (exit) => (waiting[1 - own]!.push(exit), exit))
       const next = <A>(otherwise: A): A | Exit.Exit<Chunk.Chunk<Uint8Array>, Option.Option<any>> =>

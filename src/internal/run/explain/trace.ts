@@ -14,7 +14,7 @@ import { leavesOf, nodeOf } from "../../machine/tree.ts"
 import type { Job } from "../job.ts"
 import { produce } from "./produce.ts"
 import { findSources, jobOver, spooled } from "./sources.ts"
-import { type Choice, Chooser, type Leads, Traced, Tracer } from "./Tracer.ts"
+import { type Choice, Chooser, type Matches, Traced, Tracer } from "./Tracer.ts"
 import type { Step, TraceOptions } from "./types.ts"
 
 const MOST_KEYS = 1_000_000
@@ -54,11 +54,11 @@ class Search extends Chooser {
     if (!this.pattern.test(this.print(output))) return
     this.last = this.ordinal
     for (let note: Traced | undefined = this.from; note !== undefined; note = note.cause)
-      (this.found[this.executor.stages.indexOf(note.stage as never)] ??= new Map()).set(nameOf(note.key), note.ordinal)
+      (this.found[this.indexOf(note.stage)] ??= new Map()).set(nameOf(note.key), note.ordinal)
   }
 }
 
-const search = (job: Job, choice: Choice, pattern: RegExp): Effect.Effect<Leads, Refused, FileSystem> =>
+const search = (job: Job, choice: Choice, pattern: RegExp): Effect.Effect<Matches, Refused, FileSystem> =>
   Effect.gen(function* () {
     const searcher = new Search(job, choice, pattern)
     const exit = yield* Effect.exit(
@@ -98,12 +98,12 @@ export const trace = (
         })
 
       const quiet = { ...options, onBadLines: onBadLines && (() => Effect.void) }
-      const leads = searches
+      const matches = searches
         ? yield* Effect.scoped(
             Effect.flatMap(jobOver(pipeline, sources, quiet), (own) => search(own, options, pattern))
           )
         : pattern && { pattern, has: () => false, last: Infinity }
-      const tracer = new Tracer(job, options, leads)
+      const tracer = new Tracer(job, options, matches)
       const between = Effect.suspend(() => Effect.as(emit(tracer.takeSteps()), !tracer.isDone))
       const exit = yield* Effect.exit(tracer.run(onBadLines !== undefined, between))
       yield* emit(tracer.takeSteps(true))

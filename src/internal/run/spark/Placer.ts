@@ -66,12 +66,10 @@ export class Placer {
   private sendOutputs({ bytes, ends }: Results, pointOf: (item: number) => Point): void {
     const { cuts } = this
     for (let item = 0, start = 0; item < ends.length;) {
-      const [times, ties, keys, own]: [Array<number>, Array<number>, Array<NaturalKey>, Array<number>] = [
-        [],
-        [],
-        [],
-        []
-      ]
+      const times: Array<number> = []
+      const ties: Array<number> = []
+      const keys: Array<NaturalKey> = []
+      const own: Array<number> = []
       let point = pointOf(item)
       while (this.segment < cuts.length && comparePoints(cuts[this.segment]!, point) <= 0) this.segment++
       const cut = cuts[this.segment]

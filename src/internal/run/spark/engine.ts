@@ -35,7 +35,7 @@ export interface Cluster {
   readonly partRecords?: number
 }
 
-const refuse = (message: string): Effect.Effect<never, Refused> => new Refused({ message })
+const refuse = (message: string): Refused => new Refused({ message })
 
 /** The ways to run a plan, the cheapest first. */
 const shufflesFor = ({ machine, name, order }: Plan, mayEmit: boolean): Effect.Effect<Array<Shuffle>, Refused> => {

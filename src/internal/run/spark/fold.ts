@@ -1,7 +1,7 @@
 /** In place of a scan, where states combine: steps a split from `initial`, and sends only the states that it leaves. */
 import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
-import { isDiagnostic } from "../../diagnostic/errors.ts"
+import { isDiagnostic, messageOf } from "../../diagnostic/errors.ts"
 import { nothing } from "../../execute/collector.ts"
 import { Executor } from "../../execute/Executor.ts"
 import type { Entry } from "../../execute/StateStore.ts"
@@ -28,16 +28,13 @@ export interface States {
 
 /** What went wrong for a part of the input may not for the whole, so only stepping its records can tell. */
 export const giveUp = (reporter: Reporter, error: unknown): void =>
-  reporter.stopIn("uncombined", [0, 0], {
-    _tag: "Refused",
-    message: error instanceof Error ? error.message : String(error)
-  })
+  reporter.stopIn("uncombined", [0, 0], { _tag: "Refused", message: messageOf(error) })
 
 const divided = ({ partitions, spec }: Task, partial: Partial): Array<Partial> => {
   if (spec.shuffle === "all states") return [partial]
-  const shares = Array.from({ length: partitions }, (): Array<Entry> => [])
-  for (const entry of partial[0]!) shares[partitionOf(entry[0], partitions)]!.push(entry)
-  return shares.map((entries) => [entries])
+  const byPartition = Array.from({ length: partitions }, (): Array<Entry> => [])
+  for (const entry of partial[0]!) byPartition[partitionOf(entry[0], partitions)]!.push(entry)
+  return byPartition.map((entries) => [entries])
 }
 
 export const fold = (task: Task, split: Split): Effect.Effect<void, unknown, FileSystem> => {

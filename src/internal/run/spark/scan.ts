@@ -35,7 +35,8 @@ export interface Outline {
 }
 
 /** The order in which a partition gets its messages. Reports come early, so that one that stops has passed them on. */
-export const [OUTLINES, REPORTS, WORK] = [0, 1, 2]
+const [OUTLINES, REPORTS] = [0, 1]
+export const WORK = 2
 
 /** A scan's reports reach the merge by way of one partition. */
 export const scanReporter = ({ partitions, send, spec }: Task, { rank }: Split): Reporter => {

@@ -20,7 +20,7 @@ import { Placer } from "./Placer.ts"
 import { type Outline, type Run, RUN_BYTES, RunWriter } from "./scan.ts"
 import type { Task } from "./spec.ts"
 
-export type Message = Outline | Reports | Run | States
+type Message = Outline | Reports | Run | States
 
 /** Under `order` the runs of several splits overlap. */
 function* sorted(runs: Iterable<Run>, keepRejects: boolean | undefined): Generator<Run | undefined> {
