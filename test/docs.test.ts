@@ -21,6 +21,7 @@ import {
 } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { buildSync } from "esbuild"
 import { afterAll, beforeAll, expect, test } from "vitest"
 import { root, shell } from "./support.ts"
 
@@ -63,7 +64,7 @@ let compiled: ReturnType<typeof run>
 beforeAll(() => {
   mkdirSync(join(project, "node_modules"))
   symlinkSync(root, join(project, "node_modules/linemill"))
-  for (const name of ["effect", "@effect", "@types", "typescript"])
+  for (const name of ["effect", "@effect", "@types", "typescript", "lmdb"])
     symlinkSync(join(root, "node_modules", name), join(project, "node_modules", name))
   cpSync(join(root, "docs/examples"), join(project, "examples"), { recursive: true })
   for (const { blocks, path } of pages)
@@ -82,6 +83,21 @@ beforeAll(() => {
   save("package.json", JSON.stringify({ type: "module" }))
   save("tsconfig.json", JSON.stringify({ compilerOptions, include: ["sources", "examples"] }))
   compiled = run("node node_modules/typescript/bin/tsc --pretty false", ".")
+  // Node would spend most of each run finding Effect's modules. The scripts of the console blocks run unbundled.
+  buildSync({
+    absWorkingDir: project,
+    entryPoints: ["built/sources/**/*.js"],
+    // Not the repository's own, whose paths lead to the source.
+    tsconfig: "tsconfig.json",
+    outbase: "built",
+    outdir: "bundled",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    logLevel: "error",
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url)' }
+  })
 }, 120_000)
 
 test("every example compiles", () => expect(compiled).toMatchObject({ stdout: "", code: 0 }))
@@ -109,7 +125,7 @@ test.each(pages)("$path shows what its examples do", ({ blocks, path }) => {
     if (file !== undefined) save(join(folder, file), text)
     if (language === "ts") {
       const { code, stdout } = run(
-        `node ${quote(join(project, "built/sources", path, file!.replace(/ts$/, "js")))}`,
+        `node ${quote(join(project, "bundled/sources", path, file!.replace(/ts$/, "js")))}`,
         folder
       )
       expect.soft(code, `${where}\n${stdout}`).toBe(0)
