@@ -1,15 +1,9 @@
 // Runs that must come out the same on threads and on Spark as in one process.
-import { execFileSync } from "node:child_process"
 import { existsSync, readFileSync, rmSync } from "node:fs"
-import { join } from "node:path"
 import { gzipSync } from "node:zlib"
-import { root } from "./support.ts"
+import { workload } from "./checkpoint/support.ts"
 
-export const workload = (pipeline: string, lines: number) =>
-  execFileSync(process.execPath, [join(root, "test/bench/workloads/generate.mjs"), pipeline, String(lines)], {
-    encoding: "utf8",
-    maxBuffer: 1 << 30
-  })
+export { workload }
 
 /** Takes a file's content away, so that the next run must write it again. */
 export const taken = (path: string) => {

@@ -1,16 +1,12 @@
-import { setImmediate } from "node:timers/promises"
 import { Schema } from "effect"
 import * as fc from "effect/FastCheck"
 import { Field, Format, Logs } from "linemill"
 import * as Testing from "linemill/testing"
-import { afterEach, describe, expect, it } from "vitest"
+import { describe, expect, it } from "vitest"
 import { bundledNames, loadBundled } from "../../src/cli/bundled.ts"
 import { reader } from "./read.ts"
 
 const bundled = await Promise.all(bundledNames.map(loadBundled))
-
-// Vitest fails a run whose worker goes a minute without turning the event loop.
-afterEach(() => setImmediate())
 
 const roundTrips = (format: Format.Format<any>, numRuns = 25) => {
   const read = reader(format)
