@@ -17,20 +17,20 @@ const machine = Machine.keyed(input, {
     Move: ({ seen, sum }, { at, key, n }) =>
       sum + n < -8 ? Machine.reject({ _tag: "Overdrawn", sum }) : Machine.emit({ sum: sum + n, seen: [...seen, at] }, key + " " + (sum + n))
   },
-  deadline: ({ seen }) => seen.at(-1) + 9000,
+  deadline: ({ seen }) => seen.at(-1) + 4500,
   onDeadline: ({ seen }, key) => Machine.emit({ sum: 0, seen: [] }, key + " closed " + seen),
   drop: ({ seen }) => seen.length === 0,
   finish: ({ sum }, key) => [key + " open " + sum]
 })
 export default Pipeline.make({ name: "crossed", input, order: { by: "at", lateness: 50 }, machine })`
 
-const LINES = 15_000
+const LINES = 7500
 
 /** Nearly in order, with a few lines that are late or malformed. */
 const log = (dice: Dice) => {
   const rows = Array.from({ length: LINES }, (_, at) => {
     const time = at - dice.below(dice.oneIn(500) ? 200 : 40)
-    return `${time},k${dice.below(20_000)},${dice.oneIn(500) ? "x" : dice.below(19) - 9}\n`
+    return `${time},k${dice.below(10_000)},${dice.oneIn(500) ? "x" : dice.below(19) - 9}\n`
   })
   return `at,key,n\n${rows.join("")}`
 }
@@ -54,14 +54,16 @@ it.each(seeds)("gives the plain run's output, rejects and exit code, with seed %
     ...skipping,
     ...packed.map(([name]) => String(name)),
     ...`-o ${out} --rejects rejects --checkpoint saved --checkpoint-every 0 --jobs ${1 + dice.below(3)}`.split(" "),
-    ...(dice.oneIn(4) ? [] : ["--memory", "1M"])
+    ...(dice.oneIn(4) ? [] : ["--memory", "512K"])
   ]
+  const endings = []
   for (const share of [5 + dice.below(25), 35 + dice.below(25)]) {
     const { child, exited } = start(crossed(), cwd)
     await until(() => sizeOf(join(cwd, out)) > (size * share) / 100 || child.exitCode !== null)
     child.kill("SIGKILL")
-    await exited
+    endings.push(await exited)
   }
+  expect(endings, "a run was killed midway").toContain(null)
   const { code, stderr } = linemill(crossed(), { cwd })
 
   const written = readFileSync(join(cwd, out))

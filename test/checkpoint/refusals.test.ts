@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs"
+import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { folder, linemill, shell, start, until } from "../support.ts"
@@ -7,6 +7,18 @@ import { read, saving, snapshot, summing } from "./support.ts"
 describe("a checkpoint is refused, with nothing touched, after", () => {
   const files = "-o out --on-error skip --rejects rejects --checkpoint saved"
   const usual = `p.ts a b ${files}`
+  /** The files after one run, which every case starts from. */
+  let saved: Record<string, Buffer> | undefined
+  const runOnce = () => {
+    const cwd = folder({ a: "1\n2", b: "3\nx\n4\n", "p.ts": `import "./part.ts"\n${summing()}`, "part.ts": "" })
+    expect(shell(`linemill run ${usual}`, { cwd }).code).toBe(3)
+    return Object.fromEntries(readdirSync(cwd).map((name) => [name, readFileSync(join(cwd, name))]))
+  }
+
+  it("(but not after a mere copy)", () => {
+    expect(shell(`linemill run ${usual}`, { cwd: folder((saved ??= runOnce())) }).code).toBe(3)
+  })
+
   it.each([
     ["a change in what was read", "printf '3\\nx\\n5\\n6\\n' > b", usual, "the input b has changed in the 6 bytes"],
     ["a shortened input", "echo 3 > b", usual, "the input b is shorter than the 6 bytes"],
@@ -29,8 +41,8 @@ describe("a checkpoint is refused, with nothing touched, after", () => {
     ["being emptied", ": > saved", usual, "saved is damaged or is not a checkpoint"],
     ["a later release wrote it", "echo linemill checkpoint 99 > saved", usual, "has format 99"]
   ])("%s", (_, change, args, cause) => {
-    const cwd = folder({ a: "1\n2", b: "3\nx\n4\n", "p.ts": `import "./part.ts"\n${summing()}`, "part.ts": "" })
-    expect(shell(`linemill run ${usual}; code=$?\n${change}\nexit $code`, { cwd }).code).toBe(3)
+    const cwd = folder((saved ??= runOnce()))
+    shell(change, { cwd })
     const before = snapshot(cwd)
     expect(shell(`linemill run ${args}`, { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(cause) })
     expect(snapshot(cwd)).toEqual(before)

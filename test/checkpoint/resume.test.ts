@@ -11,10 +11,10 @@ const stats = ["--stats", "--error-format", "json"]
 const spoiled = (text: string) => text.replace(/(?:.*\n){997}/g, "$&spoiled\n")
 
 describe("after kill -9", () => {
-  const orders = () => spoiled(workload("order-book", 20_000))
+  const orders = (lines = 10_000) => spoiled(workload("order-book", lines))
   it.each([
     { pipeline: "bureaucracy", files: () => ({ in: workload("bureaucracy", 100_000) }), gz: "", skip: false },
-    { pipeline: "order-book", files: () => ({ "in.gz": gzipSync(orders()) }), gz: ".gz", skip: true },
+    { pipeline: "order-book", files: () => ({ "in.gz": gzipSync(orders(20_000)) }), gz: ".gz", skip: true },
     { pipeline: "order-book", files: () => ({ a: orders().trimEnd(), b: HEADER, c: orders() }), gz: "", skip: true },
     { pipeline: "visits", files: () => ({ in: spoiled(workload("visits", 8_000)) }), gz: "", skip: true }
   ])("$pipeline ends as an unbroken run does (case %#)", async ({ files, gz, pipeline, skip }) => {

@@ -39,6 +39,8 @@ const optionsOf = {
 const everywhere = ["--input", "--param", "--compression", "--state-dir", "--help"]
 const apart: Record<string, Array<string>> = { run: ["--output-compression", "--idle"] }
 
+const plainStates: Record<string, string> = {}
+
 const nameOf = (option: string) => option.split(" ")[0]!
 
 describe.each(Object.entries(optionsOf))("%s", (command, options) => {
@@ -72,7 +74,8 @@ describe.each(Object.entries(optionsOf))("%s", (command, options) => {
     } else if (command === "state") {
       const { code, stdout } = linemill(args, { cwd })
       const plain = ["state", name, "in", "--on-error", "skip", ...(has("--at-line") ? ["--at-line", "2"] : [])]
-      expect(stdout).toBe(linemill(plain, { cwd }).stdout)
+      const expected = (plainStates[`${plain.join()} ${skips}`] ??= linemill(plain, { cwd }).stdout)
+      expect([stdout, expected === ""]).toEqual([expected, false])
       expect(code).toBe(skips && !readsSaved && !has("--at-line") ? 3 : 0)
     } else {
       const { child, exited, seen } = start(args, cwd)
