@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { chmodSync, existsSync, readdirSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { BadArgument, SystemError } from "@effect/platform/Error"
@@ -11,7 +12,11 @@ describe("compiled code", () => {
     const home = folder()
     const env = { ...process.env, XDG_CACHE_HOME: home, NODE_DISABLE_COMPILE_CACHE: "" }
     const run = () =>
-      expect(linemill(["run", "sushi"], { env, input: "1\n1 toro\n" })).toEqual({ code: 0, stdout: "-1\n", stderr: "" })
+      expect(linemill(["run", "sushi"], { env, input: "1\n1 toro\n", timeout: 20_000 })).toEqual({
+        code: 0,
+        stdout: "-1\n",
+        stderr: ""
+      })
     run()
     const cache = join(home, "linemill")
     const files = readdirSync(cache).map((name) => join(cache, name))
@@ -39,6 +44,15 @@ describe("compiled code", () => {
     rmSync(files[0]!)
     run()
     expect([...files, ...older].filter((file) => !existsSync(file))).toEqual(older.slice(98))
+  })
+
+  it("is not even opened in a folder that others can write to", () => {
+    const { cache, files, run } = cached()
+    // Whoever opened a named pipe would wait for ever.
+    rmSync(files[0]!)
+    execFileSync("mkfifo", [files[0]!])
+    chmodSync(cache, 0o777)
+    run()
   })
 
   it("is replaced when damaged, except in a folder that others can write to", () => {

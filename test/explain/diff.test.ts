@@ -1,7 +1,8 @@
-import { FastCheck as fc } from "effect"
+import { Effect, FastCheck as fc, Stream } from "effect"
 import { describe, expect, it } from "vitest"
 import { Explain, Field, Format, Machine, Pipeline } from "../../src/index.ts"
-import { all, bank, entry, piped } from "./support.ts"
+import { forked } from "../../src/internal/run/explain/sources.ts"
+import { all, bank, entry, piped, settle } from "./support.ts"
 
 const echo = (input: Format.Format<Format.Action<typeof entry>>, lateness?: number) =>
   Pipeline.make({
@@ -84,6 +85,25 @@ describe("diff", () => {
     await expect(all(Explain.diff(bank, bank, { input: piped(""), params: { debit: 1 } }))).rejects.toThrow(
       'no parameter "debit"'
     )
+  })
+
+  it("keeps the bytes of a pipe for the side that is behind, though their buffer is used again", async () => {
+    const buffer = Buffer.alloc(1)
+    const text = Stream.map(Stream.rechunk(Stream.make("a", "b", "c"), 1), (letter) => buffer.fill(letter))
+    const inTurn = Effect.flatMap(
+      forked({ of: 0, text, canReopen: false }),
+      Effect.forEach((side) => Stream.mkString(Stream.map(side.text, String)))
+    )
+    expect(await settle(Effect.scoped(inTurn))).toEqual(["abc", "abc"])
+  })
+
+  it("finds a difference beyond the outputs of a line that it keeps", async () => {
+    const ending = (last: string) => {
+      const step = (state: number) => Machine.emitAll(state, [...Array(10_000).fill("same"), last])
+      return Pipeline.make({ name: last, input: entry, machine: Machine.fromStep({ initial: 0, step }) })
+    }
+    const differences = (last: string) => all(Explain.diff(ending("a"), ending(last), { input: piped("a 1\n") }))
+    expect([await differences("a"), await differences("b")]).toMatchObject([[], [{ line: 1, new: { isCut: true } }]])
   })
 
   it("ends at the first bad line if asked to", async () => {

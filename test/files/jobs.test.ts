@@ -59,6 +59,13 @@ describe("a stream handed to the Promise API", () => {
   })
 })
 
+it("Source.file gives chunks that can be kept", async () => {
+  const text = numbers(600_000)
+  const chunks = Stream.runCollect(Source.file(join(folder({ in: text }), "in")))
+  const kept = await Effect.runPromise(Effect.provide(chunks, NodeFileSystem.layer))
+  expect(Buffer.concat([...kept]).toString() === text).toBe(true)
+})
+
 describe("a folder", () => {
   it("is its files, without the run's own, and may gain one between checkpoints", () => {
     const cwd = folder({ "p.mjs": echo, "10": "ten\n", "9.gz": gzipSync("nine\n"), ".hidden": "no\n" })

@@ -1,8 +1,9 @@
-import * as fs from "node:fs"
+import builtIn, * as fs from "node:fs"
+import { syncBuiltinESMExports } from "node:module"
 import { join } from "node:path"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as Effect from "effect/Effect"
-import { describe, expect, it } from "vitest"
+import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { Digest } from "../../src/internal/run/checkpoint/Digest.ts"
 import { growing } from "../../src/internal/io/growing.ts"
 import { lock } from "../../src/internal/io/lock.ts"
@@ -113,6 +114,27 @@ describe("replacing a file", () => {
       fs.chmodSync(join(cwd, "out"), 0o4640)
     })
     expect(modeOf(join(cwd, "out"))).toBe("640")
+  })
+
+  it("syncs the data before it renames, and the folder after", async () => {
+    const cwd = folder({ out: "old\n" })
+    const seen: Array<string> = []
+    const spy = vi.spyOn(builtIn, "fsync").mockImplementation((fd, done) => {
+      const info = fs.fstatSync(fd)
+      seen.push(`${info.isFile() ? `${info.size} bytes` : "the folder"} while it is ${read(cwd, "out")}`)
+      done(null)
+    })
+    syncBuiltinESMExports()
+    onTestFinished(() => (spy.mockRestore(), syncBuiltinESMExports()))
+    await replace(join(cwd, "out"))
+    expect(seen).toEqual(["4 bytes while it is old\n", "the folder while it is new\n"])
+  })
+
+  it("leaves it as it was when another output cannot be completed", async () => {
+    const cwd = folder({ out: "old\n" })
+    const both = Effect.all([output(join(cwd, "out")), output("/dev/full", { compression: "gzip" })])
+    const error = await scoped(Effect.flip(Effect.flatMap(both, complete)))
+    expect([error.message, read(cwd, "out")]).toEqual([expect.stringContaining("no space"), "old\n"])
   })
 
   it("shows nothing through a hard link", async () => {

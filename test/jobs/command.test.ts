@@ -42,13 +42,13 @@ describe("--jobs gives the output, reports, rejects, counts and exit code of one
       const input = Format.line("Add", { key: Field.word(), n: Field.int() })
       // The main thread would be done before a worker had started.
       const pause = (sum) => sum !== 0 || (isMainThread ? wait() : writeFileSync("sign", "folds in a worker"))
-      const wait = () => { while (process.env.WAITS && !existsSync("sign")); }
+      const wait = () => { while (performance.now() < Number(process.env.WAITS) && !existsSync("sign")); }
       const on = { Add: (sum, { key, n }) => (pause(sum), ${step}) }
       const machine = Machine.make(input, { initial: 0, on, combine: (a, b) => a + b, finish: (sum) => [sum] })
       export default Pipeline.make({ name: "mine", input, machine })`
     const cwd = folder({ "mine.ts": mine, a: sprinkled(`${"k".repeat(1000)} 1\n`.repeat(9500), 1000, ["bad"]) })
     const args = ["run", "./mine.ts", "a", "--on-error", "skip"]
-    const env = { ...process.env, WAITS: sign ?? "" }
+    const env = { ...process.env, WAITS: sign ? "Infinity" : "1500" }
     expect(linemill([...args, "--jobs", "2"], { cwd, env })).toEqual(linemill(args, { cwd }))
     expect(taken(join(cwd, "sign"))).toBe(sign)
   })

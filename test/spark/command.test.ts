@@ -81,7 +81,10 @@ describe("spark", () => {
 
   it("does not take an early return for a finished job", () => {
     const options = withScript("exit 0")
-    expect(linemill(job, options).code).toBe(4)
+    expect(linemill(job, options)).toMatchObject({
+      code: 4,
+      stderr: expect.stringContaining("ended before the job did")
+    })
     expect(existsSync(join(options.cwd, "out"))).toBe(false)
   })
 

@@ -10,6 +10,7 @@ import { Aggregate, Field, Format, Machine, Pipeline, SortedMap } from "../../sr
 import { Lines } from "../../src/internal/execute/collector.ts"
 import { outputSyntax } from "../../src/internal/execute/pipeline.ts"
 import { onSpark } from "../../src/internal/run/spark/engine.ts"
+import { stored } from "../../src/internal/run/spark/folder.ts"
 import { frame, lastFrame } from "../../src/internal/run/spark/frames.ts"
 import { runStage } from "../../src/internal/run/spark/stages.ts"
 import {
@@ -282,6 +283,15 @@ describe("states that do not combine after all", () => {
     const { result } = await onStandIn(pipeline, cwd, { input: within(cwd, "a") }, { splitBytes: 500 })
     expect(result.error.message).toMatch(/^spark cannot combine the states of sum.*JSON/)
   })
+})
+
+it("takes no frames that lack their end for a whole task's", () => {
+  const whole = Buffer.concat([frame("a"), lastFrame])
+  const cwd = folder({ whole, cut: frame("a") })
+  const read = (name: string) =>
+    Effect.runSync(Effect.scoped(Effect.map(stored(join(cwd, name)), (messages) => [...messages])))
+  expect(read("whole")).toEqual(["a"])
+  expect(() => read("cut")).toThrow("cut short")
 })
 
 it("reports what a later stage rejects at the end of the input", async () => {
