@@ -38,7 +38,7 @@ export const run = (
     const sharesTerminal = mode === "run" && flags.output === undefined && isTerminal(1)
     const report = reporter(errorFormat, mode === "run")
     // Worker threads would share the settings.
-    const keepHeap = engine ? undefined : smallHeap()
+    const heap = engine ? undefined : smallHeap()
     let latest: Job.Summary | undefined
     // Otherwise a mistyped name would look like a quiet file.
     const followed = errorFormat === "human" ? followedOf(pipeline.order !== undefined, input, flags) : []
@@ -64,13 +64,13 @@ export const run = (
       onBadLines: skips ? (diagnostics) => (bar?.clear(), report(diagnostics)) : undefined,
       onProgress: (summary) => {
         bar?.update(summary)
-        keepHeap?.(summary.bytes)
+        heap?.keep(summary.bytes)
         latest = summary
         if (sharesTerminal) bar?.clear()
       }
     }
     const exit = yield* runJob(pipeline, options, engine).pipe(
-      Effect.ensuring(Effect.sync(() => bar?.stop())),
+      Effect.ensuring(Effect.sync(() => (bar?.stop(), heap?.release()))),
       Effect.exit
     )
 

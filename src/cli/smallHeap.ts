@@ -18,17 +18,23 @@ const phases = [
   "--semi-space-growth-factor=2 --heap-growing-percent=0"
 ]
 
+export interface SmallHeap {
+  /** To be called now and then, with the bytes read so far. */
+  readonly keep: (bytes: number) => void
+  /** Code that is cached under other settings than V8's own is of no use to the next run. */
+  readonly release: () => void
+}
+
 /**
  * Left alone, V8 lets any long run creep up by some 40 MB, however little it keeps, and lets garbage reach several
  * times the state. While the state is small, this holds the heap where it is, and while it is modest, near it. It
- * changes settings of the process, so the command does it and the library does not. Call the result now and then, with
- * the bytes read so far.
+ * changes settings of the process, so the command does it and the library does not.
  */
-export const smallHeap = (): ((bytes: number) => void) => {
+export const smallHeap = (): SmallHeap => {
   let phase = -1
   let floor = 0
   let collectedAt = 0
-  return (bytes) => {
+  const keep = (bytes: number): void => {
     if (phase === phases.length - 1 || bytes <= MIB) return
     let used = oldSpaceUsed()
     if (phase === 0) {
@@ -43,4 +49,5 @@ export const smallHeap = (): ((bytes: number) => void) => {
     const reached = used > MODEST ? 2 : used > SMALL ? 1 : 0
     if (reached > phase) v8.setFlagsFromString(phases[(phase = reached)]!)
   }
+  return { keep, release: () => (phase < 0 ? undefined : v8.setFlagsFromString(phases.at(-1)!)) }
 }

@@ -8,13 +8,15 @@ import * as standIn from "../../src/cli/platformError.ts"
 import { folder, linemill } from "../support.ts"
 
 describe("compiled code", () => {
-  const cached = () => {
+  const cached = (plates = 1) => {
     const home = folder()
     const env = { ...process.env, XDG_CACHE_HOME: home, NODE_DISABLE_COMPILE_CACHE: "" }
     const run = () =>
-      expect(linemill(["run", "sushi"], { env, input: "1\n1 toro\n", timeout: 20_000 })).toEqual({
+      expect(
+        linemill(["run", "sushi"], { env, input: `${plates}\n${"1 toro\n".repeat(plates)}`, timeout: 20_000 })
+      ).toEqual({
         code: 0,
-        stdout: "-1\n",
+        stdout: "-1\n".repeat(plates),
         stderr: ""
       })
     run()
@@ -24,8 +26,9 @@ describe("compiled code", () => {
     return { cache, files, run }
   }
 
-  it("is kept for this Node alone, and then used", () => {
-    const { files, run } = cached()
+  // A long input changes V8's settings on the way.
+  it.each([1, 250_000])("is kept for this Node alone, and then used, by runs of %i lines", (plates) => {
+    const { files, run } = cached(plates)
     const inodes = () => files.map((file) => statSync(file).ino)
     const before = inodes()
     run()

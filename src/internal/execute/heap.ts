@@ -31,8 +31,14 @@ const heapUsed = (): number => v8.getHeapStatistics().used_heap_size
 let gc: (() => void) | undefined
 
 export const collectGarbage = (): void => {
-  if (gc === undefined) v8.setFlagsFromString("--expose-gc")
-  gc ??= vm.runInNewContext("gc") as () => void
+  // Threads share the flag, so another may unset it in between.
+  while (gc === undefined) {
+    const isExposed = "gc" in globalThis
+    v8.setFlagsFromString("--expose-gc")
+    gc = vm.runInNewContext("globalThis.gc") as typeof gc
+    // V8 refuses cached code that was made under other flags.
+    if (!isExposed) v8.setFlagsFromString("--no-expose-gc")
+  }
   gc()
 }
 
