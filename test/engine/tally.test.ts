@@ -9,7 +9,7 @@ describe("distinct and percentile over many values", () => {
   const values = (length: number, range: number) =>
     Array.from({ length }, (_, n) => (((n * n * 31 + n * 7919) % 10_007) % range) / 2 - 5)
 
-  it.each([20, 300, 10_007])("answer for every earlier state, with up to %i different values", (range) => {
+  it.each([3, 20, 300, 10_007])("answer for every earlier state, with up to %i different values", (range) => {
     const all = values(12_000, range)
     const percents = [0, 1, 50, 99, 100]
     const aggregate: Aggregate.Aggregate<any, unknown> = Aggregate.struct(Format.line("Value", { n: Field.int() }), {
@@ -27,13 +27,16 @@ describe("distinct and percentile over many values", () => {
     }
     for (let length = 1; length <= all.length; length = Math.ceil(length * 1.2))
       expect(aggregate.result(states[length])).toEqual(expected(length))
-    const joined = aggregate.combine!(states[200], fold(aggregate, all.slice(200, 700)))
-    expect(aggregate.result(joined)).toEqual(expected(700))
+    for (const cut of [3, 200, 9000]) {
+      const joined = aggregate.combine!(states[cut], fold(aggregate, all.slice(cut, cut + 500)))
+      const further = all.slice(cut + 500, cut + 900).reduce((state, value) => aggregate.add(state, value), joined)
+      expect([joined, further].map(aggregate.result)).toEqual([expected(cut + 500), expected(cut + 900)])
+    }
   })
 
   it("refuse a value with no place in the order as it is added", () => {
     for (const aggregate of [Aggregate.distinct(itself), Aggregate.percentile(itself, 50)]) {
-      for (const length of [16, 100]) {
+      for (const length of [1, 16, 100]) {
         const state = fold(aggregate, values(length, 10_007))
         expect(() => aggregate.add(state, NaN)).toThrow(RangeError)
         expect(() => aggregate.add(state, "1")).toThrow(TypeError)

@@ -7,7 +7,7 @@ import { selecting } from "../select.ts"
 import type { Selector } from "../tree.ts"
 import { type AnyAggregate, over, same } from "./Aggregate.ts"
 import { joinSums, plus, quotient, roundedQuotient, type Sum, total } from "./exactSum.ts"
-import { adding, copyOfTally, type Insert, isNumber, partsOf, settled, type Tally } from "./tally.ts"
+import { adding, copyOfTally, type Insert, isNumber, joining, partsOf, type Tally, varietyOf } from "./tally.ts"
 
 /** Each insertion copies the list. */
 const MOST_RANKED = 10_000
@@ -87,14 +87,6 @@ export const first = (of?: Selector): AnyAggregate => choosing(of, (kept, value)
 
 export const last = (of?: Selector): AnyAggregate => choosing(of, (_, value) => value)
 
-/** Joins two tallies by adding the smaller collection to the larger. */
-const joining =
-  (insert: Insert, addAll: (larger: Base, smaller: Iterable<any>) => Base) =>
-  (earlier: Tally, later: Tally): Tally => {
-    const [a, b] = [settled(earlier, insert), settled(later, insert)]
-    return Sorted.size(a) < Sorted.size(b) ? addAll(b, a) : addAll(a, b)
-  }
-
 const withMember: Insert = (set, value) => Sorted.set(set, value, true)
 
 const addMember = adding(withMember, (value) => typeof value === "string" || isNumber(value))
@@ -105,13 +97,7 @@ export const distinct = (of: Selector): AnyAggregate =>
     copy: copyOfTally,
     add: addMember,
     combine: joining(withMember, (set, members) => [...members].reduce(withMember, set)),
-    result: (tally) => {
-      const { chunks, collection } = partsOf(tally)
-      if (chunks.length === 0) return Sorted.size(collection)
-      const members = new Set(collection)
-      for (const chunk of chunks) for (const value of chunk) members.add(value)
-      return members.size
-    }
+    result: varietyOf
   })
 
 const withCount = (counts: Base, value: unknown, more: number): Base =>
@@ -131,7 +117,7 @@ const inOrder = (tally: Tally): NonNullable<typeof lastSorted> => {
   const backlog = new Float64Array(chunks.reduce((size, chunk) => size + chunk.length, 0))
   let at = 0
   // Adding 0 turns -0 into 0, as a collection does.
-  for (const chunk of chunks) for (const value of chunk) backlog[at++] = (value as number) + 0
+  for (const chunk of chunks) for (let i = 0; i < chunk.length; i++) backlog[at++] = (chunk[i] as number) + 0
   return (lastSorted = { tally, counts: collection, backlog: backlog.sort() })
 }
 
@@ -154,6 +140,7 @@ export const percentile = (of: Selector, percent: number): AnyAggregate => {
     result: (tally) => {
       const { backlog, counts } = inOrder(tally)
       let size = backlog.length
+      if (Sorted.size(counts) === 0) return backlog[nearestRank(percent, size) - 1]
       for (const n of Sorted.values(counts)) size += n
       let left = nearestRank(percent, size)
       let at = 0

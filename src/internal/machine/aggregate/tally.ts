@@ -24,6 +24,9 @@ const CHUNK = 32
 const SMALL = 16
 const LARGE = 4096
 
+/** How long a backlog may be beside so many different values, so that memory follows their number. */
+const roomFor = (different: number): number => Math.min(different * CHUNK, 2 * LARGE)
+
 export const copyOfTally = (tally: Tally): Tally =>
   tally instanceof Base
     ? tally
@@ -34,8 +37,16 @@ export const partsOf = (tally: Tally): { collection: Base; chunks: Backlog["full
     ? { collection: tally, chunks: [] }
     : { collection: tally.collection, chunks: [...tally.full, tally.last] }
 
+/** How many different values there are. */
+export const varietyOf = (tally: Tally): number => {
+  if (tally instanceof Base) return Sorted.size(tally)
+  const members = new Set(Sorted.size(tally.collection) > 0 ? Sorted.keys(tally.collection) : undefined)
+  for (const chunk of partsOf(tally).chunks) for (let i = 0; i < chunk.length; i++) members.add(chunk[i])
+  return members.size
+}
+
 /** The collection, with the backlog in it. */
-export const settled = (tally: Tally, insert: Insert): Base => {
+const settled = (tally: Tally, insert: Insert): Base => {
   if (tally instanceof Base) return tally
   const { chunks, collection } = partsOf(tally)
   return chunks.reduce((all, chunk) => chunk.reduce(insert, all), collection)
@@ -49,14 +60,21 @@ export const adding = (insert: Insert, mayWait: (value: unknown) => boolean) => 
   const addNow = (tally: Tally, value: unknown): Tally => {
     const collection = settled(tally, insert)
     const size = Sorted.size(collection)
-    if (size < SMALL || size > LARGE || !mayWait(value) || typeof value !== typeof collection.select(0, keyAt))
-      return insert(collection, value)
-    // In proportion to the size, so that memory follows the number of different values.
-    return { collection, full: [], last: [value], room: Math.min(size * 2 * CHUNK, 2 * LARGE) - 1 }
+    const waits = size === 0 || (size >= SMALL && size <= LARGE && typeof value === typeof collection.select(0, keyAt))
+    if (!waits || !mayWait(value)) return insert(collection, value)
+    return { collection, full: [], last: [value], room: roomFor(size || 1) - 1 }
+  }
+  /** A full backlog of many different values may grow. */
+  const widens = (own: Backlog): boolean => {
+    const length = (own.full.length + 1) * CHUNK
+    const different = length < LARGE ? varietyOf(own) : 0
+    if (different >= SMALL / 2 && roomFor(different) >= 2 * length) own.room = roomFor(different) - length
+    return own.room > 0
   }
   return (tally: Tally, value: unknown): Tally => {
     const own = tally as Backlog
-    if (!own.room || !isSameKind(value, own.last[0])) return addNow(tally, value)
+    if (own.room === undefined || !isSameKind(value, own.last[0]) || (own.room === 0 && !widens(own)))
+      return addNow(tally, value)
     if (own.room-- % CHUNK !== 0) own.last.push(value)
     else {
       own.full = [...own.full, own.last]
@@ -65,6 +83,19 @@ export const adding = (insert: Insert, mayWait: (value: unknown) => boolean) => 
     return own
   }
 }
+
+/** Two backlogs are joined if they are short. Otherwise the smaller collection is added to the larger. */
+export const joining =
+  (insert: Insert, addAll: (larger: Base, smaller: Iterable<any>) => Base) =>
+  (earlier: Tally, later: Tally): Tally => {
+    if (!(earlier instanceof Base || later instanceof Base) && Sorted.size(later.collection) === 0) {
+      const full = [...earlier.full, earlier.last, ...later.full]
+      if (full.length * CHUNK < 2 * LARGE && isSameKind(later.last[0], earlier.last[0]))
+        return { collection: earlier.collection, full, last: later.last, room: 0 }
+    }
+    const [a, b] = [settled(earlier, insert), settled(later, insert)]
+    return Sorted.size(a) < Sorted.size(b) ? addAll(b, a) : addAll(a, b)
+  }
 
 const isSameKind = (value: unknown, other: unknown): boolean =>
   typeof value === "string" ? typeof other === "string" : isNumber(value) && typeof other === "number"
