@@ -104,7 +104,8 @@ export class Stage {
   /** With `adds`, a keyed machine keeps the states that have been `put`. */
   restore(snapshot: any, adds = false): void {
     if (this.store === undefined) return void (this.state = snapshot)
-    if (!adds) this.store = new MemoryStore()
+    // The next step then tells the new store where its keys come from.
+    if (!adds) [this.store, this.isGuarding] = [new MemoryStore(), true]
     const states = this.leaf.timing ? snapshot.states : snapshot
     if (!Sorted.isMap(states)) throw new TypeError("the state of a keyed machine must be a SortedMap")
     if (this.leaf.timing) this.clock = snapshot.clock
