@@ -281,6 +281,23 @@ describe.each<[string, Machine.Machine<any, Hit, unknown, unknown>]>([
     expect(state).toEqual(Machine.run(machine, early).state)
   })
 
+  it("gives a later stage the same rows, and takes back what an earlier one gave before a rejection", () => {
+    const rows = Machine.run(machine, hits).outputs
+    const counting = Aggregate.groupBy(Machine.actions<any>(), { aggregate: { n: Aggregate.count() } })
+    expect(Machine.run(Machine.andThen(machine, counting), hits).outputs).toEqual([{ n: rows.length }])
+
+    const isFit = ({ id }: Hit) => id % 5 !== 0
+    const twice = Machine.fromStep({ initial: 0, step: (n, hit: Hit) => Machine.emitAll(n, [hit, isFit(hit) && hit]) })
+    const check = Machine.fromStep({
+      initial: 0,
+      step: (n, hit: Hit | false) => (hit ? Machine.emit(n, hit) : Machine.reject({ _tag: "Unfit" }))
+    })
+    const doubled = hits.filter(isFit).flatMap((hit) => [hit, hit])
+    expect(Machine.run(twice.pipe(Machine.andThen(check), Machine.andThen(machine)), hits).outputs).toEqual(
+      Machine.run(machine, doubled).outputs
+    )
+  })
+
   it("takes back an action that another stage rejects", () => {
     const isFit = ({ id }: Hit) => id % 5 !== 0
     const step = (state: number, hit: Hit) => (isFit(hit) ? Machine.next(state) : Machine.reject({ _tag: "Unfit" }))

@@ -22,8 +22,8 @@ export interface StageOptions {
   /** Tries every step on a view of its state first, as tests do. */
   readonly guardsEveryStep?: boolean | undefined
   readonly observer?: Observer | undefined
-  /** It is the machine's only stage, so none of its steps is ever undone. */
-  readonly isAlone?: boolean
+  /** Only a stage after it could reject a record that it has accepted. */
+  readonly isFirst?: boolean
 }
 
 /** Where a stage's outputs go: one, or an iterator of them. */
@@ -62,7 +62,7 @@ export class Stage {
   readonly advance: Receive | undefined
   private readonly flow: Flow
   private readonly options: StageOptions
-  /** Set if its states are its own to change. They are then copied on their way in and out. */
+  /** Set if its steps, which then emit nothing, are never undone. States are copied on their way in and out. */
   private readonly inPlace: Leaf["inPlace"]
   /** Steps go through `guardedStep`: the first, after which `initial` is frozen, and under test every one. */
   protected isGuarding = true
@@ -76,7 +76,7 @@ export class Stage {
     this.flow = flow
     this.outlets = outlets
     this.options = options
-    this.inPlace = options.isAlone && !options.observer ? leaf.inPlace : undefined
+    this.inPlace = options.isFirst && !options.observer ? leaf.inPlace : undefined
     this.store = leaf.key === undefined ? undefined : new MemoryStore()
     this.state = leaf.initial.value
     this.fireAll = flow.each((state) => {
@@ -175,7 +175,7 @@ export class Stage {
         ${observer ? "if (observation !== undefined) observation.step = step" : ""}
         const tag = step?._tag
         if (tag === "Next" || tag === "Emit" || tag === "EmitAll") {
-          if (${flow}.mode.isTentative) ${self}.noteChange(key, stored, action, step, false)
+          ${this.inPlace ? "" : `if (${flow}.mode.isTentative) ${self}.noteChange(key, stored, action, step, false)`}
           ${write}
           if (tag === "Emit") ${one}(step.output)
           else if (tag === "EmitAll" && step.outputs.length !== 0) ${many}(step.outputs[Symbol.iterator]())

@@ -54,11 +54,20 @@ const observed = (
   return { downstream, one: (output) => one([latest(), output]), many: (outputs) => many(marking(latest(), outputs)) }
 }
 
+/** Whether it gives outputs only at deadlines and at the end, where each stands by itself. */
+const isDeferring = (node: Node): boolean => {
+  if (node.kind === "andThen") return isDeferring(node.first) && isDeferring(node.second)
+  return node.kind === "leaf" ? node.inPlace !== undefined : "inner" in node && isDeferring(node.inner)
+}
+
 export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
   const isComposed = leavesOf(root).length > 1
 
-  /** From the end backwards, since each part is compiled with what comes `next`. */
-  const connect = (node: Node, next: Inlet): Inlet => {
+  /**
+   * From the end backwards, since each part is compiled with what comes `next`. `isFirst` says that it has one value of
+   * a record at most, and that no part before it or beside it has anything to take back.
+   */
+  const connect = (node: Node, next: Inlet, isFirst: boolean): Inlet => {
     switch (node.kind) {
       case "leaf": {
         const held = (to: Receive): Receive => (isComposed && next.stages.length === 0 ? flow.holding(to) : to)
@@ -70,22 +79,23 @@ export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
         const outlets = options.observer
           ? observed(options.observer, () => stage.observation, next.receive, outletsTo)
           : outletsTo(next.receive)
-        const stage: Stage = new Stage(node, flow, outlets, { ...options, isAlone: !isComposed })
+        const stage: Stage = new Stage(node, flow, outlets, { ...options, isFirst })
         return { receive: stage.receive, advance: stage.advance, stages: [stage, ...next.stages] }
       }
       case "mapActions":
       case "filterActions":
-        return before(node.f, node.kind === "filterActions", connect(node.inner, next))
+        return before(node.f, node.kind === "filterActions", connect(node.inner, next, isFirst))
       case "mapOutputs":
       case "filterOutputs":
-        return connect(node.inner, before(node.f, node.kind === "filterOutputs", next))
+        return connect(node.inner, before(node.f, node.kind === "filterOutputs", next), isFirst)
       case "andThen":
-        return connect(node.first, connect(node.second, next))
+        return connect(node.first, connect(node.second, next, isFirst && isDeferring(node.first)), isFirst)
       case "all": {
         const parts = node.parts.map(([_tag, part]) =>
           connect(
             part,
-            before((value) => ({ _tag, value }), false, next)
+            before((value) => ({ _tag, value }), false, next),
+            false
           )
         )
         const advances = parts.flatMap(({ advance }) => advance ?? [])
@@ -100,5 +110,5 @@ export const wire = (root: Node, flow: Flow, options: StageOptions): Inlet => {
     }
   }
 
-  return connect(root, { receive: flow.collect, advance: undefined, stages: [] })
+  return connect(root, { receive: flow.collect, advance: undefined, stages: [] }, true)
 }

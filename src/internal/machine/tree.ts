@@ -42,7 +42,7 @@ export interface Leaf {
   readonly combine: ((earlier: any, later: any) => unknown) | undefined
   /** Its handlers are known never to emit or reject. */
   readonly isQuiet?: boolean
-  /** For states that only the library sees: the same step, which may change any state that it or `copy` has given. */
+  /** For states that only the library sees: the same step, which never emits, and may change any state that it or `copy` has given. */
   readonly inPlace?: { readonly on: Handler; readonly copy: (state: any) => unknown }
   /** These three belong to a keyed machine. */
   readonly key?: Selector
