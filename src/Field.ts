@@ -148,7 +148,7 @@ export const timestamp: {
 } = (...given: [(string | TimestampOptions<Precision>)?, TimestampOptions<Precision>?]) =>
   styled<TimestampOptions<Precision>>(
     "timestamp",
-    ["zone", "disambiguation", "since", "precision"],
+    ["zone", "disambiguation", "since", "longGaps", "precision"],
     times.timestamp,
     given
   )
@@ -164,7 +164,8 @@ type DateOptions = times.YearOptions & Default<number>
 export const date: {
   (options: DateOptions): Field<number>
   (pattern?: string, options?: DateOptions): Field<number>
-} = (...given: [(string | DateOptions)?, DateOptions?]) => styled<DateOptions>("date", ["since"], times.date, given)
+} = (...given: [(string | DateOptions)?, DateOptions?]) =>
+  styled<DateOptions>("date", ["since", "longGaps"], times.date, given)
 
 type ClockOptions<P extends Precision> = { readonly precision?: P } & Default<Count<NoInfer<P>>>
 

@@ -126,6 +126,8 @@ export interface PrecisionOption<P extends Precision> {
 export interface Syslog3164Options<P extends Precision = "milliseconds"> extends ZoneOption, PrecisionOption<P> {
   /** For times like `Mar 14 15:09:26`: the month in which the oldest file starts. Without it, times are ISO. */
   readonly since?: string | undefined
+  /** With `since`: months may pass between lines. */
+  readonly longGaps?: boolean
 }
 
 export interface Syslog3164<Time = number> {
@@ -148,7 +150,11 @@ export interface Syslog3164<Time = number> {
 export const syslog3164 = <P extends Precision = "milliseconds">(
   options: Syslog3164Options<P> = {}
 ): Format.Format<Syslog3164<Count<P>>> => {
-  const { since, zone = "UTC", ...rest } = checkOptions("Logs.syslog3164", options, ["since", "zone", "precision"])
+  const {
+    since,
+    zone = "UTC",
+    ...rest
+  } = checkOptions("Logs.syslog3164", options, ["since", "longGaps", "zone", "precision"])
   const time: Field.Field<Count<P>> =
     since === undefined
       ? { shape: askingForYear(Field.timestamp<P>("iso", { ...rest, zone }).shape) }

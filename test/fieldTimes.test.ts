@@ -2,7 +2,7 @@ import { Field, Format } from "linemill"
 import { describe, expect, it } from "vitest"
 import { toMillis } from "../src/internal/format/field/duration.ts"
 import { cell, refusal } from "./formats/cell.ts"
-import { fault, parse, read } from "./formats/read.ts"
+import { fault, parse, read, reader } from "./formats/read.ts"
 
 const utc = (text: string) => Date.parse(`${text}Z`)
 
@@ -141,7 +141,7 @@ describe("zones", () => {
 })
 
 describe("times without a year", () => {
-  const log = (options: { since: string }) =>
+  const log = (options: { since: string; longGaps?: boolean }) =>
     Format.log("{at} {n}", Format.line("Entry", { at: Field.timestamp("%b %e %T", options), n: Field.int() }))
   const days = (options: Parameters<typeof log>[0], ...dates: Array<string>) =>
     read(
@@ -151,7 +151,17 @@ describe("times without a year", () => {
 
   it("run on across New Year, even out of order", () => {
     expect(
-      days({ since: "2023-12" }, "Dec 31", "Jan  1", "Dec 31", "Jan  1", "Feb 29", "Feb 10", "Dec  5", "Mar  1")
+      days(
+        { since: "2023-12", longGaps: true },
+        "Dec 31",
+        "Jan  1",
+        "Dec 31",
+        "Jan  1",
+        "Feb 29",
+        "Feb 10",
+        "Dec  5",
+        "Mar  1"
+      )
     ).toEqual([
       "2023-12-31",
       "2024-01-01",
@@ -162,6 +172,37 @@ describe("times without a year", () => {
       "2024-12-05",
       "2025-03-01"
     ])
+  })
+
+  it.each([
+    ["2026-03", ["Jun 14", "Jan  1", "Jun 15"], "2026-06-14 2026-06-15"],
+    ["2026-03", ["Sep 30", "Jan  1", "Oct  1"], "2026-09-30 2026-10-01"],
+    ["2026-03", ["Dec  5", "Jan  1", "Dec  6"], "2026-12-05 2027-01-01 2026-12-06"],
+    ["2026-02", ["Feb 10", "Dec 31", "Feb 11"], "2026-02-10 2026-02-11"],
+    ["2026-03", ["Jan  1", "Jun 14"], "2027-01-01"],
+    [
+      "2026-03",
+      ["Mar  1", "Nov 30", "Jan  2", "Feb 28", "Apr  1"],
+      "2026-03-01 2026-11-30 2027-01-02 2027-02-28 2027-04-01"
+    ]
+  ])("since %s, of %j, are %s", (since, dates, expected) => {
+    expect(days({ since }, ...dates).join(" ")).toBe(expected)
+  })
+
+  it("are not moved by one line of any date", () => {
+    const written = (day: number) => new Date(Date.UTC(2026, 0, day)).toUTCString().replace(/.{5}(..) (...).*/, "$2 $1")
+    const readLog = reader(log({ since: "2026-01" }))
+    for (let day = 1; day < 365; day += 13) {
+      for (let stray = 1; stray <= 365; stray += 7) {
+        const { actions } = readLog([day, stray, day].map((own, n) => `${written(own)} 00:00:00 ${n}\n`).join(""))
+        for (const { at, n } of actions) if (n !== 1) expect(at).toBe(Date.UTC(2026, 0, day))
+      }
+    }
+  })
+
+  it("name the last good date, and the option, where the year is unclear", () => {
+    const { message } = fault(log({ since: "2026-03" }), "Jun 14 12:00:00 1\nJan  1 00:00:07 2")
+    expect(message).toMatch(/2026-06-14.*`longGaps: true`/)
   })
 
   it("are not moved by a bad line", () => {

@@ -106,7 +106,9 @@ export const options = {
     "move keyed states to disk past this size, such as 512M (default: most of the heap)"
   ).argParser(size),
   stateDir: new Option("--state-dir <folder>", "where to move them (default: the temporary folder)").argParser(path),
-  jobs: new Option("--jobs <n>", "share a keyed pipeline among this many threads").argParser(integer(1, 256)),
+  jobs: new Option("--jobs <n>", "share a keyed or combining pipeline among this many threads").argParser(
+    integer(1, 256)
+  ),
   checkpoint: new Option("--checkpoint <file>", "save progress here, and carry on from it").argParser(path),
   checkpointEvery: new Option("--checkpoint-every <seconds>", "how often to save (default: 10)").argParser(seconds),
   follow: new Option("--follow", "keep reading the last input, or all that are merged, as it grows and is rotated"),

@@ -44,6 +44,22 @@ describe("the width of a row", () => {
     expect(outcome(format, "n,note\n1,234,\n5\n")).toEqual(["ExtraField 2:6", "MissingField 3:2"])
   })
 
+  it("has one more, empty, cell where the format says so", () => {
+    const format = Format.csv(Format.line("Sale", { n: int, note: Field.optional(text) }), { trailingSeparator: true })
+    expect(outcome(format, "n,note\n1,234,,\n5,,\n6,x,\n1,234,,\n7,x\n8,\nn,note\n9,,\n")).toEqual([
+      "5|",
+      "6|x",
+      "9|",
+      "ExtraField 2:7",
+      "ExtraField 5:7",
+      "InvalidSyntax 6:4",
+      "MissingField 7:3"
+    ])
+    const sold = [1, 2].map((n) => ({ _tag: "Sale" as const, n, note: n > 1 ? "x" : undefined }))
+    expect(Format.toText(format, sold)).toBe("n,note\n1,,\n2,x,\n")
+    expect(outcome(Format.csv(sale, { trailingSeparator: false }), "id,n\n1,5,\n")).toEqual(["ExtraField 2:4"])
+  })
+
   it("may lack the columns of other kinds, and no others", () => {
     const kinds = Format.oneOf(Format.line("Add", "add", { id: int, n: int }), Format.line("Drop", "drop", { id: int }))
     const format = Format.csv(kinds, { tag: "op" })
@@ -113,6 +129,20 @@ describe("stray quotes", () => {
     expect(outcome(items, swallowing)).toEqual(["2|Lamp|4", '3|Vinyl 12"|5', "UnclosedQuote 2:3"])
     expect(outcome(pairs, 'from,to\na,"b\nc,d"\n')).toEqual(['c|d"', "UnclosedQuote 2:3"])
     expect(outcome(pairs, 'from, to\n"a, b\nc", d\n')).toEqual(['c"|d', "UnclosedQuote 2:1"])
+  })
+
+  it("do so too where rows are damaged as well", () => {
+    expect(outcome(items, 'id,title,n\n1,"big,1\n2,oops\n3,x\n4,small",4\n')).toEqual([
+      '4|small"|4',
+      "UnclosedQuote 2:3",
+      "MissingField 3:7",
+      "MissingField 4:4"
+    ])
+    expect(outcome(items, 'id,title,n\n1,"big\n2,Lamp,4\n3,small",4\n')).toEqual([
+      "2|Lamp|4",
+      '3|small"|4',
+      "UnclosedQuote 2:3"
+    ])
   })
 
   it("are settled by an option, either way", () => {
@@ -206,6 +236,7 @@ describe("what is printed", () => {
     { separator: " ", comment: "#" },
     { header: false },
     { header: 2, skip: 1 },
+    { trailingSeparator: true },
     { escape: "\\" },
     { separator: "\t", quote: false, escape: "\\", header: false, comment: "#" },
     { columns: { a: 3, b: { name: "a", nth: 2 } } }

@@ -44,11 +44,11 @@ it.each([
 
 it("keeps an hour of one digit with its date", () => {
   const format = Format.log("{at} {said}", Format.line("Say", { at: Field.timestamp(), said: text }))
-  const lines = "2026-03-14  9:05:01 up\n2026-03-14 9:05:01.5+01:00 up\n2026-03-14 1:30 up\n".repeat(20)
+  const lines = "2026-03-14  9:05:01 up\n2026-03-14 9:05:01.5+01:00 up\n2026-03-14 1 up\n".repeat(20)
   expect(parse(format, lines).slice(-3)).toMatchObject([
     { at: Date.parse("2026-03-14T09:05:01Z"), said: "up" },
     { at: Date.parse("2026-03-14T08:05:01.5Z"), said: "up" },
-    { at: Date.parse("2026-03-14"), said: "1:30 up" }
+    { at: Date.parse("2026-03-14"), said: "1 up" }
   ])
 })
 
@@ -236,4 +236,35 @@ it.each([
   const time = Field.timestamp(style, /^%[bm]/.test(style) ? { since: "2026-01" } : {})
   const format = Format.log(template, Format.line("Entry", { time, level: word, said: text }))
   expect(values(format, line)).toEqual([[Date.UTC(2026, 2, 14, 15, 9, 26), "W", "x: y"]])
+})
+
+describe.each([{}, { zone: "+01:00" }])("an ISO time before free text, with %j", (options) => {
+  const log = (style = "iso") =>
+    Format.log("{at} {said}", Format.line("Entry", { at: Field.timestamp(style, options), said: text }))
+
+  it.each([
+    ["03:09:26 PM", '"%F %I:%M:%S %p", or "%F %H:%M:%S"'],
+    ["12:09:26.5  am", '"%F %I:%M:%S%.f  %p"'],
+    ["03:09 p.m.", "Field.custom"],
+    ["3:09 PM", '"%F %I:%M %p"'],
+    ["3:09", '"%F %H:%M", or "%F"']
+  ])("is refused at %s, which would leave it hours off", (time, advice) => {
+    const { actions, diagnostics } = read(log(), `2026-03-14 03:00:00 up\n`.repeat(3000) + `2026-03-14 ${time} up\n`)
+    expect(actions).toHaveLength(3000)
+    expect(diagnostics).toMatchObject([{ _tag: "InvalidField", message: expect.stringContaining(advice) }])
+  })
+
+  it.each([
+    ["15:09:26", "PM: up"],
+    ["03:09:26Z", "PM up"],
+    ["03:09:26", "amount due"],
+    ["03:09:26", "pm-utils"]
+  ])("ends at %s before %s", (time, said) => {
+    expect(parse(log(), `2026-03-14 ${time} ${said}`)).toMatchObject([{ said }])
+  })
+
+  it("leaves the choice to a pattern", () => {
+    const [late, early] = ["%F %I:%M:%S %p", "%F %T"].map((style) => parse(log(style), "2026-03-14 03:09:26 PM up")[0]!)
+    expect([late!.at - early!.at, late!.said, early!.said]).toEqual([12 * 3_600_000, "up", "PM up"])
+  })
 })

@@ -120,7 +120,7 @@ const strayQuote = (header: Header, text: string, { cells, fault, next, opens }:
   if (fault || index < 0 || cells.slice(0, cells.findLastIndex(Boolean) + 1).every((_, at) => opens.has(at))) return -1
   if (!isSpacedOut && !new RegExp(`[${separator}](?![ \\r\\n])`).test(cells[index]!)) return -1
   const fewest = Math.min(...Object.keys(model).map((tag) => least(header, tag)))
-  if (index + cells[index]!.split(/[\r\n]/)[0]!.split(separator).length < fewest) return -1
+  const isWide = index + cells[index]!.split(/[\r\n]/)[0]!.split(separator).length >= fewest
   const open = opens.get(index)!
   const later = text
     .slice(open, next)
@@ -128,7 +128,8 @@ const strayQuote = (header: Header, text: string, { cells, fault, next, opens }:
     .slice(1)
     .filter(Boolean)
   const records = later.filter((line) => isRecord(header, readRow(line, 0, separator, keys.length)))
-  return records.length * 2 >= later.length ? open : -1
+  if (isWide && records.includes(later.at(-1)!)) return open
+  return records.length >= (isWide ? 1 : 2) && records.length * 2 >= later.length ? open : -1
 }
 
 const reference = (marked: string) => {

@@ -145,6 +145,7 @@ const csv = (dice: Dice): Sample => {
     { escape: "\\" },
     { quote: false },
     { ragged: true },
+    { trailingSeparator: true },
     { comment: "a" },
     { footer: /^Zed/ }
   ])

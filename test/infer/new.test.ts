@@ -400,5 +400,46 @@ it("passes over InfluxDB's annotations, and says what unit a fine time has", () 
 ,,1,2026-03-03T10:00:00Z,19
 `)
   expect(records[0]).toMatchObject({ table: 0, time: "2026-03-03T10:00:00.000000000Z", value: 21.5 })
-  expect(source).toContain("// A bigint of nanoseconds.")
+  expect(source).toContain("// A bigint of nanoseconds, so a minute is 60_000_000_000n.")
+})
+
+it("takes an offset of whole hours into a log's time", () => {
+  const { records } = read("2026-03-14 03:09:21.123 -03 [71] LOG:  ready\n".repeat(3))
+  expect(records[0]).toEqual({ time: "2026-03-14T03:09:21.123-03:00", pid: 71, level: "LOG", message: "ready" })
+})
+
+it("keeps milliseconds where the finer digits are all zeros", () => {
+  const { records, source } = read("at,n\n2026-03-03 10:00:00.1230000,1\n2026-03-03 10:00:01.0000000,2\n")
+  expect(source).not.toContain("precision")
+  expect(records[0].at).toBe("2026-03-03T10:00:00.123Z")
+})
+
+describe("damage is not described away", () => {
+  const badLines = (text: string) => inferred(text).diagnostics.map(({ line }) => line)
+
+  it("where a separator ends each row", () => {
+    const rows = "Details,Amount,Balance,Check\nFEE,-1.00,7.50,,\nCHECK,-2.00,5.50,17,\nFEE,-1.00,4.50,,\n"
+    expect(read(rows).source).toContain("{ trailingSeparator: true }")
+    expect(badLines(rows + "FEE,-1.00,1,234.50,,\n".repeat(2))).toEqual([5, 6])
+    expect(read(rows + "FEE,-1.00,4.50,18\n".repeat(2)).source).toContain("{ ragged: true }")
+  })
+
+  it("between two stray quotes", () => {
+    expect(badLines(`id,size,n\n${"5,y,5\n".repeat(20)}1,"big,1\n2,oops\n3,x\n4,small",4\n5,y,5\n`)).toEqual([
+      22, 23, 24
+    ])
+  })
+
+  it.each([
+    [["Jun 14", "Jan  1", "Jun 15"], "2026-06-14 2026-06-15"],
+    [["Jun 14", "Feb 14", "Feb 15", "Jun 15"], "2026-06-14 2026-06-15"],
+    [["Jun 14", "Jun 15", "Jan  1"], "2026-06-14 2026-06-15"],
+    [["Dec  5", "Jan  1", "Dec  6"], "2026-12-05 2027-01-01 2026-12-06"],
+    [["Oct  1", "Feb 14", "Jul  1"], "2025-10-01 2026-02-14 2026-07-01"],
+    [["Jan  5", "Dec 20"], "2026-01-05 2026-12-20"]
+  ])("in a syslog of %j", (dates, expected) => {
+    const { diagnostics, records } = inferred(dates.map((date) => `${date} 12:00:00 web sshd[1]: hi\n`).join(""))
+    expect(records.map(({ time }) => time.slice(0, 10)).join(" ")).toBe(expected)
+    expect(diagnostics).toHaveLength(dates.length - records.length)
+  })
 })

@@ -188,7 +188,10 @@ describe("Spark gives the result of one job", () => {
   })
 
   it("for a log whose years go by its earlier lines, which is not cut", async () => {
-    const line = Format.line("Seen", { at: Field.timestamp("%b %d", { since: "2025-10" }), key: Field.word() })
+    const line = Format.line("Seen", {
+      at: Field.timestamp("%b %d", { since: "2025-10", longGaps: true }),
+      key: Field.word()
+    })
     const input = Format.log("{at} {key}", line)
     const machine = Machine.keyed(input, { key: "key", initial: 0, on: { Seen: (n, { at }) => Machine.emit(n, at) } })
     const months = ["Oct", "Dec", "Feb", "Jun"].flatMap((month) => ["a", "b", "c"].map((key) => `${month} 01 ${key}\n`))

@@ -8,13 +8,11 @@ import { listed } from "../../internal/text/escape.ts"
 import type { Read, Text } from "../../internal/text/Text.ts"
 import { call, example, type FieldCode, type Options, TEXT } from "./code.ts"
 import { lacksYear } from "./timeForms.ts"
+import { LEAP_YEAR, YearlessDates } from "./YearlessDates.ts"
 
 export type Kind = "date" | "timestamp" | "timeOfDay" | "duration"
 
 const YEAR = 365 * DAY
-/** Times without a year are read as if in this one, which has a 29 February. */
-const LEAP_YEAR = 2000
-const LEAP_DAY = Date.UTC(LEAP_YEAR, 1, 29)
 
 const readerOf = (kind: Kind, style: string, notation: Notation): Read => {
   if (kind === "duration") return cached(duration({}).reader(notation), 12)
@@ -24,24 +22,19 @@ const readerOf = (kind: Kind, style: string, notation: Notation): Read => {
 }
 
 class Candidate {
-  first = NaN
-  last = NaN
   latest = -Infinity
-  /** For times without a year: how often they have passed New Year, and how often before a 29 February. */
-  newYears = 0
-  leapAfter: number | undefined
   /** The offset that all have had, or NaN. */
   offset: number | undefined
   readonly kind: Kind
   readonly style: string
+  readonly dates: YearlessDates | undefined
   private readonly read: Read
-  private readonly isYearless: boolean
 
   constructor(kind: Kind, style: string, notation: Notation) {
     this.kind = kind
     this.style = style
     this.read = readerOf(kind, style, notation)
-    this.isYearless = lacksYear(style)
+    this.dates = lacksYear(style) ? new YearlessDates() : undefined
   }
 
   see(text: Text, start: number, end: number): boolean {
@@ -50,23 +43,8 @@ class Candidate {
     if (typeof time !== "number") return false
     if (scanned.offset !== this.offset) this.offset = this.offset === undefined ? scanned.offset : NaN
     if (time > this.latest) this.latest = time
-    if (!this.isYearless) return true
-    if (Number.isNaN(this.first)) this.first = time
-    if (time < this.last - 62 * DAY) this.newYears++
-    else if (time > this.last + 364 * DAY) this.newYears--
-    if (time >= LEAP_DAY && time < LEAP_DAY + DAY) this.leapAfter = this.newYears
-    this.last = time
+    this.dates?.see(time)
     return true
-  }
-
-  /** The log ends no later than it was saved. Half a year before its start leaves room for older and newer files. */
-  since(saved: number): string {
-    const inYear = (time: number, year: number): number => new Date(time).setUTCFullYear(year)
-    let year = new Date(saved + DAY).getUTCFullYear()
-    if (inYear(this.last, year) > saved + DAY) year--
-    year -= this.newYears
-    while (this.leapAfter !== undefined && (year + this.leapAfter) % 4 !== 0) year--
-    return new Date(Date.UTC(year, new Date(this.first).getUTCMonth() - 6)).toISOString().slice(0, 7)
   }
 
   get zone(): string | undefined {
@@ -84,7 +62,8 @@ export const precisionOf = (digits: number): string | undefined =>
 /** A bigint compares with a number, so nothing else would show that the unit is not the usual one. */
 export const fineness = (precision: string | undefined): string | undefined =>
   precision &&
-  `A bigint of ${precision}. Remove \`precision\` for milliseconds, which windows, deadlines and order take.`
+  `A bigint of ${precision}, so a minute is 60_000_000${precision === "nanoseconds" ? "_000" : ""}n.
+Remove \`precision\` for milliseconds, which windows, deadlines and order take.`
 
 export interface TimeCode extends FieldCode {
   readonly options?: Options
@@ -93,6 +72,8 @@ export interface TimeCode extends FieldCode {
 export class Times {
   /** The most digits that a second's fraction has had. */
   private digits = 0
+  /** Some digit past the milliseconds is not a zero. */
+  private isFine = false
   private candidates: Array<Candidate>
   /** It reads whatever the candidates do, but slowly, so it is tried only once they fail. */
   private spare: Candidate | undefined
@@ -125,8 +106,13 @@ export class Times {
 
   /** Notes how fine a time is. */
   measure(time: string): void {
-    const digits = /(?::\d\d|[T_ -]\d{6}|[T_ -]\d\d\.\d\d\.\d\d|^\d{10})[.,](\d+)/.exec(time)?.[1]?.length ?? 0
-    this.digits = Math.max(this.digits, digits)
+    const fraction = /(?::\d\d|[T_ -]\d{6}|[T_ -]\d\d\.\d\d\.\d\d|^\d{10})[.,](\d+)/.exec(time)?.[1] ?? ""
+    this.digits = Math.max(this.digits, fraction.length)
+    this.isFine ||= /[1-9]/.test(fraction.slice(3))
+  }
+
+  get hasUnevenDates(): boolean {
+    return this.candidates.some(({ dates }) => dates?.isUneven)
   }
 
   /** A date would drop a time of day, and its offset. */
@@ -154,18 +140,19 @@ export class Times {
 
   private code(candidate: Candidate, saved: number): TimeCode {
     const { kind, offset, style, zone } = candidate
-    const precision = kind === "duration" ? undefined : precisionOf(this.digits)
-    const since = lacksYear(style) ? candidate.since(saved) : undefined
+    const precision = kind === "duration" || !this.isFine ? undefined : precisionOf(this.digits)
+    const { longGaps, since } = candidate.dates?.options(saved) ?? {}
     const pattern = style === "iso" ? undefined : this.digits > 0 ? style : style.replace("%.f", "")
     const isLocal = kind === "timestamp" && offset === NO_OFFSET && !style.startsWith("epoch")
     const comments = [
       since && "The times have no year. `since` is from the file's date: each file must start within a year from it.",
+      longGaps && "Months pass between some lines. With `longGaps`, a date far from the last is taken to be later.",
       isLocal && 'The times have no offset, and are read as UTC. If they are local, add a zone: "Europe/Berlin", say.',
       Number.isNaN(offset) && "The offsets vary. Each time is held as its instant, and printed in UTC.",
       fineness(precision)
     ]
     // A zone would also be taken for the times that have no offset, but here all have one.
-    const options = { since, zone, precision }
+    const options = { since, longGaps, zone, precision }
     return {
       code: call(`Field.${kind}`, pattern, { ...options, zone: pattern === undefined ? zone : undefined }),
       noun: kind === "timestamp" ? "time" : kind,

@@ -140,7 +140,7 @@ const READY_MADE: ReadonlyArray<ReadyMade> = [
   {
     name: "syslog3164",
     summary: "syslog",
-    format: () => Logs.syslog3164({ since: "2000-01" }),
+    format: () => Logs.syslog3164({ since: "2000-01", longGaps: true }),
     line: new RegExp(`${SYSLOG}(${BSD}) `),
     style: "%b %e %T",
     start: `${SYSLOG}${BSD} `
@@ -185,8 +185,8 @@ export const describeReadyMade = (input: Input, lines: ReadonlyArray<string>): S
     const events = new Events(known.line, [known.style])
     yield* input.scanFile(events.syntax)
     const time = events.times?.field(input.saved)
-    const { precision, since, zone } = time?.options ?? {}
-    const format = call(`Logs.${known.name}`, { since, precision })
+    const { longGaps, precision, since, zone } = time?.options ?? {}
+    const format = call(`Logs.${known.name}`, { since, longGaps, precision })
     const start = events.longest > 1 || events.banner !== undefined ? known.start : undefined
     return {
       summary: known.summary,
@@ -267,6 +267,8 @@ export const describeLog = (input: Input, layout: LogLayout): Surveying<Descript
       lines: [{ keyword: undefined, fields: [...fields, ["message", codes.text()]] }],
       format: (lines) => events.around(logCall(templates, lines), events.brief ?? start),
       notes: events.notes,
-      ...(bad === 0 && !events.hasBadTime && { tally: { records: events.count, bad, faults: [] } })
+      ...(bad === 0 &&
+        !events.hasBadTime &&
+        !events.times?.hasUnevenDates && { tally: { records: events.count, bad, faults: [] } })
     }
   })

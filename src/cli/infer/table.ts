@@ -81,7 +81,7 @@ const badRows = ({ inFooter, tally }: TableSurvey): number => tally.bad - inFoot
 
 /** Another layout for what went wrong, unless that looks like damage. */
 const mended = (survey: TableSurvey, grid: Grid, top: Top): Array<Layout> => {
-  const { layout, tally, uneven, widest } = survey
+  const { layout, tall, tally, uneven, widest } = survey
   // A ragged table would lose the cells beyond its last column.
   if (layout.ragged && widest > layout.columns.length) {
     return [
@@ -102,6 +102,8 @@ const mended = (survey: TableSurvey, grid: Grid, top: Top): Array<Layout> => {
     count >= tally.records + bad ||
     (count >= 10 && count * 50 >= tally.records)
   const hasQuoteFault = tally.faults.some(({ _tag }) => _tag === "UnclosedQuote" || _tag === "InvalidSyntax")
+  // A program that quotes other cells properly leaves no stray quotes.
+  const quotesOften = grid.rows.filter(({ quoted }) => quoted > 0).length > tall + 2
   const changes: Array<Partial<Layout> | false> = [
     hasQuoteFault && !layout.escape && says(/\\["']/) && { escape: "\\" },
     !hasQuoteFault &&
@@ -111,9 +113,16 @@ const mended = (survey: TableSurvey, grid: Grid, top: Top): Array<Layout> => {
       layout.quote !== false &&
       hasFewQuotes(grid) &&
       (layout.separator !== "," || isCommon(bad)) && { quote: false },
-    says(/`multiline: true`/) && bad > 2 && { multiline: true },
+    tall > 0 && (quotesOften ? bad : tall) > 2 && { multiline: true },
+    layout.header !== false &&
+      !layout.ragged &&
+      !layout.trailingSeparator &&
+      isCommon(uneven) && { trailingSeparator: true },
     !layout.ragged &&
-      (isCommon(uneven) || (layout.header === false && !hasQuoteFault && isCommon(bad))) && { ragged: true }
+      (isCommon(uneven) || (layout.header === false && !hasQuoteFault && isCommon(bad))) && {
+        ragged: true,
+        trailingSeparator: undefined
+      }
   ]
   return changes.flatMap((change) => (change ? [{ ...layout, ...change }] : []))
 }
@@ -234,7 +243,7 @@ export const describeTable = (input: Input, found: Grid | undefined): Surveying<
     // To TypeScript every object has a `constructor`, which is no column.
     if (bound.length > 0) bound.push(...layout.columns.filter(({ name }) => used.has(name) && name in Object.prototype))
     const columns = bound.length > 0 ? Object.fromEntries(bound.map(({ binding, name }) => [name, binding])) : undefined
-    const { comment, escape, header, multiline, quote, ragged, separator, skip } = layout
+    const { comment, escape, header, multiline, quote, ragged, separator, skip, trailingSeparator } = layout
     const title = grid.rows.find(({ filled }) => filled > 0)
     const options = {
       tag,
@@ -246,6 +255,7 @@ export const describeTable = (input: Input, found: Grid | undefined): Surveying<
       comment,
       header,
       ragged,
+      trailingSeparator,
       footer,
       columns
     }
@@ -267,6 +277,7 @@ export const describeTable = (input: Input, found: Grid | undefined): Surveying<
         top.header.length > 0 &&
           !hasHeader &&
           "Some rows are wider than the header, so the columns are taken in their order.",
+        multiline && "Some quoted cells have lines that look like rows. If those are rows, remove `multiline`.",
         ragged && "The rows are not all as wide as the columns, so `ragged` lets a row have any number of cells.",
         footer && `\`footer\` passes over ${plural(inFooter.records + inFooter.bad, "line")} at the end.`
       ].filter((note) => typeof note === "string"),

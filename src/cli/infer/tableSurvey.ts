@@ -21,7 +21,8 @@ export interface Named {
   readonly binding: Binding
 }
 
-export interface Layout extends Dialect, Pick<CsvOptions, "comment" | "header" | "multiline" | "ragged" | "skip"> {
+export interface Layout
+  extends Dialect, Pick<CsvOptions, "comment" | "header" | "multiline" | "ragged" | "skip" | "trailingSeparator"> {
   readonly separator: string
   readonly columns: ReadonlyArray<Named>
 }
@@ -53,6 +54,8 @@ export interface TableSurvey {
   readonly inFooter: { readonly records: number; readonly bad: number }
   /** Bad rows with too few cells, or with empty ones too many. */
   readonly uneven: number
+  /** Quoted cells whose lines look like rows. */
+  readonly tall: number
   /** The most cells that a record has, up to its last that is not empty. */
   readonly widest: number
 }
@@ -84,7 +87,9 @@ export const surveyTable = (layout: Layout, tag: string | undefined, scan: Scan)
     group.count++
     group.columns.forEach((column, i) => readString(column.see, cells[i]!))
   })
-  let [uneven, widest, lastLine] = [0, 0, 0]
+  // Where a separator ends each row, one more empty cell shows a value that was split. A row may lack that separator.
+  const unevenness = layout.trailingSeparator ? /MissingField|InvalidSyntax/ : /MissingField|ExtraField/
+  let [uneven, tall, widest, lastLine] = [0, 0, 0, 0]
 
   /** A short first cell that starts with no digit is worth a closer look. */
   const mayBeTotal = (text: Text, cells: Cells): boolean => {
@@ -121,12 +126,9 @@ export const surveyTable = (layout: Layout, tag: string | undefined, scan: Scan)
             .find(Boolean) ??
           ""
         footer.hold({ text: line, cells: row, firstCell, isAfterGap })
-        if (
-          /^(Missing|Extra)Field$/.test(cells.problem?.detail._tag ?? "") &&
-          cells.count <= slots.length &&
-          cells.count > 1
-        )
-          uneven++
+        const fault = cells.problem?.detail._tag ?? ""
+        if (unevenness.test(fault) && cells.count <= slots.length && cells.count > 1) uneven++
+        if (cells.problem?.hint?.includes("`multiline: true`")) tall++
         if (action === undefined) return undefined
       } else {
         if (footer.held.length > 0) footer.flush()
@@ -153,6 +155,7 @@ export const surveyTable = (layout: Layout, tag: string | undefined, scan: Scan)
       footer: pattern,
       inFooter: { records, bad: footer.held.length - records },
       uneven,
+      tall,
       widest
     }
   })

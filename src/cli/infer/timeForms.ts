@@ -67,6 +67,8 @@ const CLOCKS: ReadonlyArray<Piece> = [
 const ZONES: ReadonlyArray<Piece> = [
   ["(?:Z|[+-]\\d\\d(?::?\\d\\d)?)", "%z"],
   [" [+-]\\d\\d:?\\d\\d", " %z"],
+  // PostgreSQL writes whole hours for a zone that has no abbreviation.
+  [" [+-](?:0\\d|1[0-4])(?![:.,]?\\d)", " %z"],
   [" (?:UTC|GMT)", " %Z"]
 ]
 

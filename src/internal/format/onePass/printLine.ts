@@ -152,6 +152,7 @@ export const printCsv = (dialect: CsvDialect): PrintLine => {
       const own = shape ? valueOf(name, shape, plainness) : textPrinter({ special }, true)(line.keyword)
       cells[column] = second === undefined ? own : undefined
     }
+    if (dialect.trailingSeparator) cells.push("")
     return cells.flatMap((own, index) => [index === 0 ? "" : separator, own])
   })
 }

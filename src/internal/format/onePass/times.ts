@@ -2,6 +2,7 @@
 import { COMMA, SPACE } from "../../text/bytes.ts"
 import type { Scalar } from "../field/shape.ts"
 import { midnight, MINUTE, RANGE } from "../field/time/calendar.ts"
+import { halfEnd } from "../field/time/iso.ts"
 import type { LineCode } from "./LineCode.ts"
 
 /**
@@ -50,7 +51,7 @@ export const inlineTime = (
         if (n > 23 || ${pair(0)} > 59) break plain
         millis += (c - 44) * (n * 60 + ${pair(0)}) * ${MINUTE}
         at += 6
-      }${runsOn ? ` else if (c === 44 || c === 32 && ((c = bytes[at + 1]) === 43 || c === 45 || (c | 32) === 122)) break plain` : ""}
+      }${runsOn ? ` else if (c === 44 || c === 32 && ((c = bytes[at + 1]) === 43 || c === 45 || (c | 32) === 122) || ${code.bind(halfEnd)}(bytes, at) >= 0) break plain` : ""}
       time += millis
     }`
   return `plain: {

@@ -18,7 +18,7 @@ export interface CsvDialect extends CsvOptions {
   readonly byKind: boolean
 }
 
-const FLAGS = ["ragged", "multiline", "escapeFormulas"] as const
+const FLAGS = ["ragged", "trailingSeparator", "multiline", "escapeFormulas"] as const
 const OPTIONS = ["tag", "separator", "quote", "escape", "header", "columns", ...FLAGS, ...MARGIN_OPTIONS] as const
 const USUAL_SEPARATORS = [",", ";", "\t", "|"]
 const MOST_HEADER_ROWS = 10
@@ -46,6 +46,9 @@ const checkSpelling = (dialect: CsvDialect): void => {
     impossible(`\`header\` must be false, or a number of rows up to ${MOST_HEADER_ROWS}`)
   }
   for (const flag of FLAGS) if (typeof (dialect[flag] ?? true) !== "boolean") impossible(`\`${flag}\` is true or false`)
+  if (dialect.trailingSeparator !== undefined && (header === 0 || dialect.ragged)) {
+    impossible("`trailingSeparator` needs a header, and cannot go with `ragged`")
+  }
 }
 
 const checkColumns = ({ header, lines, tag, wanted }: CsvDialect): void => {
@@ -106,7 +109,7 @@ export const separation = (dialect: CsvDialect, separator: string, most: number,
 })
 
 export const dialectNotes = (dialect: CsvDialect): Array<string> => {
-  const { escape, header, multiline, quote, ragged, separator, wanted } = dialect
+  const { escape, header, multiline, quote, ragged, separator, trailingSeparator, wanted } = dialect
   const isPlain = ({ field, index, names, nth }: Wanted): boolean =>
     dialect.columns === undefined || (index === undefined && nth === undefined && names.join() === field)
   return [
@@ -115,6 +118,8 @@ export const dialectNotes = (dialect: CsvDialect): Array<string> => {
     escape !== undefined && "A backslash starts an escape.",
     header !== 1 && (header === 0 ? "There is no header." : `The header has ${header} rows.`),
     ragged === true && "A row may have any number of cells.",
+    trailingSeparator !== undefined &&
+      `${trailingSeparator ? "Every" : "No"} row ends in a separator that the header lacks.`,
     multiline !== undefined && (multiline ? "A quoted cell may hold any lines." : "No cell holds a line break."),
     ...wanted.map((column) => !isPlain(column) && `${column.field} is read from the column ${columnWording(column)}.`),
     ...marginNotes(dialect)

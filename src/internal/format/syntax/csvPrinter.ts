@@ -154,6 +154,7 @@ export const row = <P extends Piece>(
         : literalIn(dialect)(line.keyword!)
     })
   }
+  if (dialect.trailingSeparator) cells.push("")
   return cells.flatMap((own, index) => [index === 0 ? "" : (dialect.separator ?? ","), own])
 }
 
@@ -232,7 +233,7 @@ export const csvPrinter = (dialect: CsvDialect): Write => {
   )
   const clarify = clarifier(dialect)
   const mayBeBlank = tag === undefined && lines[0]!.fields.every(([, shape]) => canVanish(shape))
-  const blank = mayBeBlank ? Buffer.byteLength(separator) * (names.length - 1) : -1
+  const blank = mayBeBlank ? Buffer.byteLength(separator) * (names.length - (dialect.trailingSeparator ? 0 : 1)) : -1
   const isAlways = comment !== undefined || footer !== undefined
   return (out, value) => {
     const start = out.length

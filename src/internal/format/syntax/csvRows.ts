@@ -130,12 +130,12 @@ export interface Rows {
 
 export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged>, context: Context): Rows => {
   const { cells, maxRecordBytes, place } = context
-  const { separator, trailing, width: columns } = header
-  const { byKind, multiline, ragged } = dialect
+  const { separator, width: columns } = header
+  const { byKind, multiline, ragged, trailingSeparator: trailing = header.trailing } = dialect
   const rules = separation(dialect, separator, ragged ? MOST_COLUMNS : columns, maxRecordBytes)
   const kinds = extents(dialect, header)
   const fewest = Math.min(...Array.from(kinds.values(), ({ least }) => least))
-  const usual = trailing === undefined || byKind ? -1 : columns + Number(trailing)
+  const usual = header.trailing === undefined || byKind ? -1 : columns + Number(trailing)
   /** With positions and no header, only the first row can say how many columns there are. */
   const isOpen = trailing === undefined && dialect.header === 0 && dialect.columns !== undefined
   const isSpacedOut = columns > 1 && header.text?.split(`${separator} `).length === columns
@@ -150,8 +150,12 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
       const inset = Number(bytes[from] === rules.quote)
       return cells.fail(problem(extraField(foundAt(bytes, from + inset, to - inset)), from, to, hint))
     }
-    const detail = { ...extraField(""), message: `this row has ${width} cells, but ${expected}` }
-    return cells.fail(problem(detail, cells.end - 1, cells.end, `${hint}. If rows do differ, say \`ragged: true\``))
+    const message = `this row has ${width} cells, but ${expected}${trailing ? ", and a separator ends each row" : ""}`
+    const mayTrail = trailing === undefined && dialect.header > 0 && width === columns + 1
+    const option = mayTrail
+      ? "every row ends in a separator, say `trailingSeparator: true`"
+      : "rows do differ, say `ragged: true`"
+    return cells.fail(problem({ ...extraField(""), message }, cells.end - 1, cells.end, `${hint}. If ${option}`))
   }
 
   const tooFew = (width: number): undefined => {
@@ -168,7 +172,10 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
     const { count } = cells
     if (count > columns) return tooMany(text, width, columns)
     if (trailing && count === width) {
-      const detail = invalidSyntax("a separator at the end, as the first row has", "")
+      const detail = invalidSyntax(
+        `a separator at the end, as ${dialect.trailingSeparator ? "the format says" : "the first row has"}`,
+        ""
+      )
       return cells.fail(problem(detail, cells.end, cells.end, "if rows do differ, say `ragged: true`"))
     }
     const own = trailing ? width - 1 : width
@@ -196,7 +203,7 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
 
   /**
    * Two stray quotes make one valid cell of the rows between them. So a cell of several lines is taken for that where
-   * its first line is as wide as a row, and half of the others read as records. Gives its quote, or -1.
+   * it starts and ends as rows do, or where half of its later lines read as records. Gives its quote, or -1.
    */
   const strayQuote = (block: Block, start: number): number => {
     const { text } = block
@@ -211,16 +218,20 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
     const [open, close] = all[index]!
     const firstEnd = lineEnd(bytes, open)
     if (!isSpacedOut && !hasTightSeparator(bytes, open, close, rules.separator)) return -1
-    if (!ragged && index + 1 + separatorsIn(bytes, open, firstEnd, rules.separator).length < fewest) return -1
-    let lead = 0
+    const startsAsRow = ragged || index + 1 + separatorsIn(bytes, open, firstEnd, rules.separator).length >= fewest
+    let [lines, records, endsAsRow] = [0, 0, false]
     for (let at = afterBreak(bytes, firstEnd, block.end), next; at < end; at = next) {
       const stop = lineEnd(bytes, at)
       next = afterBreak(bytes, stop, block.end)
-      if (stop > at) lead += isRecord({ text, end: next, final: true }, at) ? 1 : -1
+      if (stop === at) continue
+      endsAsRow = isRecord({ text, end: next, final: true }, at)
+      lines++
+      records += Number(endsAsRow)
     }
     cells.breaks = 0
     scanSeparated(cells, block, start, rules)
-    return lead >= 0 ? open : -1
+    // One line that reads is too little to go by: the last does whenever the cell is the first of its row.
+    return (startsAsRow && endsAsRow) || (records * 2 >= lines && records + Number(startsAsRow) > 1) ? open : -1
   }
 
   const readUnusual = (block: Block, start: number, width: number): Tagged | undefined => {
@@ -236,13 +247,16 @@ export const rows = (dialect: CsvDialect, header: CsvHeader, build: Build<Tagged
     const open = cells.breaks > 0 && multiline === undefined ? strayQuote(block, start) : -1
     if (open >= 0) {
       const hint =
-        "the lines up to the next quote read as rows. If quotes are plain text, say `quote: false`; if this is one cell, `multiline: true`"
+        "the lines up to the next quote look like rows. If quotes are plain text, say `quote: false`; if this is one cell, `multiline: true`"
       return void unclosed(cells, bytes, open, 0, hint)
     }
     const action = fit(block.text, width)
-    if (trailing === undefined && (action ? width >= columns || count === width : width === columns && !isOpen)) {
+    if (
+      header.trailing === undefined &&
+      (action ? width >= columns || count === width : width === columns && !isOpen)
+    ) {
       const own = isOpen ? Math.min(Math.max(width, columns), MOST_COLUMNS) : columns
-      place.header = { ...header, width: own, trailing: !ragged && width > own }
+      place.header = { ...header, width: own, trailing: trailing ?? (!ragged && width > own) }
     }
     return action
   }

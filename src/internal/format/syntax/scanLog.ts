@@ -5,6 +5,7 @@ import { escapeControls, listed } from "../../text/escape.ts"
 import { seekBreak } from "../../text/seek.ts"
 import type { Text } from "../../text/Text.ts"
 import type { Scalar } from "../field/shape.ts"
+import { beyondIso } from "../field/time/iso.ts"
 import type { Cells } from "./Cells.ts"
 import { afterExit, afterLiteral, bareEnd, closedEnd, exitAt } from "./logEnds.ts"
 import type { Escapes } from "./logEscapes.ts"
@@ -30,6 +31,9 @@ export const reachOf = (scalar: Scalar, { closer, exits }: Placeholder): Slot["r
   const gaps = isTime ? firsts.filter((first) => first === SPACE || first === COMMA) : []
   return (text, start) => {
     const end = Math.max(start, extent(text, start, seekBreak(text.view, start)))
+    // Taken into the time, it makes the line a bad one. Left to the next field, it would leave the time hours off.
+    const beyond = gaps.includes(SPACE) && end > start ? beyondIso(text.bytes, start, end) : end
+    if (beyond > end) return beyond
     for (const gap of gaps) {
       const at = indexWithin(text.bytes, Math.max(start, end - SHORTEST_PART), end, gap)
       if (at < end && read(text, start, at) !== undefined) return at

@@ -33,6 +33,8 @@ export interface CsvOptions<Name extends string = string> extends Margins {
   readonly columns?: { readonly [K in Name]?: Columns } | undefined
   /** A row may have any number of cells: those that it lacks are empty, and any more are passed over. */
   readonly ragged?: boolean | undefined
+  /** Whether every row ends in a separator that the header lacks. If this is not said, the first row may show it. */
+  readonly trailingSeparator?: boolean | undefined
   /** Whether quoted cells hold line breaks. If this is not said, they may, unless their lines read as rows. */
   readonly multiline?: boolean | undefined
   /** `false` prints text that a spreadsheet would run as it is, without a `'` before it. */

@@ -87,28 +87,3 @@ export const offsetEnd = (bytes: Uint8Array, at: number, limit: number): number 
   scanned.offset = bytes[at] === MINUS ? 0 - size : size
   return minutes < 0 ? at + 3 : end
 }
-
-/** How far a log may step back in time before it is taken to have reached the next year. */
-const MOST_DAYS_BACK = 62
-/** The same across New Year, where a step back may as well be most of a year without a line. */
-const MOST_DAYS_BACK_A_YEAR = 1
-
-/** Finds the midnight of a date without a year. A file's first is on or after `firstDay`, and logs run forward. */
-export const yearFinder = (firstDay: number): ((memory: Memory, month: number, day: number) => number) => {
-  const last = { settled: undefined as unknown, date: -1, midnight: 0 }
-  return (memory, month, day) => {
-    const { settled } = memory
-    if (settled === last.settled && month * 100 + day === last.date) return last.midnight
-    const previous = settled.days?.[firstDay]
-    const from = previous ?? firstDay
-    let year = new Date(from * DAY).getUTCFullYear()
-    const step = (own: number): number => Date.UTC(own, month - 1, day) / DAY - from
-    if (step(year) < (previous === undefined ? 0 : -MOST_DAYS_BACK)) year++
-    else if (previous !== undefined && step(year - 1) >= -MOST_DAYS_BACK_A_YEAR) year--
-    const time = midnight(year, month, day)
-    if (Number.isNaN(time)) return time
-    if (time / DAY !== previous) memory.settled = { ...settled, days: { ...settled.days, [firstDay]: time / DAY } }
-    Object.assign(last, { settled: memory.settled, date: month * 100 + day, midnight: time })
-    return time
-  }
-}

@@ -1,5 +1,5 @@
 /** Times that are read without a pattern: ISO 8601, and in tables any other spelling that can mean only one thing. */
-import { COLON, COMMA, isDigit, MINUS, POINT, SPACE, textAt, ZERO } from "../../../text/bytes.ts"
+import { COLON, COMMA, isDigit, MINUS, POINT, skipBlanks, SPACE, textAt, ZERO } from "../../../text/bytes.ts"
 import {
   clock,
   digitsEnd,
@@ -74,6 +74,28 @@ export const scanIso: Scan = (bytes, start, limit, memory) => {
   }
   if (at < limit) scanned.end = Math.max(at, offsetEnd(bytes, bytes[at] === SPACE ? at + 1 : at, limit))
   return date + time
+}
+
+/** The end of an AM or PM that stands as a word after the blanks at `start`, or -1. */
+export const halfEnd = (bytes: Buffer, start: number): number => {
+  const at = skipBlanks(bytes, start, bytes.length)
+  const [first, second] = [bytes[at]! | 0x20, bytes[at + 1]! | 0x20]
+  if ((first !== 0x61 && first !== 0x70) || (second !== 0x6d && second !== POINT)) return -1
+  const word = /^.(?:m|\.m\.?)(?![\w\-.[=/@\x80-\xff])/i.exec(bytes.toString("latin1", at, at + 5))
+  return word === null ? -1 : at + word[0].length
+}
+
+/**
+ * The end of what makes the ISO time from `start` to `end` read as another: an AM or PM after an hour that can have one,
+ * or `9:05` after a date. Otherwise `end`.
+ */
+export const beyondIso = (bytes: Buffer, start: number, end: number): number => {
+  const isDate = end === start + 10
+  const hourAt = isDate ? skipBlanks(bytes, end, bytes.length) : end
+  const isEarly = isDate && isDigit(bytes[hourAt]!) && bytes[hourAt + 1] === COLON && pairAt(bytes, hourAt + 2) >= 0
+  if (isEarly) return Math.max(hourAt + 4, halfEnd(bytes, hourAt + 4))
+  const half = isDate ? -1 : halfEnd(bytes, end)
+  return half >= 0 && /^.{10}[t ]+(0?[1-9]|1[0-2]):[\d:.,]+$/i.test(textAt(bytes, start, end)) ? half : end
 }
 
 const LONGEST = 80
@@ -178,6 +200,13 @@ const clockPattern = (rest: string): string =>
 
 /** Why a date that people write is not read without a pattern, and the patterns that would read it. */
 export const whyNeedsPattern = (found: string): string | undefined => {
+  const [, joint, time, half] = /^\d{4}-\d\d-\d\d([ T]) *(\d\d?:[\d:.,]+)(\s*[ap]\.?m\.?)?$/i.exec(found) ?? []
+  if (time !== undefined && (half !== undefined || /^\d:\d\d$/.test(time))) {
+    const pattern = (rest: string): string => `"%F${joint}${clockPattern(rest)}"`
+    const [whole, part] = half ? [time + half.replaceAll(".", ""), pattern(time)] : [time, '"%F"']
+    const spelled = half?.includes(".") ? "use `Field.custom`" : `give the field the pattern ${pattern(whole)}`
+    return `which is not ISO: ${spelled}, or ${part} if "${half?.trim() ?? time}" belongs to the next field`
+  }
   const [, first, mark, second, last, rest] =
     /^(\d\d?)([-/.])(\d\d?|[a-z]{3})\2(\d{4}|\d\d)((?:[ ,T][\w :.,+-]*)?)$/i.exec(found) ?? []
   if (first === undefined) {

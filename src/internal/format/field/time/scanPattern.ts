@@ -14,10 +14,10 @@ import {
   type Scan,
   scanned,
   weekdayOf,
-  WEEKDAYS,
-  yearFinder
+  WEEKDAYS
 } from "./calendar.ts"
 import { type Directive, has, isDirective, type Token } from "./pattern.ts"
+import { yearFinder, type Years } from "./years.ts"
 
 const isLetter = (byte: number): boolean => ((byte | 0x20) - 0x61) >>> 0 < 26
 
@@ -97,13 +97,13 @@ const digits = (variable: string, least: number, most: number): string =>
   }).join("\n")
 
 export interface ScanOptions {
-  /** For a pattern without a year: the day, counted from 1970, that a file starts on or after. */
-  readonly firstDay?: number | undefined
+  /** For a pattern without a year. */
+  readonly years?: Years | undefined
   /** Numbers have all their leading zeros. */
   readonly padded?: boolean
 }
 
-export const compileScan = (tokens: ReadonlyArray<Token>, { firstDay, padded = false }: ScanOptions): Scan => {
+export const compileScan = (tokens: ReadonlyArray<Token>, { padded = false, years }: ScanOptions): Scan => {
   const code = new Code()
   const found = code.bind(scanned)
   const fraction = (most: string): string => `next = ${code.bind(digitsEnd)}(bytes, at, ${most})
@@ -157,8 +157,8 @@ export const compileScan = (tokens: ReadonlyArray<Token>, { firstDay, padded = f
 
   const dayOf = code.bind(midnight)
   const date =
-    firstDay !== undefined
-      ? `${code.bind(yearFinder(firstDay))}(memory, month, day)`
+    years !== undefined
+      ? `${code.bind(yearFinder(years))}(memory, month, day)`
       : has(tokens, "day of the year")
         ? `${dayOf}(year, 1, 1) + (day - 1) * ${DAY}\nif (day < 1 || (day > 365 && date > ${dayOf}(year, 12, 31))) return NaN`
         : `${dayOf}(year, month, day)`

@@ -11,6 +11,7 @@ import { has, isDirective, isOfDate, parsePattern, splitAtClock, type Token } fr
 import { digitsOf, floorDivide, type Precision } from "./precision.ts"
 import { compilePrint, type PrintTime } from "./printPattern.ts"
 import { compileScan } from "./scanPattern.ts"
+import { whyNoYear } from "./years.ts"
 import { type Disambiguation, instantsOf, UTC, type Zone, zoneNamed } from "./zone.ts"
 
 /** A named style, or a strftime pattern. */
@@ -19,6 +20,8 @@ export type TimestampStyle = "iso" | "apache" | keyof typeof EPOCHS | (string & 
 export interface YearOptions {
   /** For a pattern without a year: a month or day, such as `"2025-12"`, within a year from which every file starts. */
   readonly since?: string
+  /** With `since`: months may pass between lines, so a date far from the last one is taken to be later, and not refused. */
+  readonly longGaps?: boolean
 }
 
 export interface TimestampOptions<P extends Precision = Precision> extends YearOptions {
@@ -47,9 +50,15 @@ interface Description {
 const EXAMPLE = Date.UTC(2026, 2, 14, 15, 9, 26)
 const ALL_TIMES = { ...RANGE, step: 1, wording: "since 1970" }
 
-const firstDayOf = ({ since }: YearOptions, { scan, tokens }: Description, pattern: unknown): number | undefined => {
+const firstDayOf = (
+  { longGaps, since }: YearOptions,
+  { scan, tokens }: Description,
+  pattern: unknown
+): number | undefined => {
   const lacksYear =
     scan === undefined && tokens.some((own) => isDirective(own) && isOfDate(own)) && !has(tokens, "year")
+  if (typeof (longGaps ?? true) !== "boolean") impossible("`longGaps` is true or false")
+  if (!lacksYear && longGaps !== undefined) impossible("`longGaps` is for a pattern without a year")
   if (!lacksYear) return since === undefined ? undefined : impossible("`since` is for a pattern without a year")
   if (!has(tokens, "day")) impossible(`the time pattern "${String(pattern)}" needs a year, or a month and a day`)
   // A year alone would not do: files on either side of New Year start in different ones.
@@ -89,11 +98,13 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
   const digits = digitsOf(precision)
   const [perMilli, nanosEach] = [10n ** BigInt(digits - 3), 10 ** (9 - digits)]
   const firstDay = firstDayOf(options, description, spec.style)
+  const years = firstDay === undefined ? undefined : { firstDay, longGaps: options.longGaps === true }
   const { max, min, step } = span
   // Code is generated when it is first needed, since a pipeline is built on every start.
   let compiled = description.scan
   let yearless: Scan | undefined
-  const scanner = (): Scan => (compiled ??= compileScan(tokens, { firstDay, padded: spec.style === "apache" }))
+  let overGaps: Scan | undefined
+  const scanner = (): Scan => (compiled ??= compileScan(tokens, { years, padded: spec.style === "apache" }))
 
   const instant = (local: number): number => {
     const { offset } = scanned
@@ -124,6 +135,10 @@ const calendarField = (description: Description, options: TimestampOptions): Sca
       }, found)
     const local = tried(scanner()) ?? (notation === "strict" ? undefined : tried(scanAny))
     if (local === undefined) return scanAny === scanAnyTime ? whyNeedsPattern(found) : undefined
+    if (years && Number.isNaN(local)) {
+      overGaps ??= compileScan(tokens, { years: { ...years, longGaps: true } })
+      if (!Number.isNaN(tried(overGaps))) return whyNoYear(memory.settled.days![years.firstDay]!)
+    }
     if (Number.isNaN(local)) return description.example ? undefined : "which is not on the calendar or the clock"
     return local % step ? "which has a time of day" : whyNoInstant(zone, local)
   }
@@ -208,7 +223,7 @@ export const timestamp = (style: TimestampStyle, options: TimestampOptions): Sca
   const spec: Spec = { ...options, name: "timestamp", style }
   const digits = digitsOf(options.precision)
   if (Object.hasOwn(EPOCHS, style)) {
-    const local = (["zone", "disambiguation", "since"] as const).find((name) => options[name] !== undefined)
+    const local = (["zone", "disambiguation", "since", "longGaps"] as const).find((name) => options[name] !== undefined)
     if (local !== undefined) impossible(`a time since 1970 has no \`${local}\``)
     return epoch(style as keyof typeof EPOCHS, digits, spec)
   }
