@@ -42,8 +42,11 @@ export const run = (
     let latest: Job.Summary | undefined
     // Otherwise a mistyped name would look like a quiet file.
     const followed = errorFormat === "human" ? followedOf(pipeline.order !== undefined, input, flags) : []
-    for (const path of followed.filter((own) => own !== "-" && !fs.existsSync(own) && !(pipeline.order && isGlob(own))))
-      yield* tell(`${escapeControls(path)} does not exist yet\n`)
+    for (const path of followed.filter((own) => own !== "-" && !fs.existsSync(own))) {
+      const name = escapeControls(path)
+      if (!isGlob(path)) yield* tell(`${name} does not exist yet\n`)
+      else if (pipeline.order) yield* tell(`following the files that match ${name} now, and none that appear later\n`)
+    }
 
     const options: Job.Options = {
       ...given,

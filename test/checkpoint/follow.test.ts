@@ -50,6 +50,20 @@ it("reads earlier inputs to their end, and waits for the last to appear", async 
   expect(run.seen.stderr).toBe("app.log does not exist yet\n")
 })
 
+it("refuses a glob as the file to follow, and under an order says that it is expanded once", async () => {
+  const ordered = `import { Field, Format, Machine, Pipeline } from "linemill"
+    const input = Format.line("At", { at: Field.int() })
+    const machine = Machine.make(input, { initial: 0, on: { At: (n, { at }) => Machine.emit(n, at) } })
+    export default Pipeline.make({ name: "o", input, order: { by: "at" }, machine })`
+  const cwd = folder({ "app.log": "1\n", "p.ts": summing(), "o.ts": ordered })
+  const refused = following(cwd, ["p.ts", "*.log"])
+  await until(() => refused.seen.stderr.includes("--follow follows one file, and *.log is a glob"))
+  const run = following(cwd, ["o.ts", "*.log"])
+  append(cwd, "2\n3\n")
+  await until(() => run.output().startsWith("1\n2\n"))
+  expect(run.seen.stderr).toBe("following the files that match *.log now, and none that appear later\n")
+})
+
 it("empties no output before the followed file is there", async () => {
   const cwd = folder({ out: "old\n", "p.ts": summing() })
   const run = following(cwd, ["p.ts", "app.log", ...saving])

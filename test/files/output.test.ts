@@ -171,6 +171,15 @@ describe("replacing a file", () => {
     expect([run("good").code, read(cwd, "host")]).toEqual([0, "a=1.0/1.0/1.0\n"])
     expect(fs.readdirSync(join(cwd, "sub"))).toEqual(["out"])
   })
+
+  it.runIf(works(`mkdir a && ${mounting} mount -t tmpfs none a`))("fails where a mounted file's disk fills", () => {
+    const cwd = folder({ "small/x": "", out: "", in: Array.from({ length: 2000 }, (_, n) => `s${n};1\n`).join("") })
+    const setUp = "mount -t tmpfs -o size=4k none small && touch small/host && mount --bind small/host out"
+    const { code, stderr } = shell(`${mounting} sh -c '${setUp} && "$0" "$BIN" run station-stats in -o out' "$0"`, {
+      cwd
+    })
+    expect([code, stderr]).toEqual([4, expect.stringMatching(/out: no space/i)])
+  })
 })
 
 describe("a growing file", () => {

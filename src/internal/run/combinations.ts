@@ -1,6 +1,7 @@
 /** The options that do not go together, each refused by name. */
 import * as Effect from "effect/Effect"
 import { isCompressed } from "../io/compression.ts"
+import { isGlob } from "../io/expand.ts"
 import { isStdin, statOrNothing } from "../io/paths.ts"
 import { Refused } from "../diagnostic/Refused.ts"
 import { isPath, type Origin } from "./sequence.ts"
@@ -35,6 +36,8 @@ const conflict = (options: AnyOptions, { followed, inputs, isOrdered, rejects }:
   if (saves && (options.output ?? "-") === "-") return "`checkpoint` needs `output` and a file to write to"
   if (follow && followed.every((path) => isCompressed(path, options.compression)))
     return `\`follow\` cannot follow the compressed file ${inputs.at(-1)}`
+  const glob = isOrdered ? undefined : followed.find(isGlob)
+  if (glob) return `\`follow\` follows one file, and ${glob} is a glob: name that file last`
   for (const newest of followed) {
     const older = followed.find((path) => isGenerationOf(path, newest))
     if (older) return `\`follow\` would read the lines of ${newest} twice, if it is rotated to ${older}: leave that out`

@@ -66,7 +66,7 @@ const findInputs = (
     yield* checkCombination(options, { inputs, followed, rejects: written, isOrdered })
 
     // A followed file need not exist yet.
-    const awaited = new Set(isOrdered ? followed.filter((path) => !isGlob(path)) : followed)
+    const awaited = new Set(followed.filter((path) => !isGlob(path)))
     const sought = paths.filter((path) => !awaited.has(path))
     const found = yield* findFiles(
       sought.map((path) => [path]),
