@@ -35,7 +35,7 @@ export interface Grid {
 export const MOST_COLUMNS = 20_000
 const [MOST_ROWS, MOST_CELLS] = [1000, 100_000]
 /** Of two that fit equally, the rarer in text is taken. */
-export const USUAL = ["\t", ";", "|", ","]
+const USUAL = ["\t", ";", "|", ","]
 const UNUSUAL = ["\x01", "\x1f", "~", "^", "¦", ":", " "]
 
 export const rules = ({ escape, quote = '"', separator }: Dialect): Parameters<typeof scanSeparated>[3] => ({

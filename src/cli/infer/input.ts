@@ -5,7 +5,8 @@ import * as Effect from "effect/Effect"
 import { Job } from "../../index.ts"
 import type { Document } from "../../internal/format/document.ts"
 import type { Compression } from "../../internal/io/compression.ts"
-import { isStdin, openInput } from "../../internal/io/input.ts"
+import { openInput } from "../../internal/io/input.ts"
+import { isStdin } from "../../internal/io/paths.ts"
 import { documentOf, type Input, scanning, type Surveying, Tally } from "./survey.ts"
 
 export interface Reading {

@@ -31,7 +31,7 @@ const QUALIFIED = new RegExp(`^(\\[?)\\w+([.:])(?=${LEVEL}[\\]:])`)
 const isLevel = (word: string): boolean => new RegExp(`^${LEVEL}$`).test(word)
 
 /** The words of a line up to its time and its level, whichever is later, and the marks that follow. */
-export const layoutOf = (line: string): LogLayout | undefined => {
+const layoutOf = (line: string): LogLayout | undefined => {
   const parts: Array<Part> = []
   const name = distinct(["time", "level", "message"])
   let isQualified = false

@@ -6,7 +6,7 @@ const IDENTIFIER = /^\p{ID_Continue}+$/u
 
 const capital = (word: string): string => word.replace(/^./u, (first) => first.toUpperCase())
 
-export const wordsOf = (text: string): Array<string> =>
+const wordsOf = (text: string): Array<string> =>
   text
     .slice(0, 200)
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")

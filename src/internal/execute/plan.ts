@@ -4,9 +4,9 @@ import { toMillis } from "../format/field/duration.ts"
 import { selecting } from "../machine/select.ts"
 import { type AnyMachine, nodeOf } from "../machine/tree.ts"
 import type { Ordering } from "../read/merge/OrderedFile.ts"
-import { PipelineThrew } from "../diagnostic/errors.ts"
+import { messageOf, PipelineThrew } from "../diagnostic/errors.ts"
 import type { Settings } from "./params.ts"
-import type { AnyPipeline, AnyRunnable, Common } from "./pipeline.ts"
+import type { AnyRunnable, Common } from "./pipeline.ts"
 
 /** The name of an input that has none of its own. */
 export const SOLE = "input"
@@ -52,7 +52,7 @@ const machineOf = ({ machine, name }: AnyRunnable, given: object): AnyMachine =>
     return made
   } catch (error) {
     throw Object.assign(new PipelineThrew(error, name), {
-      message: `the pipeline threw while making its machine: ${error instanceof Error ? error.message : String(error)}`
+      message: `the pipeline threw while making its machine: ${messageOf(error)}`
     })
   }
 }
@@ -69,7 +69,3 @@ export const planOf = (pipeline: AnyRunnable, settings: Settings, tables: Readon
     tables: Object.fromEntries(tables.map(({ name, sha256 }) => [name, sha256]))
   }
 }
-
-/** One input, and a machine that is ready as it is. */
-export const isPlain = (pipeline: AnyRunnable): pipeline is AnyRunnable & AnyPipeline =>
-  isSequential(pipeline) && pipeline.input !== undefined && typeof pipeline.machine !== "function"

@@ -14,8 +14,6 @@ import { muted, readFrom } from "./nodeStreams.ts"
 import { isStdin } from "./paths.ts"
 import { regularFile, TRUNCATED } from "./regularFile.ts"
 
-export { isStdin } from "./paths.ts"
-
 export const STDIN = "<stdin>"
 /** Large, since the buffers are used again, and each read costs a hand-over between threads. */
 const CHUNK_BYTES = 1 << 20

@@ -2,6 +2,7 @@
 import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
 import type * as FastCheck from "effect/FastCheck"
+import { messageOf } from "../../diagnostic/errors.ts"
 import { textAt } from "../../text/bytes.ts"
 import { type Write, writeToString } from "../../text/ByteWriter.ts"
 import { clip, escapeControls } from "../../text/escape.ts"
@@ -44,8 +45,7 @@ export interface StandardSchema<A> {
 
 const LONGEST_REASON = 200
 
-const reasonOf = (error: unknown): string =>
-  escapeControls(clip(error instanceof Error ? error.message : String(error), LONGEST_REASON))
+const reasonOf = (error: unknown): string => escapeControls(clip(messageOf(error), LONGEST_REASON))
 
 const exactNumber = (_: string, value: unknown): unknown => {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) throw new RangeError(TOO_LARGE)

@@ -31,7 +31,7 @@ export interface Cell {
 const FEW_KEYWORDS = 6
 
 /** The number of a keyword that the format lacks. */
-export const OTHER_KIND = -1
+const OTHER_KIND = -1
 
 /** The keyword as a field, whose value is the index of its kind of line. */
 export const keywordField = (lines: ReadonlyArray<Line>): Scalar => {

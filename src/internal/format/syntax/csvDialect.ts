@@ -24,7 +24,7 @@ const USUAL_SEPARATORS = [",", ";", "\t", "|"]
 const MOST_HEADER_ROWS = 10
 
 /** How messages name a keyword that has no column name. */
-export const KEYWORD = "the action"
+const KEYWORD = "the action"
 
 export const canSeparate = (separator: string, { escape, quote }: CsvDialect): boolean =>
   /^[^\r\n]+$/.test(separator) && ![quote, escape].some((special) => special && separator.includes(special))

@@ -96,7 +96,7 @@ export const firstCloser = (
 }
 
 /** The closer that balances the opener before `start`, or -1. An escaped closer ends only an inner bracket. */
-export const balancingCloser = (
+const balancingCloser = (
   bytes: Uint8Array,
   start: number,
   { closer, isEnclosed, opener }: Placeholder,

@@ -19,7 +19,7 @@ export type AnyAggregate = Aggregate<any, any>
 const origins = new WeakMap<AnyAggregate, { readonly of: Selector; readonly keeps: unknown }>()
 
 /** Those whose functions are all ours, and so are known to be pure. */
-export const builtIn = new WeakSet<AnyAggregate>()
+const builtIn = new WeakSet<AnyAggregate>()
 
 export const selectorOf = (aggregate: AnyAggregate): Selector | undefined => origins.get(aggregate)?.of
 
