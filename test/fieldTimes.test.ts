@@ -1,4 +1,5 @@
 import { Field, Format } from "linemill"
+import { midnight } from "../src/internal/format/field/time/calendar.ts"
 import { describe, expect, it } from "vitest"
 import { toMillis } from "../src/internal/format/field/duration.ts"
 import { cell, refusal } from "./formats/cell.ts"
@@ -277,4 +278,20 @@ it("a time's type finds its end in a log", () => {
   expect(parse(Format.log("{at} {took} {rest}", line), "4 Mar 2026 9:05 1h 5m 7 men")).toMatchObject([
     { at: utc("2026-03-04T09:05"), took: 3_900_000, rest: "7 men" }
   ])
+})
+
+it("knows the calendar as Date does, in every year", () => {
+  for (let year = 0; year <= 9999; year++) {
+    for (const [month, day] of [
+      [1, 1],
+      [2, 29],
+      [3, 1],
+      [(year % 12) + 1, 31]
+    ] as const) {
+      const date = new Date(0)
+      date.setUTCFullYear(year, month - 1, day)
+      const expected = date.getUTCDate() === day ? date.getTime() : NaN
+      if (!Object.is(midnight(year, month, day), expected)) expect.fail(`${year}-${month}-${day}`)
+    }
+  }
 })

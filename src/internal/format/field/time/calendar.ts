@@ -5,7 +5,8 @@ import type { Memory } from "../notation.ts"
 
 export const MINUTE = 60_000
 export const DAY = 86_400_000
-const FOUR_CENTURIES = 146_097 * DAY
+/** What `midnight` counts for 1 January 1970. */
+const DAYS_TO_1970 = 865_566
 /** The years 0000 to 9999, which four digits can spell. */
 export const RANGE = { min: -62_167_219_200_000, max: 253_402_300_799_999 }
 
@@ -29,19 +30,19 @@ export const scanned = {
 /** Reads the time that starts at `start`, and fills in `scanned`. Gives NaN if there is none, or no such time exists. */
 export type Scan = (bytes: Buffer, start: number, limit: number, memory: Memory) => number
 
-/** Neighbouring lines mostly share a date. */
-const latest = { date: -1, midnight: 0 }
+const DAYS_IN_MONTH = Uint8Array.of(0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
+const isLeap = (year: number): boolean => year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0)
+
+/** NaN if there is no such date. By arithmetic, which takes a tenth of the time of `Date.UTC`. */
 export const midnight = (year: number, month: number, day: number): number => {
-  const date = year * 10_000 + month * 100 + day
-  if (date !== latest.date) {
-    // `Date.UTC` takes the years below 100 for 19xx, so it is given one that has the same calendar.
-    const time = Date.UTC(year + 400, month - 1, day)
-    const exists = month > 0 && month <= 12 && day > 0 && (day <= 28 || time < Date.UTC(year + 400, month))
-    latest.date = date
-    latest.midnight = exists ? time - FOUR_CENTURIES : NaN
-  }
-  return latest.midnight
+  if (!(month > 0 && month <= 12 && day > 0)) return NaN
+  if (day > DAYS_IN_MONTH[month]! && !(month === 2 && day === 29 && isLeap(year))) return NaN
+  // Years that start in March end with the leap day. Those 400 on have the same calendar, and none is negative.
+  const years = year + (month > 2 ? 400 : 399)
+  const centuries = (years / 100) | 0
+  const beforeMonth = ((153 * (month > 2 ? month - 3 : month + 9) + 2) / 5) | 0
+  return (years * 365 + (years >> 2) - centuries + (centuries >> 2) + beforeMonth + day - DAYS_TO_1970) * DAY
 }
 
 export const weekdayOf = (time: number): number => (((Math.floor(time / DAY) + 4) % 7) + 7) % 7
