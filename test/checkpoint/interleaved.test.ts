@@ -1,5 +1,6 @@
 // A rotation is many system calls, and so is a look at the files. Here a seed decides how the two interleave.
-import { createRequire } from "node:module"
+import fs from "node:fs"
+import { syncBuiltinESMExports } from "node:module"
 import { setTimeout as sleep } from "node:timers/promises"
 import { gzipSync } from "node:zlib"
 import { Field, Format } from "linemill"
@@ -7,15 +8,15 @@ import { beforeEach, describe, expect, it, vi } from "vitest"
 import { echoing, logIn, styles } from "./following.ts"
 import { seeded } from "./support.ts"
 
-const fs: typeof import("node:fs") = createRequire(import.meta.url)("node:fs")
-const hook = vi.hoisted(() => ({ beforeCall: () => {} }))
+const hook = { beforeCall: () => {}, isInside: false }
 
-vi.mock("node:fs", async (original) => {
-  const real = await original<any>()
-  const watched = ["statSync", "fstatSync", "readdirSync", "openSync", "readSync"]
-  const wrapped = watched.map((name) => [name, (...args: Array<unknown>) => (hook.beforeCall(), real[name](...args))])
-  return { ...real, ...Object.fromEntries(wrapped) }
-})
+/** Its own calls do not count. */
+const apart = (work: () => void) => {
+  if (hook.isInside) return
+  hook.isInside = true
+  work()
+  hook.isInside = false
+}
 
 /** Long enough for the times of files to move on. logrotate takes longer than this to start. */
 const tick = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
@@ -56,9 +57,16 @@ function* rotate(path: string, style: string, count: number) {
 beforeEach(() => {
   const later = setTimeout
   vi.stubGlobal("setTimeout", (run: () => void, millis: number) => later(run, millis / 25))
+  const { fstatSync, openSync, readdirSync, readSync, statSync } = fs
+  const real = { fstatSync, openSync, readdirSync, readSync, statSync }
+  for (const [name, call] of Object.entries<any>(real))
+    Reflect.set(fs, name, (...args: Array<unknown>) => (apart(hook.beforeCall), call(...args)))
+  syncBuiltinESMExports()
   return () => {
     vi.unstubAllGlobals()
-    hook.beforeCall = () => {}
+    Object.assign(hook, { beforeCall: () => {}, isInside: false })
+    Object.assign(fs, real)
+    syncBuiltinESMExports()
   }
 })
 
@@ -99,7 +107,7 @@ describe.each(styles)("%s", (style) => {
     for (let round = 1; !isDone; round++) {
       await sleep(10)
       expect(run.failure()).toBeUndefined()
-      advance()
+      apart(advance)
       if (round % 4 > 0) continue
       await run.stop()
       if (saves.size > 0) fs.writeFileSync(log.at("saved"), [...saves][random(saves.size)]!, "latin1")
