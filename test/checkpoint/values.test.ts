@@ -22,10 +22,11 @@ const throughCheckpoint = (value: unknown, stateSchema?: Schema.Schema<any, any>
     let found: any
     const machine = Machine.make(input, {
       initial: null as unknown,
-      on: { Word: (state, { word }) => Machine.next(word === "put" ? value : (found = state)) }
+      on: { Word: (state, { word }) => Machine.next(word === "put" ? value : word === "get" ? (found = state) : state) }
     })
     const pipeline = Pipeline.make({ name: "holder", version: 1, input, machine, stateSchema })
-    const cwd = folder({ in: "put\n" })
+    // Past the first lines, where the value would be taken for a constant and come back as itself.
+    const cwd = folder({ in: `${`${"x".repeat(99)}\n`.repeat(200)}put\n` })
     yield* Job.run(pipeline, filesIn(cwd))
     appendFileSync(join(cwd, "in"), "get\n")
     yield* Job.run(pipeline, filesIn(cwd))

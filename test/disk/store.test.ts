@@ -8,6 +8,7 @@ import { diagnosticsOf, Executor } from "../../src/internal/execute/Executor.ts"
 import { assertSameState } from "../../src/internal/machine/sameState.ts"
 import { ActionSource } from "../../src/internal/read/ActionSource.ts"
 import { Budget } from "../../src/internal/run/spill/Budget.ts"
+import { Kept } from "../../src/internal/run/spill/Kept.ts"
 import { readKey, writeKey } from "../../src/internal/run/spill/keyBytes.ts"
 import { sliceOf } from "../../src/internal/run/spill/Slice.ts"
 import { StateCodec } from "../../src/internal/run/spill/StateCodec.ts"
@@ -165,7 +166,7 @@ test.each(Object.entries(KEYS))("the bytes of %s sort as they do, and read back"
 describe("a state", () => {
   const initial = { empty: new URL("https://example.com/") }
   const back = (state: unknown): any => {
-    const [codec, out] = [new StateCodec([initial, initial.empty], undefined), new ByteWriter()]
+    const [codec, out] = [new StateCodec(new Kept([initial, initial.empty]), undefined), new ByteWriter()]
     codec.write(out, "key", state)
     return codec.read(sliceOf(out.take()), "key")
   }

@@ -9,10 +9,13 @@ import { type Plan, SOLE } from "../../execute/plan.ts"
 import { lock } from "../../io/lock.ts"
 import { statOrNothing } from "../../io/paths.ts"
 import type { Job } from "../job.ts"
+import { setupOf } from "../parts.ts"
 import type { Tally } from "../Tally.ts"
 import type { AnyOptions } from "../types.ts"
+import type { Constants } from "./Constants.ts"
 import { Digest } from "./Digest.ts"
 import { read, type Saved, write } from "./file.ts"
+import { constantsBySample } from "./findConstants.ts"
 import { withFrames } from "./frames.ts"
 import type { Header, SavedRejects, Terms } from "./header.ts"
 import { checkWritten, mismatch } from "./resume.ts"
@@ -52,10 +55,17 @@ const checkRejects = (
     )
   })
 
-const restore = (path: string, pipeline: Plan, { header, stateInto }: Saved, holder: StateHolder): Work<void> =>
+const restore = (
+  path: string,
+  pipeline: Plan,
+  { header, stateInto }: Saved,
+  holder: StateHolder,
+  constants: Constants
+): Work<void> =>
   Effect.gen(function* () {
     const upgrade = upgradeFrom(pipeline, header.terms.rules, path)
-    const stored = yield* stateInto(upgrade || pipeline.stateSchema ? [] : holder.sinks)
+    holder.expect?.(constants)
+    const stored = yield* stateInto(upgrade || pipeline.stateSchema ? [] : holder.sinks, constants)
     const own = upgrade
       ? yield* upgrade(stored)
       : yield* Either.mapLeft(fromStored(pipeline, stored), (why) => mismatch(path, why))
@@ -74,11 +84,14 @@ export const openCheckpoint = (
 ): Work<Checkpoint> =>
   Effect.gen(function* () {
     yield* lock(path)
+    const constantsBy = constantsBySample(pipeline, setupOf(options))
     const save: Checkpoint["save"] = (progress, state) =>
-      withFrames(pipeline, state, (frames) => write(path, { terms, ...progress }, frames))
+      withFrames(pipeline, state, { constants: constantsBy(progress.sample?.text) }, (frames) =>
+        write(path, { terms, ...progress }, frames)
+      )
     if (statOrNothing(path) === undefined) {
       const load: Checkpoint["load"] = (state) =>
-        withFrames(pipeline, state, (frames) => Effect.sync(() => void Array.from(frames, () => {})))
+        withFrames(pipeline, state, {}, (frames) => Effect.sync(() => void Array.from(frames, () => {})))
       return {
         path,
         header: undefined,
@@ -111,7 +124,9 @@ export const openCheckpoint = (
       const own = header.rejects.find((one) => (one.input ?? SOLE) === input.name)
       return Effect.map(checkRejects(path, own, input.rejects, options), (digest) => ({ digest, saved: own }))
     })
-    return { path, header, output, rejects, load: (state) => restore(path, pipeline, saved, state), save }
+    const load: Checkpoint["load"] = (state) =>
+      restore(path, pipeline, saved, state, constantsBy(saved.header.sample?.text))
+    return { path, header, output, rejects, load, save }
   })
 
 /** Tables are left out, as every run reads them again. */

@@ -27,6 +27,7 @@ export class Cursor {
   /** How many children there are, and how many have been taken. */
   readonly count: number
   taken = 0
+  private readonly isSorted: boolean
   private readonly items: Iterator<any> | undefined
   private entry: readonly [unknown, unknown] | undefined
 
@@ -36,9 +37,15 @@ export class Cursor {
     const length = indexed?.length ?? (isSorted(container) ? size(container) : container.size)
     this.container = container
     this.keys = keys
+    this.isSorted = indexed === undefined && (isSorted(container) || container instanceof Entries)
     this.hasPairs = keys !== undefined || isMap(container) || container instanceof Map || container instanceof Entries
     this.count = this.hasPairs ? length * 2 : length
     this.items = indexed || length === 0 ? undefined : container[Symbol.iterator]()
+  }
+
+  /** Whether the next child is a key or member of a sorted collection. */
+  get isAtSortedKey(): boolean {
+    return this.isSorted && !(this.hasPairs && this.taken & 1)
   }
 
   next(): unknown {

@@ -1,5 +1,6 @@
 /** From tokens to a state. It throws on any list that `flatten` could not have made, and no large count sizes an allocation. */
 import { load, size } from "../../collections/collection.ts"
+import type { Constants } from "./Constants.ts"
 import { Kind, littleEndian, typedArrays } from "./tokens.ts"
 
 const PIECE = 1 << 12
@@ -60,6 +61,8 @@ interface Open {
   readonly target: any
   /** -1 once it has been forgotten. */
   number: number
+  /** Its number among the constants of the pipeline that saved it. */
+  readonly constant: number | undefined
   readonly count: number
   lacking: number
   key: unknown
@@ -73,6 +76,8 @@ const invalid = (): never => {
 
 const natural = (value: unknown): number =>
   Number.isSafeInteger(value) && Number(value) >= 0 ? Number(value) : invalid()
+
+const plain = (value: unknown): unknown => (typeof value === "object" && value !== null ? invalid() : value)
 
 /** A copy with a buffer of its own, which is then aligned for any element. */
 const bytesOf = (value: unknown): Uint8Array => (value instanceof Uint8Array ? new Uint8Array(value) : invalid())
@@ -92,6 +97,13 @@ const define = (object: any, key: unknown, value: unknown): void => {
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true })
 }
 
+export interface RebuildOptions {
+  /** Objects that the writer has too, by their numbers. */
+  readonly known?: ReadonlyArray<object>
+  /** Without these, a constant comes back as a copy. */
+  readonly constants?: Constants | undefined
+}
+
 export class Rebuilder {
   private objects = new Pieces()
   private readonly stack: Array<Open> = []
@@ -99,8 +111,12 @@ export class Rebuilder {
   private readonly strings = new Map<string, string>()
   private readonly sinks: Sinks | SinkBySize
   private readonly known: ReadonlyArray<object>
+  private readonly constants: Constants | undefined
+  /** Of the object that comes next. */
+  private constant: number | undefined = undefined
 
-  constructor(sinks: Sinks | SinkBySize, known: ReadonlyArray<object> = []) {
+  constructor(sinks: Sinks | SinkBySize, { constants, known = [] }: RebuildOptions = {}) {
+    this.constants = constants
     this.known = known
     this.sinks = sinks
   }
@@ -138,7 +154,8 @@ export class Rebuilder {
     return sinks.find(([way]) => way.length === stack.length && way.every(isHere))?.[1]
   }
 
-  private marker([kind, first, second]: ReadonlyArray<any>): void {
+  private marker(token: ReadonlyArray<any>): void {
+    const [kind, first, second] = token
     switch (kind) {
       case Kind.array:
         return this.open(kind, natural(first) <= SMALL ? new Array(first) : [], first)
@@ -165,6 +182,10 @@ export class Rebuilder {
         return void (this.objects = new Pieces())
       case Kind.known:
         return this.place(this.known[natural(first)] ?? invalid())
+      case Kind.tuple:
+        return this.place(token.slice(1).map((item) => (typeof item === "string" ? this.shared(item) : plain(item))))
+      case Kind.constant:
+        return void (this.constant = natural(first))
       case Kind.undefined:
         return this.place(undefined)
       case Kind.negativeZero:
@@ -183,24 +204,25 @@ export class Rebuilder {
   }
 
   private open(kind: number, target: object, lacking: number): void {
-    const open = { kind, target, count: lacking, lacking, number: this.objects.length, key: undefined }
+    const { constant } = this
+    const open = { kind, target, constant, count: lacking, lacking, number: this.objects.length, key: undefined }
+    this.constant = undefined
     this.objects.push(kind === Kind.sortedMap || kind === Kind.sortedSet ? unfinished : target)
     if (lacking > 0) this.stack.push(open)
     else this.place(this.close(open))
   }
 
-  private close({ kind, number, target }: Pick<Open, "kind" | "number" | "target">): unknown {
-    if (typeof target === "function") {
-      const standIn = (target as Put).result?.() ?? load(false, [], undefined)
-      if (number >= 0) this.objects.set(number, standIn)
-      return standIn
+  private close({ constant, kind, number, target }: Open): unknown {
+    let value = target
+    if (typeof target === "function") value = (target as Put).result?.() ?? load(false, [], undefined)
+    else if (target instanceof Pieces) {
+      const isSet = kind === Kind.sortedSet
+      value = load(isSet, target.drain(!isSet), undefined)
+      if (size(value) !== (isSet ? target.length : target.length / 2)) invalid()
     }
-    if (!(target instanceof Pieces)) return target
-    const isSet = kind === Kind.sortedSet
-    const collection = load(isSet, target.drain(!isSet), undefined)
-    if (size(collection) !== (isSet ? target.length : target.length / 2)) invalid()
-    if (number >= 0) this.objects.set(number, collection)
-    return collection
+    if (constant !== undefined && this.constants) value = this.constants.original(constant, value)
+    if (value !== target && number >= 0) this.objects.set(number, value)
+    return value
   }
 
   /** Gives a value to the innermost open container, which that may complete, and so on outward. */

@@ -17,6 +17,7 @@ import { destination } from "../../io/paths.ts"
 import { StateTooLarge } from "../../diagnostic/errors.ts"
 import { Refused } from "../../diagnostic/Refused.ts"
 import { ByteWriter } from "../../text/ByteWriter.ts"
+import type { Constants } from "./Constants.ts"
 import { Format1, fromFormat1 } from "./format1.ts"
 import { Header } from "./header.ts"
 import { Rebuilder, type SinkBySize, type Sinks } from "./Rebuilder.ts"
@@ -44,14 +45,11 @@ export const removeTemporary = (path: string): Effect.Effect<void, PlatformError
     yield* (yield* FileSystem).remove(Path.join(Path.dirname(target), temporaryName(target)), { force: true })
   })
 
-function* blocks(header: Header, state: Iterable<unknown>): Generator<Uint8Array, void> {
-  // Otherwise an absent field of the header would come back as null.
-  const encoder = new Encoder({ ignoreUndefined: true })
+function* blocks(header: Header, state: Iterable<Uint8Array>): Generator<Uint8Array, void> {
   const checksum = createHash("sha256")
   const out = new ByteWriter()
   const length = Buffer.alloc(LENGTH_BYTES)
-  const append = (frame: unknown): void => {
-    const bytes = encoder.encodeSharedRef(frame)
+  const append = (bytes: Uint8Array): void => {
     length.writeUInt32BE(bytes.length)
     out.raw(length)
     out.raw(bytes)
@@ -62,7 +60,8 @@ function* blocks(header: Header, state: Iterable<unknown>): Generator<Uint8Array
     return bytes
   }
   out.text(`linemill checkpoint ${VERSION}\n`)
-  append(header)
+  // Otherwise an absent field of the header would come back as null.
+  append(new Encoder({ ignoreUndefined: true }).encodeSharedRef(header))
   for (const frame of state) {
     append(frame)
     if (out.length >= BLOCK_BYTES) yield block()
@@ -71,7 +70,7 @@ function* blocks(header: Header, state: Iterable<unknown>): Generator<Uint8Array
 }
 
 /** Replaces the checkpoint atomically. What `state` throws is a defect. */
-export const write = (path: string, header: Header, state: Iterable<unknown>): Effect.Effect<void, PlatformError> =>
+export const write = (path: string, header: Header, state: Iterable<Uint8Array>): Effect.Effect<void, PlatformError> =>
   Effect.gen(function* () {
     const outlet = yield* replacingPrivately(path, temporaryName(yield* destination(path)))
     for (const block of blocks(header, state)) yield* outlet.write(block)
@@ -81,7 +80,10 @@ export const write = (path: string, header: Header, state: Iterable<unknown>): E
 /** A checkpoint whose checksum holds. The state is read only when it is wanted, and only once. */
 export interface Saved {
   readonly header: Header
-  readonly stateInto: (sinks: Sinks | SinkBySize) => Effect.Effect<unknown, PlatformError | Refused>
+  readonly stateInto: (
+    sinks: Sinks | SinkBySize,
+    constants?: Constants
+  ) => Effect.Effect<unknown, PlatformError | Refused>
 }
 
 const readAt = (file: File, path: string, at: number, count: number): Effect.Effect<Buffer, PlatformError> =>
@@ -142,10 +144,10 @@ export const read = (path: string): Effect.Effect<Saved, PlatformError | Refused
         ? fromFormat1(ParseResult.decodeUnknownSync(Format1)(stored))
         : ParseResult.decodeUnknownSync(Header)(stored)
     })
-    const stateInto = (sinks: Sinks | SinkBySize): Effect.Effect<unknown, PlatformError | Refused> =>
+    const stateInto: Saved["stateInto"] = (sinks, constants) =>
       Effect.gen(function* () {
         const decoder = new Decoder({ maxArrayLength: FRAME_TOKENS, maxMapLength: 0 })
-        const rebuilder = new Rebuilder(sinks)
+        const rebuilder = new Rebuilder(sinks, { constants })
         for (let at = start + LENGTH_BYTES + first.length; at < end;) {
           const frame = yield* frameAt(at)
           yield* parsing(() => rebuilder.take(decoder.decode(frame) as Array<unknown>))

@@ -1,5 +1,7 @@
 /** From a state to tokens. Whatever would not come back the same is refused. */
 import { hasCustomOrder, isMap, size } from "../../collections/collection.ts"
+import { checkRoom } from "../../execute/heap.ts"
+import type { Constants } from "./Constants.ts"
 import { Cursor, Entries, isSorted } from "./Cursor.ts"
 import { FRAME_TOKENS, Kind, littleEndian, typedArrays } from "./tokens.ts"
 
@@ -11,15 +13,27 @@ const STEPS_SHOWN = 12
 /** Both sides remember each object in case it comes again, but of a keyed machine's states only about so many. */
 const REMEMBERED = 1 << 16
 
+/** The same while entries are seen to share nothing but constants. A small table is several times as quick. */
+const REMEMBERED_AT_FIRST = 1 << 10
+/** A page ends with the entry that takes it past so many frames. */
+const PAGE_FRAMES = 32
+const LONGEST_TUPLE = 16
+
 export class Unsaveable extends Error {}
 
 export class TooLarge extends Error {}
+
+export const checkRoomToSave = (): void =>
+  checkRoom("the state has outgrown memory while it was being saved", "have the machine keep less")
 
 export interface FlattenOptions {
   /** Objects that the reader has too, by their numbers. */
   readonly known?: ReadonlyMap<object, number>
   /** Past about this many values it throws `TooLarge`, before it has taken memory for them. */
   readonly most?: number
+  readonly constants?: Constants | undefined
+  /** Keeps to the tokens of format 1, whose hash a checkpoint's sample has. */
+  readonly isFormat1?: boolean
 }
 
 /** Numbers the objects met so far, so that one met again is stored once and comes back as one. */
@@ -39,89 +53,158 @@ class Numbering {
   }
 }
 
+/** UTF-8 has no lone surrogates, and its decoders drop a leading byte order mark. */
+const isOwnToken = (value: unknown): boolean =>
+  typeof value === "number"
+    ? !Object.is(value, -0)
+    : typeof value === "string"
+      ? value.isWellFormed() && value.charCodeAt(0) !== 0xfeff
+      : typeof value === "boolean" || value === null
+
 class Flattener {
+  /** No later token refers to anything before the end of the last frame. */
+  isAtBreak = false
   private numbering = new Numbering()
-  private readonly known: ReadonlyMap<object, number> | undefined
+  private readonly options: FlattenOptions
   private readonly stack: Array<Cursor>
   /** Sorted collections are rebuilt from their contents, so none can be among its own. */
   private readonly openSorted = new Set<object>()
+  private tokens: Array<unknown> = []
+  /** A constant takes two tokens. */
+  private readonly mostTokens: number
   private bulk = 0
   private left: number
   /** The count of objects before the current entry of a keyed machine, and the most that an entry has had. */
   private entryStart = 0
   private largestEntry = 0
+  private remembered: number
+  /** Counted only where there are pages. */
+  private pageFrames: number | undefined = undefined
 
-  constructor(state: unknown, { known, most = Infinity }: FlattenOptions) {
-    this.known = known
-    this.left = most
+  constructor(state: unknown, options: FlattenOptions) {
+    this.options = options
+    this.left = options.most ?? Infinity
+    this.remembered = options.isFormat1 ? REMEMBERED : REMEMBERED_AT_FIRST
+    this.mostTokens = FRAME_TOKENS - (options.constants ? 1 : 0)
     this.stack = [new Cursor([state])]
+  }
+
+  /** Leaves out everything up to a keyed machine's first entry, and makes pages of the rest. */
+  startPages(): void {
+    while (!(this.stack.at(-1)!.container instanceof Entries)) this.value(this.stack.at(-1)!.next())
+    this.numbering = new Numbering()
+    this.pageFrames = 0
   }
 
   /** The next tokens; none at the end. */
   frame(): Array<unknown> {
     const { stack } = this
-    const tokens: Array<unknown> = []
+    const tokens: Array<unknown> = (this.tokens = [])
+    const takesTuples = !this.options.isFormat1
     this.bulk = 0
-    while (stack.length > 0 && tokens.length < FRAME_TOKENS && this.bulk < FRAME_BULK) {
+    this.isAtBreak = false
+    if (this.pageFrames !== undefined) this.pageFrames++
+    while (stack.length > 0 && this.hasRoom) {
       const cursor = stack[stack.length - 1]!
-      if (cursor.container instanceof Entries && cursor.taken % 2 === 0 && this.forgets()) tokens.push([Kind.forget])
-      else if (cursor.taken < cursor.count) tokens.push(this.token(cursor.next()))
-      else if (isSorted(stack.pop()!.container)) this.openSorted.delete(cursor.container)
+      if (cursor.container instanceof Entries && cursor.taken % 2 === 0 && this.forgets()) {
+        tokens.push([Kind.forget])
+        if ((this.isAtBreak = (this.pageFrames ?? 0) > PAGE_FRAMES)) {
+          this.pageFrames = 0
+          break
+        }
+      } else if (cursor.taken < cursor.count) {
+        if (takesTuples && cursor.isAtSortedKey) this.key(cursor.next())
+        else this.value(cursor.next())
+      } else if (isSorted(stack.pop()!.container)) this.openSorted.delete(cursor.container)
     }
     return tokens
+  }
+
+  private get hasRoom(): boolean {
+    return this.tokens.length < this.mostTokens && this.bulk < FRAME_BULK
   }
 
   /** Between two entries. What many of them share is stored again each time, so the larger that is, the later. */
   private forgets(): boolean {
     const { count } = this.numbering
     this.largestEntry = Math.max(this.largestEntry, count - this.entryStart)
-    const isDue = count > REMEMBERED + 8 * this.largestEntry
+    const isDue = count > this.remembered + 8 * this.largestEntry || (this.pageFrames ?? 0) > PAGE_FRAMES
     if (isDue) this.numbering = new Numbering()
     this.entryStart = this.numbering.count
     return isDue
   }
 
-  private token(value: any): unknown {
-    switch (typeof value) {
-      case "number":
-        return Object.is(value, -0) ? [Kind.negativeZero] : value
-      case "string":
-        this.bulk += value.length
-        this.spend(value.length / 8)
-        // UTF-8 has no lone surrogates, and its decoders drop a leading byte order mark.
-        return (value as any).isWellFormed() && value.charCodeAt(0) !== 0xfeff
-          ? value
-          : [Kind.utf16, Buffer.from(value, "utf16le")]
-      case "boolean":
-        return value
-      case "undefined":
-        return [Kind.undefined]
-      case "bigint":
-        return [Kind.bigint, value.toString(16)]
-      case "object":
-        return value === null ? null : this.objectToken(value)
-      default:
-        return this.refuse(`a ${typeof value}`)
-    }
+  private key(key: unknown): void {
+    if (!Array.isArray(key) || key.length > LONGEST_TUPLE) return this.value(key)
+    for (let at = 0; at < key.length; at++) if (!isOwnToken(key[at])) return this.value(key)
+    const token: Array<unknown> = [Kind.tuple]
+    for (let at = 0; at < key.length; at++) token.push(this.weighed(key[at]))
+    this.spend(key.length)
+    this.tokens.push(token)
   }
 
-  private objectToken(value: any): unknown {
-    if (this.known?.has(value)) return [Kind.known, this.known.get(value)]
+  private value(value: unknown): void {
+    if (typeof value === "object" && value !== null) this.object(value)
+    else this.tokens.push(isOwnToken(this.weighed(value)) ? value : this.rareToken(value))
+  }
+
+  private weighed(value: unknown): unknown {
+    if (typeof value === "string") {
+      this.bulk += value.length
+      this.spend(value.length / 8)
+    }
+    return value
+  }
+
+  private rareToken(value: unknown): unknown {
+    if (typeof value === "number") return [Kind.negativeZero]
+    if (typeof value === "string") return [Kind.utf16, Buffer.from(value, "utf16le")]
+    if (typeof value === "bigint") return [Kind.bigint, value.toString(16)]
+    return value === undefined ? [Kind.undefined] : this.refuse(`a ${typeof value}`)
+  }
+
+  private object(value: any): void {
+    const { options, tokens } = this
+    if (options.known?.has(value)) return void tokens.push([Kind.known, options.known.get(value)])
     const number = this.numbering.known(value)
-    if (number !== undefined)
-      return this.openSorted.has(value) ? this.refuse("a sorted collection inside itself") : [Kind.reference, number]
+    if (number !== undefined) {
+      if (this.openSorted.has(value)) this.refuse("a sorted collection inside itself")
+      if (number < this.entryStart && options.constants?.numberOf(value) === undefined) this.remembered = REMEMBERED
+      return void tokens.push([Kind.reference, number])
+    }
     const prototype = Object.getPrototypeOf(value)
+    const constant = prototype === Entries.prototype ? undefined : options.constants?.numberOf(value)
+    if (constant !== undefined) tokens.push([Kind.constant, constant])
     if (prototype === Object.prototype || prototype === null) {
       const keys = Object.keys(value)
-      if (Reflect.ownKeys(value).length > keys.length) this.refuse("an object with a symbol key or a hidden property")
-      return [prototype === null ? Kind.bareObject : Kind.object, this.enter(value, keys)]
+      if (hasOtherKeys(value, keys.length)) this.refuse("an object with a symbol key or a hidden property")
+      tokens.push([prototype === null ? Kind.bareObject : Kind.object, keys.length])
+      return this.children(value, keys, keys.length * 2)
     }
-    if (prototype === Array.prototype) {
-      if (value.length > this.left) this.spend(value.length)
-      return isRegular(value)
-        ? [Kind.array, this.enter(value)]
-        : [Kind.irregularArray, this.enter(value, Object.keys(value)), value.length]
+    if (prototype !== Array.prototype) return void tokens.push(this.otherToken(value, prototype))
+    if (value.length > this.left) this.spend(value.length)
+    if (!isRegular(value))
+      return void tokens.push([Kind.irregularArray, this.enter(value, Object.keys(value)), value.length])
+    tokens.push([Kind.array, value.length])
+    this.children(value, undefined, value.length)
+  }
+
+  /** Most objects and arrays hold only numbers and strings, and so need no cursor. */
+  private children(container: any, keys: ReadonlyArray<string> | undefined, count: number): void {
+    this.spend(count)
+    let taken = 0
+    for (; taken < count && this.hasRoom; taken++) {
+      const child = keys === undefined ? container[taken] : taken & 1 ? container[keys[taken >> 1]!] : keys[taken >> 1]
+      if (!isOwnToken(child)) break
+      this.tokens.push(this.weighed(child))
     }
+    if (taken === count) return
+    const cursor = new Cursor(container, keys)
+    cursor.taken = taken
+    this.stack.push(cursor)
+  }
+
+  private otherToken(value: any, prototype: any): unknown {
     if (isSorted(value)) {
       if (hasCustomOrder(value)) this.refuse("a sorted collection with its own Order")
       this.openSorted.add(value)
@@ -159,6 +242,10 @@ class Flattener {
   }
 }
 
+/** Besides its `count` enumerable names. These two calls take half the time of `Reflect.ownKeys`. */
+export const hasOtherKeys = (object: object, count: number): boolean =>
+  Object.getOwnPropertyNames(object).length !== count || Object.getOwnPropertySymbols(object).length > 0
+
 /** Without holes, and without named properties such as those of a regular expression's match. */
 export const isRegular = (array: ReadonlyArray<unknown>): boolean => {
   for (let at = 0; at < array.length; at++) if (array[at] === undefined && !(at in array)) return false
@@ -169,4 +256,19 @@ export const isRegular = (array: ReadonlyArray<unknown>): boolean => {
 export function* flatten(state: unknown, options: FlattenOptions = {}): Generator<Array<unknown>, void> {
   const flattener = new Flattener(state, options)
   for (let tokens = flattener.frame(); tokens.length > 0; tokens = flattener.frame()) yield tokens
+}
+
+/**
+ * The entries of a keyed machine's state, in pages that stand alone: those of several threads can be joined in any
+ * order. The state ends with its `Entries`.
+ */
+export function* flattenPages(state: unknown, options: FlattenOptions): Generator<Array<unknown> | "break", void> {
+  const flattener = new Flattener(state, options)
+  flattener.startPages()
+  for (let tokens = flattener.frame(); tokens.length > 0; tokens = flattener.frame()) {
+    yield tokens
+    if (flattener.isAtBreak) yield "break"
+  }
+  yield [[Kind.forget]]
+  yield "break"
 }

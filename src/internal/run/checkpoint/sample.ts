@@ -3,7 +3,6 @@
  * So a checkpoint holds the first lines of the input and a hash of what came of them, and a resume replays those.
  */
 import { createHash, type Hash } from "node:crypto"
-import { Encoder } from "@msgpack/msgpack"
 import * as Effect from "effect/Effect"
 import type { Refused } from "../../diagnostic/Refused.ts"
 import type { Plan } from "../../execute/plan.ts"
@@ -24,10 +23,10 @@ const sampleOf = (
   printed: Hash,
   state: StateHolder
 ): Effect.Effect<Sample, Refused> =>
-  withFrames(pipeline, state, (frames) =>
+  withFrames(pipeline, state, { isFormat1: true }, (frames) =>
     Effect.sync(() => {
-      const [hash, encoder] = [printed.copy(), new Encoder()]
-      for (const frame of frames) hash.update(encoder.encodeSharedRef(frame))
+      const hash = printed.copy()
+      for (const frame of frames) hash.update(frame)
       return { text, sha256: hash.digest("hex") }
     })
   )

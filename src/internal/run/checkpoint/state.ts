@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Executor } from "../../execute/Executor.ts"
 import type { Stage } from "../../execute/Stage.ts"
 import { type AnyMachine, joinStates, type Node, nodeOf, splitState } from "../../machine/tree.ts"
+import type { Constants } from "./Constants.ts"
 import { Entries } from "./Cursor.ts"
 import type { Put, Sinks } from "./Rebuilder.ts"
 
@@ -11,6 +12,10 @@ export interface StateHolder {
   readonly whole: Effect.Effect<unknown>
   /** The same, with `Entries` for each keyed machine's map, so that the map is never built. */
   readonly listed: Effect.Effect<unknown>
+  /** What a checkpoint stores of it, from a holder that has a quicker way to that. */
+  readonly frames?: (constants: Constants | undefined) => Effect.Effect<Iterable<Uint8Array>>
+  /** Told, before the sinks take anything, which constants that may hold. */
+  readonly expect?: (constants: Constants) => void
   /** What takes the entries of each keyed machine one by one, by the way to its map in the state. */
   readonly sinks: Sinks
   /** Its maps are added to what the sinks have taken. */

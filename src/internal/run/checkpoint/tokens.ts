@@ -24,7 +24,11 @@ export const Kind = {
   /** No later token refers to an object before this one, and numbering starts again. */
   forget: 15,
   /** One of the objects that writer and reader both have already. It is never in a checkpoint. */
-  known: 16
+  known: 16,
+  /** A key of a sorted collection, with its items. The collection has its own copy, so it is not numbered. */
+  tuple: 17,
+  /** The next object is a constant of the pipeline. */
+  constant: 18
 } as const
 
 /** The most tokens in one frame. */

@@ -1,10 +1,12 @@
 /** The state of all partitions as that of one machine, so that a checkpoint does not depend on how many there are. */
+import { encode } from "@msgpack/msgpack"
 import * as Effect from "effect/Effect"
 import * as Sorted from "../../collections/collection.ts"
 import { compareNatural } from "../../collections/natural.ts"
 import type { Entry } from "../../execute/StateStore.ts"
-import { Entries } from "../checkpoint/Cursor.ts"
+import type { Constants } from "../checkpoint/Constants.ts"
 import type { StateHolder } from "../checkpoint/state.ts"
+import { Kind } from "../checkpoint/tokens.ts"
 import type { Peer, Pool } from "./pool.ts"
 import type { Router } from "./Router.ts"
 import { failures, PAGE, type Page, type PartitionRequest } from "./serve.ts"
@@ -36,14 +38,16 @@ export const partitionedState = (
   /** The pages that each partition has yet to give, up to an empty one. */
   const isOwing = peers.map(() => false)
   const pages = peers.map((): Array<Entry> => [])
+  let constants: Constants | undefined
 
-  const receive = (at: number): Page | undefined => {
+  const poll = (at: number): Page | undefined => {
     const page = peers[at]!.receive()
-    if (page === undefined) pool.wait()
-    else isOwing[at] = page.frames !== undefined
+    if (page) isOwing[at] = (page.frames ?? page.saved) !== undefined
     if (page?.failure) throw new failures[page.failure.kind](page.failure.message)
     return page
   }
+
+  const receive = (at: number): Page | undefined => poll(at) ?? void pool.wait()
 
   const request = (at: number, own: PartitionRequest): void => {
     while (isOwing[at]) receive(at)
@@ -53,22 +57,36 @@ export const partitionedState = (
 
   function* entriesOf(at: number, first: Page): Generator<Entry, void> {
     for (let page: Page | undefined = first; page?.frames || isOwing[at]; page = receive(at))
-      if (page?.frames) yield* codec.decode(page.frames)
+      if (page?.frames) yield* codec.decode(page.frames, undefined)
   }
 
-  /** The first page comes after a sort, so the event loop has turns meanwhile. */
-  const list = Effect.gen(function* () {
-    peers.forEach((_, at) => request(at, { _tag: "List" }))
-    const firsts: Array<Page> = []
-    for (let page; firsts.length < peers.length;) {
-      if ((page = receive(firsts.length))) firsts.push(page)
-      else yield* turn
-    }
-    const size = firsts.reduce((sum, page) => sum + page.size, 0)
-    return { size, entries: inKeyOrder(firsts.map((page, at) => entriesOf(at, page))) }
-  })
+  /** A first page may be long in coming, so the event loop has turns meanwhile. */
+  const firstPages = (own: PartitionRequest): Effect.Effect<Array<Page>> =>
+    Effect.gen(function* () {
+      peers.forEach((_, at) => request(at, own))
+      const firsts: Array<Page> = []
+      for (let page; firsts.length < peers.length;) {
+        if ((page = receive(firsts.length))) firsts.push(page)
+        else yield* turn
+      }
+      return firsts
+    })
 
-  const flush = (at: number): void => request(at, { _tag: "Put", frames: codec.encode(pages[at]!.splice(0)) })
+  /** Pages pass through as they come. This thread makes one of its own whenever the others have none ready. */
+  function* savedFrames(firsts: ReadonlyArray<Page>): Generator<Uint8Array, void> {
+    const size = firsts.reduce((sum, page) => sum + page.size, 0)
+    const clock = router.isTimed ? [[Kind.object, 2], "clock", router.clock, "states"] : []
+    yield encode([...clock, [Kind.sortedMap, size], [Kind.forget]])
+    while (isOwing.includes(true)) {
+      let page: Page | undefined
+      for (let at = peers.length - 1; at >= 0 && !page; at--) if (isOwing[at]) page = poll(at)
+      if (page) yield* page.saved ?? []
+      else pool.wait()
+    }
+  }
+
+  const flush = (at: number): void =>
+    request(at, { _tag: "Put", frames: codec.encode(pages[at]!.splice(0), constants), sample: constants?.sample })
 
   const put = (key: unknown, state: unknown): void => {
     const at = partitionOf(key)
@@ -77,9 +95,15 @@ export const partitionedState = (
 
   const withClock = (states: unknown): unknown => (router.isTimed ? { clock: router.clock, states } : states)
 
+  const whole = Effect.map(firstPages({ _tag: "List" }), (firsts) =>
+    withClock(Sorted.load(false, inKeyOrder(firsts.map((page, at) => entriesOf(at, page))), undefined))
+  )
+
   return {
-    whole: Effect.map(list, ({ entries }) => withClock(Sorted.load(false, entries, undefined))),
-    listed: Effect.map(list, ({ entries, size }) => withClock(new Entries(size, entries))),
+    whole,
+    listed: whole,
+    frames: (own) => Effect.map(firstPages({ _tag: "Save", sample: own?.sample }), savedFrames),
+    expect: (own) => void (constants = own),
     sinks: [[router.isTimed ? ["states"] : [], put]],
     set: (state: any) =>
       Effect.gen(function* () {

@@ -6,8 +6,12 @@ import { type ParamValues, settingsOf } from "../../execute/params.ts"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
 import { type LoadedTable, type Plan, planOf } from "../../execute/plan.ts"
 import type { Entry } from "../../execute/StateStore.ts"
+import { ByteWriter } from "../../text/ByteWriter.ts"
 import { frozen } from "../../text/frozen.ts"
-import { Unsaveable } from "../checkpoint/flatten.ts"
+import { Entries } from "../checkpoint/Cursor.ts"
+import { constantsBySample } from "../checkpoint/findConstants.ts"
+import { checkRoomToSave, flattenPages, Unsaveable } from "../checkpoint/flatten.ts"
+import { writeFrame } from "../checkpoint/writeFrame.ts"
 import type { Setup } from "../engine.ts"
 import type { Budget, MemoryOptions } from "../spill/Budget.ts"
 import { makeBudget } from "../spill/budgetFor.ts"
@@ -34,13 +38,16 @@ export type PartitionRequest =
   | { readonly _tag: "Step"; readonly records: Records; readonly actions?: ReadonlyArray<unknown> }
   | { readonly _tag: "Finish"; readonly lastName: string }
   | { readonly _tag: "List" }
-  | { readonly _tag: "Put"; readonly frames: Frames }
+  | { readonly _tag: "Save"; readonly sample: Uint8Array | undefined }
+  | { readonly _tag: "Put"; readonly frames: Frames; readonly sample: Uint8Array | undefined }
 
-/** `List` gives pages in the order of their keys, the last of them empty. `Put` gives an empty one. */
+/** `List` and `Save` give pages in the order of their keys, the last of them empty. `Put` gives an empty one. */
 export interface Page {
   /** Of the whole partition. */
   readonly size: number
   readonly frames?: Frames
+  /** For `Save`: frames as a checkpoint has them, after one page with none. */
+  readonly saved?: ReadonlyArray<Uint8Array>
   readonly failure?: { readonly kind: keyof typeof failures; readonly message: string }
 }
 
@@ -51,21 +58,36 @@ export type Server = (request: any) => Iterable<unknown>
 export const partitionServer = async (plan: Plan, setup: Setup, budget: Budget): Promise<Server> => {
   const partition = new Partition(plan, setup, budget)
   const { stage } = partition
-  const codec = await entryCodec(plan, stage.leaf.timing !== undefined)
+  const isTimed = stage.leaf.timing !== undefined
+  const codec = await entryCodec(plan, isTimed)
+  const constantsBy = constantsBySample(plan, setup)
 
   function* list(): Generator<Page> {
     const { size } = stage.store!
     const page: Array<Entry> = []
     for (const entry of stage.store!.entries("key")) {
       if (page.push(entry) < PAGE) continue
-      checkRoom("the state has outgrown memory while it was being saved", "have the machine keep less")
-      yield { size, frames: codec.encode(page.splice(0)) }
+      checkRoomToSave()
+      yield { size, frames: codec.encode(page.splice(0), undefined) }
     }
-    if (page.length > 0) yield { size, frames: codec.encode(page) }
+    if (page.length > 0) yield { size, frames: codec.encode(page, undefined) }
   }
 
-  const put = (frames: Frames): void => {
-    for (const [key, state] of codec.decode(frames)) stage.put(key, state)
+  function* save(sample: Uint8Array | undefined): Generator<Page> {
+    const { size } = stage.store!
+    yield { size, saved: [] }
+    const states = new Entries(size, stage.store!.entries("key"))
+    const out = new ByteWriter()
+    const saved: Array<Uint8Array> = []
+    for (const frame of flattenPages(isTimed ? { states } : states, { constants: constantsBy(sample) })) {
+      checkRoomToSave()
+      if (frame === "break") yield { size, saved: saved.splice(0) }
+      else saved.push(writeFrame(out, frame).take())
+    }
+  }
+
+  const put = (frames: Frames, sample: Uint8Array | undefined): void => {
+    for (const [key, state] of codec.decode(frames, constantsBy(sample))) stage.put(key, state)
     budget.count()
     budget.measure()
     checkRoom("the saved state does not fit in memory", "use more jobs")
@@ -76,7 +98,8 @@ export const partitionServer = async (plan: Plan, setup: Setup, budget: Budget):
     if (request._tag === "Finish") return yield* partition.finish(request.lastName)
     try {
       if (request._tag === "List") yield* list()
-      else put(request.frames)
+      else if (request._tag === "Save") yield* save(request.sample)
+      else put(request.frames, request.sample)
       yield { size: stage.store!.size }
     } catch (error) {
       const kind = Object.entries(failures).find(([, Kind]) => error instanceof Kind)?.[0] ?? "Error"

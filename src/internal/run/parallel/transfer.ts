@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import * as Sorted from "../../collections/collection.ts"
 import type { Plan } from "../../execute/plan.ts"
 import type { Entry } from "../../execute/StateStore.ts"
+import type { Constants } from "../checkpoint/Constants.ts"
 import { Entries } from "../checkpoint/Cursor.ts"
 import { flatten, Unsaveable } from "../checkpoint/flatten.ts"
 import { Rebuilder } from "../checkpoint/Rebuilder.ts"
@@ -10,18 +11,18 @@ import { Rebuilder } from "../checkpoint/Rebuilder.ts"
 export type Frames = ReadonlyArray<ReadonlyArray<unknown>>
 
 /** Throws `Unsaveable`. */
-export const encode = (value: unknown): Frames => [...flatten(value)]
+export const encode = (value: unknown, constants?: Constants): Frames => [...flatten(value, { constants })]
 
-export const decode = (frames: Frames): any => {
-  const rebuilder = new Rebuilder([])
+export const decode = (frames: Frames, constants?: Constants): any => {
+  const rebuilder = new Rebuilder([], { constants })
   for (const frame of frames) rebuilder.take(frame)
   return rebuilder.finish()
 }
 
 /** For some entries of a keyed machine. */
 export interface EntryCodec {
-  encode(entries: ReadonlyArray<Entry>): Frames
-  decode(frames: Frames): Iterable<Entry>
+  encode(entries: ReadonlyArray<Entry>, constants: Constants | undefined): Frames
+  decode(frames: Frames, constants: Constants | undefined): Iterable<Entry>
 }
 
 /** Some entries are a state of the machine in their own right, so its `stateSchema` serves for them. */
@@ -30,8 +31,8 @@ export const entryCodec = async (plan: Plan, isTimed: boolean): Promise<EntryCod
   const statesOf = (state: any): Iterable<Entry> => (isTimed ? state.states : state)
   if (plan.stateSchema === undefined) {
     return {
-      encode: (entries) => encode(whole(new Entries(entries.length, entries))),
-      decode: (frames) => statesOf(decode(frames))
+      encode: (entries, constants) => encode(whole(new Entries(entries.length, entries)), constants),
+      decode: (frames, constants) => statesOf(decode(frames, constants))
     }
   }
   const { fromStored, toStored } = await import("../checkpoint/schema.ts")

@@ -13,6 +13,7 @@ import { Disk, loadEngine } from "./Disk.ts"
 import { DiskStore, type Host } from "./DiskStore.ts"
 import { defaultPlace, sweep } from "./folder.ts"
 import { Growth } from "./Growth.ts"
+import { Kept } from "./Kept.ts"
 import { Rows } from "./Rows.ts"
 import { type Size, SIZE_WANTED, toBytes } from "./size.ts"
 import { type Conversion, StateCodec } from "./StateCodec.ts"
@@ -177,11 +178,13 @@ export class Budget implements StateBudget<Stage> {
     const { room } = this
     const { initial, timing } = stage.leaf
     const index = this.stages.indexOf(stage)
+    const kept = new Kept(initial.objects)
     return {
+      kept,
       open: () => {
         this.disk ??= this.openDisk()
         const conversion = this.converter?.(this.node!, this.stages, index)
-        const codec = new StateCodec(initial.objects, conversion, Math.max(room / 256, 1 << 18))
+        const codec = new StateCodec(kept, conversion, Math.max(room / 256, 1 << 18))
         const filterBytes = Math.min(room * FILTER, MOST_FOR_EITHER) / this.keyed.length
         return new Rows(this.disk, index, timing?.deadline !== undefined, codec, filterBytes)
       },

@@ -6,19 +6,25 @@ import { escapeControls } from "../../text/escape.ts"
 import { TooLarge, Unsaveable } from "../checkpoint/flatten.ts"
 import { Cache } from "./Cache.ts"
 import { Unavailable } from "./Disk.ts"
+import type { Kept } from "./Kept.ts"
 import type { Due, Row, Rows } from "./Rows.ts"
 
-/** A slot's marks: how much it has been used of late, and three flags. */
+/** A slot's marks: how much it has been used of late, and four flags. */
 const USES = 0b111
 const CHANGED = 1 << 3
 const HAS_ROW = 1 << 4
 const TOO_LARGE = 1 << 5
+const GOES = 1 << 6
 
 /** Reading back more bytes than this for each action, and for longer than the allowance, a run would never end. */
 const BYTES_FOR_AN_ACTION = 16 << 10
 const ALLOWANCE = 128 << 20
 
+/** So many states that stay are compared with those that go, which may be few. */
+const STAYERS_COMPARED = 256
+
 export interface Host {
+  readonly kept: Kept
   /** Throws `Unavailable`. */
   open(): Rows
   /** Told why states cannot move. Unless it throws, they stay in memory from then on. */
@@ -137,13 +143,14 @@ export class DiskStore implements StateStore {
     let level = 1
     let excess = count - most - counts[0]!
     while (level < USES && excess >= counts[level]!) excess -= counts[level++]!
-    const stays = (slot: number): boolean => {
+    for (let slot = 0; slot < count; slot++) {
       const uses = marks[slot]! & USES
       const goes = states[slot] === ABSENT || uses < level || (uses === level && excess-- > 0)
-      if (uses > 0) marks[slot]!--
-      return !goes || !this.write(slot)
+      marks[slot] = ((marks[slot]! & ~GOES) | (goes ? GOES : 0)) - Math.sign(uses)
     }
+    const stays = (slot: number): boolean => !(marks[slot]! & GOES) || !this.write(slot)
     try {
+      if (!this.isObstructed) this.host.kept.share(this.compared())
       this.cache.retain(stays, Math.ceil(most * 1.3))
       this.rows?.flush()
     } catch (error) {
@@ -168,6 +175,14 @@ export class DiskStore implements StateStore {
       yield [row.key, row.state]
     }
     for (const slot of slots.reverse()) yield [keys[slot], states[slot]]
+  }
+
+  private *compared(): Generator {
+    const { count, marks, states } = this.cache
+    for (let slot = 0, stayers = 0; slot < count; slot++) {
+      if (typeof states[slot] !== "object" || !(marks[slot]! & CHANGED)) continue
+      if (marks[slot]! & GOES || stayers++ < STAYERS_COMPARED) yield states[slot]
+    }
   }
 
   private *rowsBy(order: "key" | "deadline"): Generator<Row, void> {

@@ -2,11 +2,13 @@
  * One key's state as bytes, for this run alone. It takes what a checkpoint takes, and is stored as a checkpoint's
  * tokens are, except that a small tree of plain objects and arrays, the usual state, has a form that is quicker.
  */
-import { Decoder, Encoder } from "@msgpack/msgpack"
+import { Decoder } from "@msgpack/msgpack"
 import type { ByteWriter } from "../../text/ByteWriter.ts"
 import { Code } from "../../text/generate.ts"
-import { flatten, isRegular, Unsaveable } from "../checkpoint/flatten.ts"
+import { flatten, hasOtherKeys, isRegular, Unsaveable } from "../checkpoint/flatten.ts"
 import { Rebuilder } from "../checkpoint/Rebuilder.ts"
+import { writeFrame } from "../checkpoint/writeFrame.ts"
+import type { Kept } from "./Kept.ts"
 import { readBigint, readNumber, readString, writeBigint, writeNumber, writeString } from "./keyBytes.ts"
 import type { Slice } from "./Slice.ts"
 
@@ -17,6 +19,7 @@ const SMALL = 16
 const MOST_OBJECTS = 32
 const LONGEST = 1024
 const MOST_SHAPES = 1024
+const KEPT_OF_A_SHAPE = 16
 
 /** Turns a state that is more than plain data into such, and back. */
 export interface Conversion {
@@ -30,6 +33,8 @@ class Shape {
   readonly longer = new Map<string, Shape>()
   readonly names: ReadonlyArray<string>
   readonly number: number
+  /** How many objects have had it. */
+  count = 0
   build: ((from: Slice) => object) | undefined = undefined
 
   constructor(names: ReadonlyArray<string>, number: number) {
@@ -49,21 +54,17 @@ const writeInt = (out: ByteWriter, kind: number, value: number): void => {
 const readInt = (from: Slice): number => from.bytes.readInt32LE((from.start += 4) - 4)
 
 export class StateCodec {
-  /** The objects of the initial state, which come back as themselves, since a handler may compare with them. */
-  private readonly known: ReadonlyArray<object>
-  private readonly numbers: ReadonlyMap<object, number>
+  private readonly kept: Kept
   private readonly conversion: Conversion | undefined
   private readonly most: number
   private readonly shapes = [new Shape([], 0)]
   private readonly met: Array<object> = []
   private metCount = 0
-  private readonly encoder = new Encoder()
   private readonly decoder = new Decoder()
 
-  constructor(known: ReadonlyArray<object>, conversion: Conversion | undefined, most = Infinity) {
+  constructor(kept: Kept, conversion: Conversion | undefined, most = Infinity) {
     this.most = most
-    this.known = known
-    this.numbers = new Map(known.map((object, number) => [object, number]))
+    this.kept = kept
     this.conversion = conversion
   }
 
@@ -83,7 +84,7 @@ export class StateCodec {
   read(from: Slice, key: unknown): unknown {
     const kind = from.bytes[from.start]
     if (kind !== TOKENS && kind !== CONVERTED) return this.readPlain(from)
-    const rebuilder = new Rebuilder([], this.known)
+    const rebuilder = new Rebuilder([], { known: this.kept.objects })
     const frames = new Uint8Array(from.bytes.buffer, from.bytes.byteOffset + from.start + 1, from.end - from.start - 1)
     for (const frame of this.decoder.decodeMulti(frames)) rebuilder.take(frame as Array<unknown>)
     return kind === TOKENS ? rebuilder.finish() : this.conversion!.decode(key, rebuilder.finish())
@@ -92,8 +93,7 @@ export class StateCodec {
   private writeTokens(out: ByteWriter, start: number, kind: number, state: unknown): void {
     out.length = start
     out.byte(kind)
-    for (const frame of flatten(state, { known: this.numbers, most: this.most }))
-      out.raw(this.encoder.encodeSharedRef(frame))
+    for (const frame of flatten(state, { known: this.kept.numbers, most: this.most })) writeFrame(out, frame)
   }
 
   /** False for a value that needs tokens. */
@@ -112,7 +112,7 @@ export class StateCodec {
   }
 
   private writeObject(out: ByteWriter, value: any): boolean {
-    const number = this.numbers.size > 0 ? this.numbers.get(value) : undefined
+    const number = this.kept.numbers.get(value)
     if (number !== undefined) return (writeInt(out, KNOWN, number), true)
     const { met } = this
     for (let i = 0; i < this.metCount; i++) if (met[i] === value) return false
@@ -133,7 +133,11 @@ export class StateCodec {
       if (shape === undefined || !this.writePlain(out, value[name])) return false
     }
     out.view.setInt32(start + 1, shape.number, true)
-    return Reflect.ownKeys(value).length === shape.names.length
+    if (hasOtherKeys(value, shape.names.length)) return false
+    const kept = shape.count++ < KEPT_OF_A_SHAPE ? this.kept.offer(value, "first") : undefined
+    if (kept === undefined) return true
+    out.length = start
+    return (writeInt(out, KNOWN, kept), true)
   }
 
   private lengthen(shape: Shape, name: string): Shape | undefined {
@@ -157,7 +161,7 @@ export class StateCodec {
       case BIGINT:
         return readBigint(from)
       case KNOWN:
-        return this.known[readInt(from)]
+        return this.kept.objects[readInt(from)]
       case OBJECT: {
         const shape = this.shapes[readInt(from)]!
         return (shape.build ??= this.builder(shape))(from)
