@@ -79,3 +79,12 @@ test.each([
   run(cwd, ...saving)
   expect(read(cwd, "out")).toBe(`off\non\noff\n${last}\n`)
 })
+
+test("a stateSchema that would lose a constant that matters is refused", () => {
+  const body = light("const [OFF, ON] = [{ is: 0 }, { is: 1 }]", "stateSchema: Schema.Struct({ is: Schema.Number })")
+  const cwd = folder({ "p.mjs": `import { Schema } from "effect"\n${body}`, in: ids(3) })
+  expect(linemill(["run", "p.mjs", "in", ...saving], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("by value, not with ===")
+  })
+})

@@ -4,7 +4,7 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Scope } from "effect/Scope"
-import type { Refused } from "../../diagnostic/Refused.ts"
+import { Refused } from "../../diagnostic/Refused.ts"
 import { type Plan, SOLE } from "../../execute/plan.ts"
 import { lock } from "../../io/lock.ts"
 import { statOrNothing } from "../../io/paths.ts"
@@ -21,10 +21,15 @@ import type { Header, SavedRejects, Terms } from "./header.ts"
 import { checkWritten, mismatch } from "./resume.ts"
 import { replay } from "./sample.ts"
 import { fromStored, upgradeFrom, upgradeKey } from "./schema.ts"
+import { schemaChangesResults } from "./schemaTrial.ts"
 import type { StateHolder } from "./state.ts"
 import { firstDifference, storageOf } from "./terms.ts"
 
 type Work<A> = Effect.Effect<A, PlatformError | Refused, FileSystem | Scope>
+
+const SCHEMA_CHANGES_RESULTS =
+  "the state cannot be saved: the first lines give other results once it has been through the stateSchema. " +
+  "Compare a state with a constant by value, not with ===, and have the schema keep all that the handlers read"
 
 export interface Checkpoint {
   readonly path: string
@@ -85,10 +90,16 @@ export const openCheckpoint = (
   Effect.gen(function* () {
     yield* lock(path)
     const constantsBy = constantsBySample(pipeline, setupOf(options))
+    let tried: Uint8Array | undefined
     const save: Checkpoint["save"] = (progress, state) =>
-      withFrames(pipeline, state, { constants: constantsBy(progress.sample?.text) }, (frames) =>
-        write(path, { terms, ...progress }, frames)
-      )
+      Effect.gen(function* () {
+        const text = progress.sample?.text
+        if (text && text !== tried && schemaChangesResults(pipeline, options, (tried = text)))
+          return yield* new Refused({ message: SCHEMA_CHANGES_RESULTS })
+        yield* withFrames(pipeline, state, { constants: constantsBy(text) }, (frames) =>
+          write(path, { terms, ...progress }, frames)
+        )
+      })
     if (statOrNothing(path) === undefined) {
       const load: Checkpoint["load"] = (state) =>
         withFrames(pipeline, state, {}, (frames) => Effect.sync(() => void Array.from(frames, () => {})))

@@ -27,25 +27,27 @@ export class Cursor {
   /** How many children there are, and how many have been taken. */
   readonly count: number
   taken = 0
-  private readonly isSorted: boolean
+  readonly isEntries: boolean
+  readonly isSorted: boolean
   private readonly items: Iterator<any> | undefined
   private entry: readonly [unknown, unknown] | undefined
 
   /** With `keys`, over those properties; otherwise over an array, or a native or sorted map or set. */
   constructor(container: any, keys?: ReadonlyArray<string>) {
     const indexed = keys ?? (Array.isArray(container) ? container : undefined)
-    const length = indexed?.length ?? (isSorted(container) ? size(container) : container.size)
     this.container = container
     this.keys = keys
-    this.isSorted = indexed === undefined && (isSorted(container) || container instanceof Entries)
-    this.hasPairs = keys !== undefined || isMap(container) || container instanceof Map || container instanceof Entries
+    this.isEntries = !indexed && container instanceof Entries
+    this.isSorted = !indexed && isSorted(container)
+    this.hasPairs = indexed ? keys !== undefined : this.isEntries || isMap(container) || container instanceof Map
+    const length = indexed?.length ?? (this.isSorted ? size(container) : container.size)
     this.count = this.hasPairs ? length * 2 : length
     this.items = indexed || length === 0 ? undefined : container[Symbol.iterator]()
   }
 
   /** Whether the next child is a key or member of a sorted collection. */
   get isAtSortedKey(): boolean {
-    return this.isSorted && !(this.hasPairs && this.taken & 1)
+    return (this.isSorted || this.isEntries) && !(this.hasPairs && this.taken & 1)
   }
 
   next(): unknown {

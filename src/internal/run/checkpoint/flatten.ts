@@ -91,7 +91,7 @@ class Flattener {
 
   /** Leaves out everything up to a keyed machine's first entry, and makes pages of the rest. */
   startPages(): void {
-    while (!(this.stack.at(-1)!.container instanceof Entries)) this.value(this.stack.at(-1)!.next())
+    while (!this.stack.at(-1)!.isEntries) this.value(this.stack.at(-1)!.next())
     this.numbering = new Numbering()
     this.pageFrames = 0
   }
@@ -106,7 +106,7 @@ class Flattener {
     if (this.pageFrames !== undefined) this.pageFrames++
     while (stack.length > 0 && this.hasRoom) {
       const cursor = stack[stack.length - 1]!
-      if (cursor.container instanceof Entries && cursor.taken % 2 === 0 && this.forgets()) {
+      if (cursor.isEntries && cursor.taken % 2 === 0 && this.forgets()) {
         tokens.push([Kind.forget])
         if ((this.isAtBreak = (this.pageFrames ?? 0) > PAGE_FRAMES)) {
           this.pageFrames = 0
@@ -115,7 +115,7 @@ class Flattener {
       } else if (cursor.taken < cursor.count) {
         if (takesTuples && cursor.isAtSortedKey) this.key(cursor.next())
         else this.value(cursor.next())
-      } else if (isSorted(stack.pop()!.container)) this.openSorted.delete(cursor.container)
+      } else if (stack.pop()!.isSorted) this.openSorted.delete(cursor.container)
     }
     return tokens
   }
@@ -136,9 +136,10 @@ class Flattener {
 
   private key(key: unknown): void {
     if (!Array.isArray(key) || key.length > LONGEST_TUPLE) return this.value(key)
-    for (let at = 0; at < key.length; at++) if (!isOwnToken(key[at])) return this.value(key)
-    const token: Array<unknown> = [Kind.tuple]
-    for (let at = 0; at < key.length; at++) token.push(this.weighed(key[at]))
+    const token: Array<unknown> = new Array(key.length + 1)
+    token[0] = Kind.tuple
+    for (let at = 0; at < key.length; at++)
+      if (!isOwnToken((token[at + 1] = this.weighed(key[at])))) return this.value(key)
     this.spend(key.length)
     this.tokens.push(token)
   }
