@@ -176,9 +176,9 @@ export class Budget implements StateBudget<Stage> {
 
   private hostOf(stage: Stage): Host {
     const { room } = this
-    const { initial, timing } = stage.leaf
+    const { initial, inPlace, timing } = stage.leaf
     const index = this.stages.indexOf(stage)
-    const kept = new Kept(initial.objects)
+    const kept = new Kept(initial.objects, inPlace !== undefined)
     return {
       kept,
       open: () => {

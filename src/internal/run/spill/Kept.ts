@@ -16,8 +16,11 @@ export class Kept {
   readonly objects: Array<object> = []
   readonly numbers = new Map<object, number>()
   private readonly room = { shared: ROOM, first: ROOM }
+  private readonly isWrapped: boolean
 
-  constructor(initial: ReadonlyArray<object>) {
+  /** With `isWrapped`, each state is the library's own object around the user's. */
+  constructor(initial: ReadonlyArray<object>, isWrapped = false) {
+    this.isWrapped = isWrapped
     for (const object of initial) this.add(object)
   }
 
@@ -34,7 +37,9 @@ export class Kept {
   share(states: Iterable<unknown>): void {
     let holders = new Map<object, number>()
     let holder = 0
+    let wrapper: unknown
     const enters = (object: object): boolean => {
+      if (object === wrapper) return true
       if (this.numbers.has(object)) return false
       const earlier = holders.get(object)
       if (earlier === holder) return false
@@ -44,6 +49,7 @@ export class Kept {
     for (const state of states) {
       if (this.room.shared <= 0) return
       if (holders.size > REMEMBERED) holders = new Map()
+      if (this.isWrapped) wrapper = state
       walk(state, LARGEST, enters)
       holder++
     }
