@@ -47,7 +47,11 @@ export const partitionedState = (
     return page
   }
 
-  const receive = (at: number): Page | undefined => poll(at) ?? void pool.wait()
+  const receive = (at: number): Page | undefined => {
+    const page = poll(at)
+    if (page === undefined) pool.wait()
+    return page
+  }
 
   const request = (at: number, own: PartitionRequest): void => {
     while (isOwing[at]) receive(at)
