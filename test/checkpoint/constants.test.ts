@@ -16,10 +16,10 @@ const PIPELINES = {
     const [NEW, SEEN] = [{ n: 0 }, { n: 1 }]
     const machine = Machine.keyed(input, { key: "id", initial: NEW,
       on: { Id: (state, { id }) => state === SEEN ? Machine.next(state) : Machine.emit(SEEN, id) } })`,
-  "constants that are equal to each other and to other states": `
+  "a constant that is equal to `initial`": `
     const [A, B] = [{ n: 0 }, { n: 0 }]
     const machine = Machine.keyed(input, { key: "id", initial: A, on: { Id: (state, { id }) =>
-      Machine.emit([A, B, { n: 0 }][id % 3], id + (state === A ? " a" : state === B ? " b" : " copy")) } })`,
+      Machine.emit([A, B, { n: 1 }][id % 3], id + (state === A ? " a" : state === B ? " b" : " copy")) } })`,
   "parts of a state, under a clock": `
     const NONE = SortedMap.fromIterable([[[1, "a"], new Date(5)]])
     const TAGS = { all: new Set([[1n]]) }
@@ -80,11 +80,25 @@ test.each([
   expect(read(cwd, "out")).toBe(`off\non\noff\n${last}\n`)
 })
 
-test("a stateSchema that would lose a constant that matters is refused", () => {
-  const body = light("const [OFF, ON] = [{ is: 0 }, { is: 1 }]", "stateSchema: Schema.Struct({ is: Schema.Number })")
-  const cwd = folder({ "p.mjs": `import { Schema } from "effect"\n${body}`, in: ids(3) })
+test.each([
+  [
+    "a stateSchema would lose",
+    "const [OFF, ON] = [{ is: 0 }, { is: 1 }]",
+    "stateSchema: Schema.Struct({ is: Schema.Number })",
+    "OFF"
+  ],
+  ["its value does not tell from another", "const [OFF, ON] = [{ is: 0 }, { is: 0 }]", "", "null"]
+])("a resume is refused if it depends on a constant that %s", (_, constants, extra, initial) => {
+  const body = light(constants, extra).replace("initial: OFF", `initial: ${initial}`)
+  const cwd = folder({ "p.mjs": `import { Schema } from "effect"\n${body}`, in: ids(9) })
+  run(cwd, ...saving)
   expect(linemill(["run", "p.mjs", "in", ...saving], { cwd })).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("by value, not with ===")
   })
+})
+
+test("a run that does not resume calls each line's handler once", () => {
+  const body = `const machine = Machine.make(input, { initial: {}, on: { Id: (_, { id }) => (console.log(id), Machine.next({ id })) } })`
+  expect(run(folder({ "p.mjs": pipeline(body), in: ids(5000) }), ...saving)).toBe(ids(5000))
 })

@@ -1,21 +1,10 @@
-import { encode } from "@msgpack/msgpack"
 import { SortedMap } from "linemill"
 import { expect, test } from "vitest"
 import { assertSameState } from "../../src/internal/machine/sameState.ts"
 import { Entries } from "../../src/internal/run/checkpoint/Cursor.ts"
 import { flatten, flattenPages } from "../../src/internal/run/checkpoint/flatten.ts"
 import { Kind } from "../../src/internal/run/checkpoint/tokens.ts"
-import { writeFrame } from "../../src/internal/run/checkpoint/writeFrame.ts"
 import { decode } from "../../src/internal/run/parallel/transfer.ts"
-import { ByteWriter } from "../../src/internal/text/ByteWriter.ts"
-
-test("a frame has the bytes that the MessagePack library gives it", () => {
-  const powers = Array.from({ length: 60 }, (_, n) => [2 ** n - 1, 2 ** n, 2 ** n + 1]).flat()
-  const texts = [0, 1, 31, 32, 255, 256, 70_000].flatMap((length) => ["a".repeat(length), `${"a".repeat(length)}é`])
-  const items = [...powers, ...powers.map((n) => -n), 0.5, NaN, -Infinity, ...texts, true, false, null, Buffer.of(1)]
-  for (const frame of [...items.map((item) => [item, [item]]), items, [items.slice(0, 15), items.slice(0, 16)]])
-    expect(writeFrame(new ByteWriter(), frame).take().equals(encode(frame))).toBe(true)
-})
 
 test("the pages of several partitions make one map in any order", () => {
   const entries = Array.from({ length: 60_000 }, (_, n) => {

@@ -48,6 +48,20 @@ describe("byte ranges", () => {
       expect(await outcome(pipeline, cwd, options, inProcess(pipeline, 3, random(seed), mayEmit))).toEqual(expected)
   })
 
+  it("give `initial` to `combine` as itself", async () => {
+    const NONE = { sum: 0 }
+    const machine = Machine.make(pair, {
+      initial: NONE,
+      on: { Add: (state, { n }) => Machine.next(n === 0 ? { sum: 7 } : state) },
+      combine: (earlier, later) => (later === NONE ? earlier : later),
+      finish: ({ sum }) => [sum]
+    })
+    const pipeline = Pipeline.make({ name: "last", input: pair, machine })
+    const cwd = folder({ a: numbers })
+    const { files } = await outcome(pipeline, cwd, { input: [join(cwd, "a")] }, inProcess(pipeline, 3, random(1)))
+    expect(files[0]).toBe("7\n")
+  })
+
   it("leave the lines that a format skips by their numbers to the first job", async () => {
     const input = Format.fixedWidth(pair, { columns: { n: 4 }, skip: 1500 })
     const machine = Aggregate.groupBy(input, { aggregate: { sum: Aggregate.sum("n") } })

@@ -4,32 +4,31 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Scope } from "effect/Scope"
-import { Refused } from "../../diagnostic/Refused.ts"
+import type { Refused } from "../../diagnostic/Refused.ts"
 import { type Plan, SOLE } from "../../execute/plan.ts"
 import { lock } from "../../io/lock.ts"
 import { statOrNothing } from "../../io/paths.ts"
 import type { Job } from "../job.ts"
-import { setupOf } from "../parts.ts"
 import type { Tally } from "../Tally.ts"
 import type { AnyOptions } from "../types.ts"
 import type { Constants } from "./Constants.ts"
 import { Digest } from "./Digest.ts"
 import { read, type Saved, write } from "./file.ts"
-import { constantsBySample } from "./findConstants.ts"
+import { constantsOf } from "./findConstants.ts"
 import { withFrames } from "./frames.ts"
 import type { Header, SavedRejects, Terms } from "./header.ts"
 import { checkWritten, mismatch } from "./resume.ts"
 import { replay } from "./sample.ts"
 import { fromStored, upgradeFrom, upgradeKey } from "./schema.ts"
-import { schemaChangesResults } from "./schemaTrial.ts"
 import type { StateHolder } from "./state.ts"
 import { firstDifference, storageOf } from "./terms.ts"
+import { constantsToResume } from "./trial.ts"
 
 type Work<A> = Effect.Effect<A, PlatformError | Refused, FileSystem | Scope>
 
-const SCHEMA_CHANGES_RESULTS =
-  "the state cannot be saved: the first lines give other results once it has been through the stateSchema. " +
-  "Compare a state with a constant by value, not with ===, and have the schema keep all that the handlers read"
+const SAVING_CHANGES_RESULTS =
+  "the first lines give other results once their state has been saved and loaded. Compare a state with a constant " +
+  "by value, not with ===, and have any stateSchema keep all that the handlers read"
 
 export interface Checkpoint {
   readonly path: string
@@ -89,17 +88,9 @@ export const openCheckpoint = (
 ): Work<Checkpoint> =>
   Effect.gen(function* () {
     yield* lock(path)
-    const constantsBy = constantsBySample(pipeline, setupOf(options))
-    let tried: Uint8Array | undefined
+    const saving = { constants: constantsOf(pipeline) }
     const save: Checkpoint["save"] = (progress, state) =>
-      Effect.gen(function* () {
-        const text = progress.sample?.text
-        if (text && text !== tried && schemaChangesResults(pipeline, options, (tried = text)))
-          return yield* new Refused({ message: SCHEMA_CHANGES_RESULTS })
-        yield* withFrames(pipeline, state, { constants: constantsBy(text) }, (frames) =>
-          write(path, { terms, ...progress }, frames)
-        )
-      })
+      withFrames(pipeline, state, saving, (frames) => write(path, { terms, ...progress }, frames))
     if (statOrNothing(path) === undefined) {
       const load: Checkpoint["load"] = (state) =>
         withFrames(pipeline, state, {}, (frames) => Effect.sync(() => void Array.from(frames, () => {})))
@@ -130,13 +121,14 @@ export const openCheckpoint = (
         "the first lines give other results than they did, so something that the rules depend on has changed"
       return yield* mismatch(path, cause)
     }
+    const constants = constantsToResume(pipeline, options, saved.header.sample?.text)
+    if (constants === undefined) return yield* mismatch(path, SAVING_CHANGES_RESULTS)
     const output = yield* checkWritten(path, "output", options.output!, header.output)
     const rejects = yield* Effect.forEach(inputs, (input) => {
       const own = header.rejects.find((one) => (one.input ?? SOLE) === input.name)
       return Effect.map(checkRejects(path, own, input.rejects, options), (digest) => ({ digest, saved: own }))
     })
-    const load: Checkpoint["load"] = (state) =>
-      restore(path, pipeline, saved, state, constantsBy(saved.header.sample?.text))
+    const load: Checkpoint["load"] = (state) => restore(path, pipeline, saved, state, constants)
     return { path, header, output, rejects, load, save }
   })
 

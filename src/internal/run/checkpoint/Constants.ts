@@ -1,43 +1,67 @@
 /**
  * The objects of a pipeline's modules that its states hold. A handler may compare with one by `===`, so it must come
- * back as itself, also in another thread or process. It is stored by value and with its number, and is swapped for the
- * reader's own if that is equal.
+ * back as itself, also in another thread or process. Those of `initial` are stored with their numbers, and swapped for
+ * the reader's own if that is equal. A run that saves knows no others, so a reader has only their values to go by.
  */
 import { isDeepStrictEqual } from "node:util"
 import { isSet } from "../../collections/collection.ts"
 import { Cursor, isSorted } from "./Cursor.ts"
 
-/** An edit of the pipeline can change their numbers, so this many are also looked at. */
-const MOST_SEARCHED = 256
+/** How much of an object goes into its outline, and how many constants of one outline are compared with a copy. */
+const [OUTLINED, MOST_ALIKE] = [8, 16]
+
+type ByOutline = ReadonlyMap<string, ReadonlyArray<object>>
 
 export class Constants {
-  /** The first lines of the input, by which another thread finds the same. */
+  /** The first lines of the input, by which another thread finds the same `others`. */
   readonly sample: Uint8Array | undefined
-  private readonly find: () => Iterable<object>
-  private found: { readonly list: ReadonlyArray<object>; readonly numbers: ReadonlyMap<object, number> } | undefined
+  private readonly all: ReadonlyArray<object>
+  private readonly others: ByOutline
+  private readonly numbers: ReadonlyMap<object, number>
+  private outlines: ByOutline | undefined = undefined
 
-  /** `find` is called once a state is seen to hold an object. It gives the same order wherever it is called. */
-  constructor(sample: Uint8Array | undefined, find: () => Iterable<object>) {
+  constructor(initial: ReadonlyArray<object>, others: ReadonlyArray<object> = [], sample?: Uint8Array) {
+    this.all = [...initial, ...others]
+    this.others = byOutline(others)
+    this.numbers = new Map(this.all.map((object, number) => [object, number]))
     this.sample = sample
-    this.find = find
   }
 
   numberOf(object: object): number | undefined {
-    return this.all.numbers.get(object)
+    return this.numbers.get(object)
   }
 
   /** The constant that `copy` was saved from, or else the copy. Its children have been through here already. */
-  original(number: number, copy: object): object {
-    const { list } = this.all
-    if (number < list.length && isCopy(copy, list[number]!)) return list[number]!
-    return list.slice(0, MOST_SEARCHED).find((own) => isCopy(copy, own)) ?? copy
+  original(number: number | undefined, copy: object): object {
+    const { all, others } = this
+    if (number === undefined && others.size === 0) return copy
+    if (number !== undefined && number < all.length && isCopy(copy, all[number]!)) return all[number]!
+    // An edit of the pipeline can change the numbers.
+    const among = number === undefined ? others : (this.outlines ??= byOutline(all))
+    return among.get(outlineOf(copy))?.find((own) => isCopy(copy, own)) ?? copy
   }
+}
 
-  private get all(): NonNullable<Constants["found"]> {
-    if (this.found) return this.found
-    const list = [...new Set(this.find())]
-    return (this.found = { list, numbers: new Map(list.map((object, number) => [object, number])) })
+/** The same for an object and its copy. */
+const outlineOf = (object: object): string => {
+  if (ArrayBuffer.isView(object) || (Array.isArray(object) && object.length > OUTLINED)) return "long"
+  const cursor = cursorOver(object)
+  let outline = `${cursor.count}`
+  while (cursor.taken < Math.min(cursor.count, OUTLINED)) {
+    const child = cursor.next()
+    if (typeof child === "string" || typeof child === "number") outline += `,${child}`
   }
+  return outline
+}
+
+const byOutline = (objects: ReadonlyArray<object>): ByOutline => {
+  const groups = new Map<string, Array<object>>()
+  for (const object of objects) {
+    const outline = outlineOf(object)
+    const group = groups.get(outline) ?? groups.set(outline, []).get(outline)!
+    if (group.length < MOST_ALIKE) group.push(object)
+  }
+  return groups
 }
 
 const cursorOver = (value: object): Cursor =>

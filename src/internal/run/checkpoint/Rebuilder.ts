@@ -220,7 +220,7 @@ export class Rebuilder {
       value = load(isSet, target.drain(!isSet), undefined)
       if (size(value) !== (isSet ? target.length : target.length / 2)) invalid()
     }
-    if (constant !== undefined && this.constants) value = this.constants.original(constant, value)
+    if (this.constants) value = this.constants.original(constant, value)
     if (value !== target && number >= 0) this.objects.set(number, value)
     return value
   }
@@ -252,4 +252,10 @@ const sparse = (length: number): Array<unknown> => {
   array[2 ** 32 - 2] = undefined
   array.length = length
   return array
+}
+
+export const rebuild = (frames: Iterable<ReadonlyArray<unknown>>, constants?: Constants): any => {
+  const rebuilder = new Rebuilder([], { constants })
+  for (const frame of frames) rebuilder.take(frame)
+  return rebuilder.finish()
 }

@@ -40,21 +40,12 @@ const objectsOfRun = (plan: Plan, options: SourceOptions, text: Uint8Array): Set
   return new Set([...found, ...whole])
 }
 
-/** `text` is the start of the first input. */
-export const constantsOf = (plan: Plan, options?: SourceOptions, text?: Uint8Array): Constants =>
-  new Constants(text, () => {
-    const found = new Set(leavesOf(nodeOf(plan.machine)).flatMap(({ initial }) => initial.objects))
-    if (options === undefined || text === undefined) return found
-    const [first, second] = [objectsOfRun(plan, options, text), objectsOfRun(plan, options, text)]
-    for (const object of first) if (second.has(object)) walk(object, Infinity, adding(found))
-    return found
-  })
-
-/** The same for one text after another, of which a longer one replaces a shorter. */
-export const constantsBySample = (
-  plan: Plan,
-  options: SourceOptions
-): ((text: Uint8Array | undefined) => Constants) => {
-  let last = constantsOf(plan)
-  return (text) => (text?.length === last.sample?.length ? last : (last = constantsOf(plan, options, text)))
+/** Without `text`, the start of the first input, they are those of `initial` alone, and no handler is called. */
+export const constantsOf = (plan: Plan, options?: SourceOptions, text?: Uint8Array): Constants => {
+  const found = new Set(leavesOf(nodeOf(plan.machine)).flatMap(({ initial }) => initial.objects))
+  const initial = [...found]
+  if (options === undefined || text === undefined) return new Constants(initial)
+  const [first, second] = [objectsOfRun(plan, options, text), objectsOfRun(plan, options, text)]
+  for (const object of first) if (second.has(object)) walk(object, Infinity, adding(found))
+  return new Constants(initial, [...found].slice(initial.length), text)
 }

@@ -1,21 +1,20 @@
 /** A state as the frames that a checkpoint stores. */
+import { Encoder } from "@msgpack/msgpack"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { Refused } from "../../diagnostic/Refused.ts"
 import type { Common } from "../../execute/pipeline.ts"
-import { ByteWriter } from "../../text/ByteWriter.ts"
 import { checkRoomToSave, flatten, type FlattenOptions, Unsaveable } from "./flatten.ts"
 import { toStored } from "./schema.ts"
 import type { StateHolder } from "./state.ts"
-import { writeFrame } from "./writeFrame.ts"
 
 const unsaveable = (cause: string): Refused => new Refused({ message: `the state cannot be saved: ${cause}` })
 
 function* framesOf(stored: unknown, options: FlattenOptions): Generator<Uint8Array> {
-  const out = new ByteWriter()
+  const encoder = new Encoder()
   for (const frame of flatten(stored, options)) {
     checkRoomToSave()
-    yield writeFrame(out, frame).lend()
+    yield encoder.encodeSharedRef(frame)
   }
 }
 
@@ -30,7 +29,7 @@ export const withFrames = <A, E, R>(
     ? "Have the pipeline's stateSchema encode it as plain data"
     : "Keep plain data there, or give the pipeline a stateSchema"
   const frames: Effect.Effect<Iterable<Uint8Array>, Refused> = state.frames && !pipeline.stateSchema
-    ? state.frames(options.constants)
+    ? state.frames
     : (pipeline.stateSchema ? state.whole : state.listed).pipe(
         Effect.flatMap((own) => Either.mapLeft(toStored(pipeline, own), unsaveable)),
         Effect.map((stored) => framesOf(stored, options))

@@ -77,7 +77,7 @@ export class Sampler {
   /** For a run that could not take one, or took a short one, from bytes that were consumed. */
   renew(consumed: Uint8Array): Effect.Effect<void> {
     const text = consumed.subarray(0, consumed.lastIndexOf(LF) + 1)
-    if (text.length <= (this.sample?.text.length ?? 0)) return Effect.void
+    if (!this.isOutgrownBy(text)) return Effect.void
     return Effect.map(replay(this.pipeline, this.options, text), (own) => void (this.sample = own ?? this.sample))
   }
 

@@ -13,7 +13,7 @@ export interface StateHolder {
   /** The same, with `Entries` for each keyed machine's map, so that the map is never built. */
   readonly listed: Effect.Effect<unknown>
   /** What a checkpoint stores of it, from a holder that has a quicker way to that. */
-  readonly frames?: (constants: Constants | undefined) => Effect.Effect<Iterable<Uint8Array>>
+  readonly frames?: Effect.Effect<Iterable<Uint8Array>>
   /** Told, before the sinks take anything, which constants that may hold. */
   readonly expect?: (constants: Constants) => void
   /** What takes the entries of each keyed machine one by one, by the way to its map in the state. */

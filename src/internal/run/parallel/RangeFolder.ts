@@ -17,7 +17,7 @@ import { type Position, startPosition, TextSource } from "../../read/TextSource.
 import { CR, LF } from "../../text/bytes.ts"
 import type { Setup } from "../engine.ts"
 import { add, type Tally } from "../Tally.ts"
-import { frontOf, keysIn, partialOf } from "./combining.ts"
+import { constantsIn, frontOf, keysIn, partialOf } from "./combining.ts"
 import { FAR_DOWN } from "./Records.ts"
 import { encode, type Frames } from "./transfer.ts"
 
@@ -190,7 +190,7 @@ export class RangeFolder {
       ignored,
       actions: this.actions,
       badLines,
-      states: encode(partialOf(executor.stages))
+      states: encode(partialOf(executor.stages), constantsIn(executor.stages))
     }
   }
 }

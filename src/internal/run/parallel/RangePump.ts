@@ -10,7 +10,7 @@ import type { TextSource } from "../../read/TextSource.ts"
 import { NO_BYTES } from "../../text/bytes.ts"
 import type { Pump } from "../runner.ts"
 import { add, type Tally } from "../Tally.ts"
-import { combining, keysIn } from "./combining.ts"
+import { combining, constantsIn, keysIn } from "./combining.ts"
 import { counter, type Peer, type Pool } from "./pool.ts"
 import {
   type Folded,
@@ -215,7 +215,7 @@ export class RangePump implements Pump {
     this.least = Math.max(1, (values * BYTES_PER_VALUE) / SIZES.least) * this.sizes.least
     let change
     try {
-      change = combining(this.front, decode(states))
+      change = combining(this.front, decode(states, constantsIn(this.front)))
     } catch {
       // One job would not have called `combine`.
       return (this.giveUp(), false)

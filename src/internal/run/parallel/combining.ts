@@ -4,6 +4,7 @@ import { ABSENT, type Entry } from "../../execute/StateStore.ts"
 import type { Document } from "../../format/document.ts"
 import { isSequential } from "../../format/field/shape.ts"
 import { type Leaf, leavesOf, type Node } from "../../machine/tree.ts"
+import { Constants } from "../checkpoint/Constants.ts"
 
 /** The part of a machine that actions reach before anything is emitted. */
 export const frontOf = (node: Node): Node => {
@@ -49,6 +50,10 @@ export type Partial = ReadonlyArray<ReadonlyArray<Entry>>
 
 export const partialOf = (stages: ReadonlyArray<Stage>): Partial =>
   stages.map(({ state, store }) => (store ? [...store.entries("key")] : [[undefined, state]]))
+
+/** The objects of their initial states, which cross between threads as themselves. */
+export const constantsIn = (stages: ReadonlyArray<Stage>): Constants =>
+  new Constants(stages.flatMap(({ leaf }) => leaf.initial.objects))
 
 export const keysIn = (stages: ReadonlyArray<Stage>): number =>
   stages.reduce((sum, { store }) => sum + (store?.size ?? 0), 0)

@@ -106,7 +106,7 @@ export const partitionedState = (
   return {
     whole,
     listed: whole,
-    frames: (own) => Effect.map(firstPages({ _tag: "Save", sample: own?.sample }), savedFrames),
+    frames: Effect.map(firstPages({ _tag: "Save" }), savedFrames),
     expect: (own) => void (constants = own),
     sinks: [[router.isTimed ? ["states"] : [], put]],
     set: (state: any) =>

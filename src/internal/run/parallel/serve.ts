@@ -1,17 +1,17 @@
 /** What a thread does for each request. */
+import { Encoder } from "@msgpack/msgpack"
 import * as Either from "effect/Either"
-import { StateTooLarge } from "../../diagnostic/errors.ts"
+import { messageOf, StateTooLarge } from "../../diagnostic/errors.ts"
 import { checkRoom } from "../../execute/heap.ts"
 import { type ParamValues, settingsOf } from "../../execute/params.ts"
 import type { AnyRunnable } from "../../execute/pipeline.ts"
 import { type LoadedTable, type Plan, planOf } from "../../execute/plan.ts"
 import type { Entry } from "../../execute/StateStore.ts"
-import { ByteWriter } from "../../text/ByteWriter.ts"
 import { frozen } from "../../text/frozen.ts"
+import type { Constants } from "../checkpoint/Constants.ts"
 import { Entries } from "../checkpoint/Cursor.ts"
-import { constantsBySample } from "../checkpoint/findConstants.ts"
+import { constantsOf } from "../checkpoint/findConstants.ts"
 import { checkRoomToSave, flattenPages, Unsaveable } from "../checkpoint/flatten.ts"
-import { writeFrame } from "../checkpoint/writeFrame.ts"
 import type { Setup } from "../engine.ts"
 import type { Budget, MemoryOptions } from "../spill/Budget.ts"
 import { makeBudget } from "../spill/budgetFor.ts"
@@ -38,7 +38,7 @@ export type PartitionRequest =
   | { readonly _tag: "Step"; readonly records: Records; readonly actions?: ReadonlyArray<unknown> }
   | { readonly _tag: "Finish"; readonly lastName: string }
   | { readonly _tag: "List" }
-  | { readonly _tag: "Save"; readonly sample: Uint8Array | undefined }
+  | { readonly _tag: "Save" }
   | { readonly _tag: "Put"; readonly frames: Frames; readonly sample: Uint8Array | undefined }
 
 /** `List` and `Save` give pages in the order of their keys, the last of them empty. `Put` gives an empty one. */
@@ -60,7 +60,7 @@ export const partitionServer = async (plan: Plan, setup: Setup, budget: Budget):
   const { stage } = partition
   const isTimed = stage.leaf.timing !== undefined
   const codec = await entryCodec(plan, isTimed)
-  const constantsBy = constantsBySample(plan, setup)
+  let expected: Constants | undefined
 
   function* list(): Generator<Page> {
     const { size } = stage.store!
@@ -73,21 +73,22 @@ export const partitionServer = async (plan: Plan, setup: Setup, budget: Budget):
     if (page.length > 0) yield { size, frames: codec.encode(page, undefined) }
   }
 
-  function* save(sample: Uint8Array | undefined): Generator<Page> {
+  function* save(): Generator<Page> {
     const { size } = stage.store!
     yield { size, saved: [] }
     const states = new Entries(size, stage.store!.entries("key"))
-    const out = new ByteWriter()
+    const encoder = new Encoder()
     const saved: Array<Uint8Array> = []
-    for (const frame of flattenPages(isTimed ? { states } : states, { constants: constantsBy(sample) })) {
+    for (const frame of flattenPages(isTimed ? { states } : states, { constants: constantsOf(plan) })) {
       checkRoomToSave()
       if (frame === "break") yield { size, saved: saved.splice(0) }
-      else saved.push(writeFrame(out, frame).take())
+      else saved.push(encoder.encode(frame))
     }
   }
 
   const put = (frames: Frames, sample: Uint8Array | undefined): void => {
-    for (const [key, state] of codec.decode(frames, constantsBy(sample))) stage.put(key, state)
+    for (const [key, state] of codec.decode(frames, (expected ??= constantsOf(plan, setup, sample))))
+      stage.put(key, state)
     budget.count()
     budget.measure()
     checkRoom("the saved state does not fit in memory", "use more jobs")
@@ -98,12 +99,12 @@ export const partitionServer = async (plan: Plan, setup: Setup, budget: Budget):
     if (request._tag === "Finish") return yield* partition.finish(request.lastName)
     try {
       if (request._tag === "List") yield* list()
-      else if (request._tag === "Save") yield* save(request.sample)
+      else if (request._tag === "Save") yield* save()
       else put(request.frames, request.sample)
       yield { size: stage.store!.size }
     } catch (error) {
       const kind = Object.entries(failures).find(([, Kind]) => error instanceof Kind)?.[0] ?? "Error"
-      yield { size: 0, failure: { kind, message: error instanceof Error ? error.message : String(error) } }
+      yield { size: 0, failure: { kind, message: messageOf(error) } }
     }
   }
 }

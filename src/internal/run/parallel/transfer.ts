@@ -6,18 +6,14 @@ import type { Entry } from "../../execute/StateStore.ts"
 import type { Constants } from "../checkpoint/Constants.ts"
 import { Entries } from "../checkpoint/Cursor.ts"
 import { flatten, Unsaveable } from "../checkpoint/flatten.ts"
-import { Rebuilder } from "../checkpoint/Rebuilder.ts"
+import { rebuild } from "../checkpoint/Rebuilder.ts"
 
 export type Frames = ReadonlyArray<ReadonlyArray<unknown>>
 
 /** Throws `Unsaveable`. */
 export const encode = (value: unknown, constants?: Constants): Frames => [...flatten(value, { constants })]
 
-export const decode = (frames: Frames, constants?: Constants): any => {
-  const rebuilder = new Rebuilder([], { constants })
-  for (const frame of frames) rebuilder.take(frame)
-  return rebuilder.finish()
-}
+export const decode: (frames: Frames, constants?: Constants) => any = rebuild
 
 /** For some entries of a keyed machine. */
 export interface EntryCodec {

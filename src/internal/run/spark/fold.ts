@@ -6,7 +6,7 @@ import { nothing } from "../../execute/collector.ts"
 import { Executor } from "../../execute/Executor.ts"
 import type { Entry } from "../../execute/StateStore.ts"
 import { fromNode, nodeOf } from "../../machine/tree.ts"
-import { frontOf, keysIn, type Partial, partialOf } from "../parallel/combining.ts"
+import { constantsIn, frontOf, keysIn, type Partial, partialOf } from "../parallel/combining.ts"
 import { partitionOf } from "../parallel/keys.ts"
 import { BEFORE } from "../parallel/Results.ts"
 import { toStop } from "../parallel/stop.ts"
@@ -50,7 +50,11 @@ export const fold = (task: Task, split: Split): Effect.Effect<void, unknown, Fil
 
   const flush = (): void => {
     divided(task, partialOf(executor.stages)).forEach((partial, partition) =>
-      send({ _tag: "States", frames: encode(partial) }, partition, [WORK, split.rank, sent++])
+      send({ _tag: "States", frames: encode(partial, constantsIn(executor.stages)) }, partition, [
+        WORK,
+        split.rank,
+        sent++
+      ])
     )
     executor.state = initial
   }

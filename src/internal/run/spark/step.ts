@@ -7,7 +7,7 @@ import { outputSyntax } from "../../execute/pipeline.ts"
 import type { Stage } from "../../execute/Stage.ts"
 import { nodeOf } from "../../machine/tree.ts"
 import { startPosition, TextSource } from "../../read/TextSource.ts"
-import { areInFront, combining } from "../parallel/combining.ts"
+import { areInFront, combining, constantsIn } from "../parallel/combining.ts"
 import { Partition } from "../parallel/Partition.ts"
 import { contextOf, RecordsWriter, textOf } from "../parallel/Records.ts"
 import { portable, toStop } from "../parallel/stop.ts"
@@ -59,7 +59,7 @@ const stepRecords = ({ spec }: Task, partition: Partition, placer: Placer, runs:
 const combine = (stages: ReadonlyArray<Stage>, budget: Budget, placer: Placer, all: Iterable<States>): void => {
   for (const { frames } of all) {
     try {
-      combining(stages, decode(frames))()
+      combining(stages, decode(frames, constantsIn(stages)))()
       budget.count()
       budget.measure()
       checkRoom("the combined state has outgrown memory", "use more partitions")

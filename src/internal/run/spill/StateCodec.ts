@@ -2,12 +2,11 @@
  * One key's state as bytes, for this run alone. It takes what a checkpoint takes, and is stored as a checkpoint's
  * tokens are, except that a small tree of plain objects and arrays, the usual state, has a form that is quicker.
  */
-import { Decoder } from "@msgpack/msgpack"
+import { Decoder, Encoder } from "@msgpack/msgpack"
 import type { ByteWriter } from "../../text/ByteWriter.ts"
 import { Code } from "../../text/generate.ts"
 import { flatten, hasOtherKeys, isRegular, Unsaveable } from "../checkpoint/flatten.ts"
 import { Rebuilder } from "../checkpoint/Rebuilder.ts"
-import { writeFrame } from "../checkpoint/writeFrame.ts"
 import type { Kept } from "./Kept.ts"
 import { readBigint, readNumber, readString, writeBigint, writeNumber, writeString } from "./keyBytes.ts"
 import type { Slice } from "./Slice.ts"
@@ -60,6 +59,7 @@ export class StateCodec {
   private readonly shapes = [new Shape([], 0)]
   private readonly met: Array<object> = []
   private metCount = 0
+  private readonly encoder = new Encoder()
   private readonly decoder = new Decoder()
 
   constructor(kept: Kept, conversion: Conversion | undefined, most = Infinity) {
@@ -93,7 +93,8 @@ export class StateCodec {
   private writeTokens(out: ByteWriter, start: number, kind: number, state: unknown): void {
     out.length = start
     out.byte(kind)
-    for (const frame of flatten(state, { known: this.kept.numbers, most: this.most })) writeFrame(out, frame)
+    for (const frame of flatten(state, { known: this.kept.numbers, most: this.most }))
+      out.raw(this.encoder.encodeSharedRef(frame))
   }
 
   /** False for a value that needs tokens. */
