@@ -350,3 +350,7 @@ describe("printing", () => {
     expect(loose(1n).toString()).toContain('"1n"')
   })
 })
+
+it("is shown in a failed expectation", () => {
+  expect(() => expect(SortedMap.fromIterable([[1, "a"]])).toBe(0)).toThrow(/expected SortedMap\(1\)/)
+})

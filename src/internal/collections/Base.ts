@@ -2,7 +2,7 @@
 import * as Equal from "effect/Equal"
 import * as Hash from "effect/Hash"
 import { pipeArguments } from "effect/Pipeable"
-import type { InspectOptionsStylized } from "node:util"
+import { inspect, type InspectOptionsStylized } from "node:util"
 import { hashSequence, sameContent } from "./equality.ts"
 import type { Layout } from "./layout.ts"
 import { itemAt, type Reader, type Test } from "./query.ts"
@@ -62,11 +62,8 @@ export abstract class Base implements Equal.Equal {
     return JSON.stringify(this, printable)
   }
 
-  [inspectSymbol](
-    depth: number,
-    options: InspectOptionsStylized,
-    inspect: (value: unknown, options: object) => string
-  ): string {
+  /** Chai, and so vitest, calls this too, without the third argument that Node gives. */
+  [inspectSymbol](depth: number, options: InspectOptionsStylized): string {
     if (depth < 0) return options.stylize(`[${nameOf(this)}]`, "special")
     // Node lays out a native collection of the entries that it will show, and counts the rest from its `size`.
     // An empty one would get no count.
