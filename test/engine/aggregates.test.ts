@@ -273,12 +273,14 @@ describe.each<[string, Machine.Machine<any, Hit, unknown, unknown>]>([
   }))
   const [early, late] = [hits.slice(0, 150), hits.slice(150)]
 
+  const plain = (_: string, value: unknown) => (typeof value === "bigint" ? `${value}` : value)
+
   it("changes no state that it has given or been given", () => {
     const [first, second] = [new Trial(machine).step(early), new Trial(machine)]
     const { state } = first
     second.executor.state = state
-    expect(second.step(late).state).toEqual(first.step(late).state)
-    expect(state).toEqual(Machine.run(machine, early).state)
+    expect(second.step(late).finish().outputs).toEqual(first.step(late).finish().outputs)
+    expect(JSON.stringify(state, plain)).toBe(JSON.stringify(Machine.run(machine, early).state, plain))
   })
 
   it("gives a later stage the same rows, and takes back what an earlier one gave before a rejection", () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
-import { Aggregate, Field, Format } from "linemill"
+import { Aggregate, Field, Format, Machine, Window } from "linemill"
+import { inPlaceOf } from "../../src/internal/machine/aggregate/Aggregate.ts"
 
 const fold = (aggregate: Aggregate.Aggregate<any, unknown>, actions: Array<unknown>) =>
   actions.reduce((state, action) => aggregate.add(state, action), aggregate.initial)
@@ -45,7 +46,30 @@ describe("distinct and percentile over many values", () => {
   })
 
   it("keep little of values that repeat", () => {
-    const aggregate = Aggregate.percentile(itself, 50)
-    expect(JSON.stringify(fold(aggregate, values(20_000, 20))).length).toBeLessThan(5000)
+    const { initial } = Aggregate.percentile(itself, 50)
+    const state = values(20_000, 20).reduce(inPlaceOf(Aggregate.percentile(itself, 50)).update, initial)
+    expect(JSON.stringify(state).length).toBeLessThan(5000)
   })
+})
+
+it.each([3, 20, 300, 10_007])("distinct and percentile of up to %i different values, added in place", (range) => {
+  const actions = Array.from({ length: 20_000 }, (_, at) => ({ at, n: ((at * at * 31 + at * 7919) % 10_007) % range }))
+  const aggregate = { different: Aggregate.distinct("n"), p50: Aggregate.percentile("n", 50) }
+  for (const [size, every] of [
+    [60, 20],
+    [3000, 1000],
+    [30_000, 10_000]
+  ] as const) {
+    const machine = Window.sliding(Machine.actions<(typeof actions)[number]>(), { time: "at", size, every, aggregate })
+    const { outputs } = Machine.run(machine, actions)
+    const naive = ({ end, start }: (typeof outputs)[number]) => {
+      const sorted = actions
+        .slice(Math.max(start, 0), end)
+        .map(({ n }) => n)
+        .sort((a, b) => a - b)
+      return { start, end, different: new Set(sorted).size, p50: sorted[Math.ceil(sorted.length / 2) - 1] }
+    }
+    expect(outputs).toHaveLength(actions.length / every + 2)
+    expect(outputs).toEqual(outputs.map(naive))
+  }
 })

@@ -7,7 +7,7 @@ import { selecting } from "../select.ts"
 import type { Selector } from "../tree.ts"
 import { type AnyAggregate, over, same } from "./Aggregate.ts"
 import { joinSums, plus, quotient, roundedQuotient, type Sum, total } from "./exactSum.ts"
-import { adding, copyOfTally, type Insert, isNumber, joining, partsOf, type Tally, varietyOf } from "./tally.ts"
+import { type Insert, isNumber, partsOf, type Tally, tallying, varietyOf } from "./tally.ts"
 
 /** Each insertion copies the list. */
 const MOST_RANKED = 10_000
@@ -89,35 +89,34 @@ export const last = (of?: Selector): AnyAggregate => choosing(of, (_, value) => 
 
 const withMember: Insert = (set, value) => Sorted.set(set, value, true)
 
-const addMember = adding(withMember, (value) => typeof value === "string" || isNumber(value))
+const members = tallying({
+  insert: withMember,
+  addAll: (set, others) => [...others].reduce(withMember, set),
+  mayWait: (value) => typeof value === "string" || isNumber(value)
+})
 
 export const distinct = (of: Selector): AnyAggregate =>
-  over<Tally>(needed(of, "distinct"), {
-    initial: Sorted.empty(true, undefined),
-    copy: copyOfTally,
-    add: addMember,
-    combine: joining(withMember, (set, members) => [...members].reduce(withMember, set)),
-    result: varietyOf
-  })
+  over<Tally>(needed(of, "distinct"), { ...members, initial: Sorted.empty(true, undefined), result: varietyOf })
 
 const withCount = (counts: Base, value: unknown, more: number): Base =>
   Sorted.set(counts, value, ((Sorted.get(counts, value) as number | undefined) ?? 0) + more)
 
-const withOne: Insert = (counts, value) => withCount(counts, value, 1)
-
-const addOne = adding(withOne, isNumber)
+const counted = tallying({
+  insert: (counts, value) => withCount(counts, value, 1),
+  addAll: (counts, others) => [...others].reduce((all, [value, n]) => withCount(all, value, n), counts),
+  mayWait: isNumber
+})
 
 /** Several percentiles of one field ask in turn, so the last answer is kept. No tally is changed once it has given one. */
 let lastSorted: { readonly tally: Tally; readonly counts: Base; readonly backlog: Float64Array } | undefined
 
 const inOrder = (tally: Tally): NonNullable<typeof lastSorted> => {
   if (lastSorted?.tally === tally) return lastSorted
-  const { chunks, collection } = partsOf(tally)
-  if (chunks.length === 0) return { tally, counts: collection, backlog: NO_NUMBERS }
-  const backlog = new Float64Array(chunks.reduce((size, chunk) => size + chunk.length, 0))
-  let at = 0
+  const { collection, values } = partsOf(tally)
+  if (values.length === 0) return { tally, counts: collection, backlog: NO_NUMBERS }
+  const backlog = new Float64Array(values.length)
   // Adding 0 turns -0 into 0, as a collection does.
-  for (const chunk of chunks) for (let i = 0; i < chunk.length; i++) backlog[at++] = (chunk[i] as number) + 0
+  for (let at = 0; at < values.length; at++) backlog[at] = (values[at] as number) + 0
   return (lastSorted = { tally, counts: collection, backlog: backlog.sort() })
 }
 
@@ -132,11 +131,7 @@ export const percentile = (of: Selector, percent: number): AnyAggregate => {
     throw new RangeError("Aggregate.percentile takes a percentage from 0 to 100")
   return over<Tally>(needed(of, "percentile"), {
     initial: Sorted.empty(false, undefined),
-    copy: copyOfTally,
-    add: addOne,
-    combine: joining(withOne, (counts, others) =>
-      [...others].reduce((all, [value, n]) => withCount(all, value, n), counts)
-    ),
+    ...counted,
     result: (tally) => {
       const { backlog, counts } = inOrder(tally)
       let size = backlog.length
