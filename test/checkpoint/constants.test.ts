@@ -98,6 +98,20 @@ test.each([
   })
 })
 
+test("a collection is not taken for a constant that has the same entries under its own Order", () => {
+  const body = `const DOWN = SortedMap.empty(Order.reverse(Order.string))
+    const machine = Machine.make(input, { initial: undefined, on: { Id: ({ up } = { up: SortedMap.empty() }, { id }) =>
+      Machine.next({ down: DOWN, up: id === "-" ? up : SortedMap.set(up, id, 0) }) },
+      finish: ({ up }) => SortedMap.keys(up) })`
+  const schema = `stateSchema: Schema.transform(Schema.Any, Schema.Any,
+    { encode: (state) => state?.up, decode: (up) => up && { down: DOWN, up } })`
+  const cwd = folder({ "p.mjs": `import { Order, Schema } from "effect"\n${pipeline(body, schema)}`, in: "-\n" })
+  run(cwd, ...saving)
+  appendFileSync(join(cwd, "in"), ids(3))
+  run(cwd, ...saving)
+  expect(read(cwd, "out")).toBe(ids(3))
+})
+
 test("a run that does not resume calls each line's handler once", () => {
   const body = `const machine = Machine.make(input, { initial: {}, on: { Id: (_, { id }) => (console.log(id), Machine.next({ id })) } })`
   expect(run(folder({ "p.mjs": pipeline(body), in: ids(5000) }), ...saving)).toBe(ids(5000))

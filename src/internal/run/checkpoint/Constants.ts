@@ -4,7 +4,7 @@
  * the reader's own if that is equal. A run that saves knows no others, so a reader has only their values to go by.
  */
 import { isDeepStrictEqual } from "node:util"
-import { isSet } from "../../collections/collection.ts"
+import { hasCustomOrder, isSet } from "../../collections/collection.ts"
 import { Cursor, isSorted } from "./Cursor.ts"
 
 /** How much of an object goes into its outline, and how many constants of one outline are compared with a copy. */
@@ -70,7 +70,7 @@ const cursorOver = (value: object): Cursor =>
 /** Whether both are of one kind, and have the very same children. */
 const isCopy = (a: any, b: any): boolean => {
   const isAlike = isSorted(a)
-    ? isSorted(b) && isSet(a) === isSet(b)
+    ? isSorted(b) && isSet(a) === isSet(b) && !hasCustomOrder(b)
     : Object.getPrototypeOf(a) === Object.getPrototypeOf(b) && (!Array.isArray(a) || a.length === b.length)
   if (!isAlike) return false
   if (a instanceof Date || ArrayBuffer.isView(a)) return isDeepStrictEqual(a, b)
