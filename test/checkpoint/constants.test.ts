@@ -112,6 +112,19 @@ test("a collection is not taken for a constant that has the same entries under i
   expect(read(cwd, "out")).toBe(ids(3))
 })
 
+test.each([
+  ["throws", "throw new Error('cut short')"],
+  ["never ends", "for (;;);"]
+])("a resume keeps its constants where `finish` %s on a part of the input", (_, fails) => {
+  const body = `const ON = { is: 1 }
+    const machine = Machine.make(input, { initial: {}, on: { Id: (_, { id }) => Machine.next({ id, light: ON }) },
+      finish: ({ id, light }) => { if (id !== "8999") { ${fails} } return [light === ON] } })`
+  const cwd = folder({ "p.mjs": pipeline(body), in: ids(9000) })
+  run(cwd, ...saving)
+  run(cwd, ...saving)
+  expect(read(cwd, "out")).toBe("true\n")
+})
+
 test("a run that does not resume calls each line's handler once", () => {
   const body = `const machine = Machine.make(input, { initial: {}, on: { Id: (_, { id }) => (console.log(id), Machine.next({ id })) } })`
   expect(run(folder({ "p.mjs": pipeline(body), in: ids(5000) }), ...saving)).toBe(ids(5000))

@@ -1,6 +1,6 @@
 /**
  * A saved state comes back as new objects, and without what its `stateSchema` leaves out. Before a resume, whether that
- * matters is tried on the first lines.
+ * matters is tried on the first lines. `finish` is not: it may count on the whole input, and fail or never end without it.
  */
 import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
@@ -19,7 +19,7 @@ import { fromStored, toStored } from "./schema.ts"
 
 /** A large `initial` makes each pass slow. */
 const MOST_MS = 250
-/** `finish` may be endless, in a pipeline that is only ever followed. */
+/** A line's outputs may be endless. */
 const MOST_BATCHES = 64
 
 /** The hash of the outputs, with the state put through `pass` at ever longer intervals. Undefined if anything throws. */
@@ -45,7 +45,6 @@ const outcome = (
       print(executor.run(source))
       if (pass && performance.now() < until) executor.state = pass(executor.state)
     }
-    print(executor.finish(source))
     return printed.digest("hex")
   } catch {
     return undefined
