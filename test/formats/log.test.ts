@@ -244,6 +244,7 @@ describe.each([{}, { zone: "+01:00" }])("an ISO time before free text, with %j",
 
   it.each([
     ["03:09:26 PM", '"%F %I:%M:%S %p", or "%F %H:%M:%S"'],
+    ["03:09:26 PM:", 'or "%F %H:%M:%S" if "PM"'],
     ["12:09:26.5  am", '"%F %I:%M:%S%.f  %p"'],
     ["03:09 p.m.", "Field.custom"],
     ["3:09 PM", '"%F %I:%M %p"'],

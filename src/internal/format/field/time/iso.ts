@@ -200,7 +200,7 @@ const clockPattern = (rest: string): string =>
 
 /** Why a date that people write is not read without a pattern, and the patterns that would read it. */
 export const whyNeedsPattern = (found: string): string | undefined => {
-  const [, joint, time, half] = /^\d{4}-\d\d-\d\d([ T]) *(\d\d?:[\d:.,]+)(\s*[ap]\.?m\.?)?$/i.exec(found) ?? []
+  const [, joint, time, half] = /^\d{4}-\d\d-\d\d([ T]) *(\d\d?:[\d:.,]+)(?:(\s*[ap]\.?m\.?)\W*)?$/i.exec(found) ?? []
   if (time !== undefined && (half !== undefined || /^\d:\d\d$/.test(time))) {
     const pattern = (rest: string): string => `"%F${joint}${clockPattern(rest)}"`
     const [whole, part] = half ? [time + half.replaceAll(".", ""), pattern(time)] : [time, '"%F"']
