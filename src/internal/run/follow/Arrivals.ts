@@ -30,6 +30,9 @@ const onRenames = (dir: string, listener: (name: string) => void): (() => void) 
   }
 }
 
+/** Waits until the events so far have been heard. The first callback may come before the event loop has polled. */
+export const heard = Effect.async<void>((resume) => void setImmediate(() => setImmediate(() => resume(Effect.void))))
+
 export class Arrivals {
   private readonly path: string
   /** The inode of the file that was last read at the path. Unknown after a resume. */

@@ -10,6 +10,7 @@ import { openInput } from "../../io/input.ts"
 import { startsWith } from "../../text/bytes.ts"
 import { HashedFile, type Opening } from "../checkpoint/HashedFile.ts"
 import type { Prefix, Rotations } from "../checkpoint/header.ts"
+import { heard } from "./Arrivals.ts"
 import { type Identity, isSameFile, LogFile } from "./LogFile.ts"
 import { type Entry, list, type Listing, type Sibling } from "./siblings.ts"
 
@@ -267,6 +268,7 @@ export const locate = (
 ): Opening<Located & { readonly nextFile: HashedFile | undefined; readonly listing: Listing }> =>
   steadily(log, (listing) =>
     Effect.gen(function* () {
+      if (sought.isHeld && !isSameFile(listing.current, sought.identity)) yield* heard
       const located = yield* decide(log, sought, known(), listing)
       const nextFile = typeof located.next === "object" ? yield* open(log, located.next.path) : undefined
       return { ...located, nextFile, listing }
