@@ -208,7 +208,9 @@ describe("is refused, until the gap is accepted:", () => {
     async (change) => {
       const log = logIn("a\n")
       const run = await log.follow().sees("a")
-      log.script(change)
+      // The run's next look is then due before the system's events have been heard.
+      await new Promise((resolve) => setImmediate(resolve))
+      log.script(`${change}; sleep 0.2`)
       expect(await run.fails()).toContain("it was replaced")
     }
   )
