@@ -10,6 +10,7 @@ import * as Exit from "effect/Exit"
 import type { Scope } from "effect/Scope"
 import { isDiagnostic } from "../diagnostic/errors.ts"
 import type { Batches } from "../execute/Executor.ts"
+import { turn } from "../io/turn.ts"
 import type { RecordSource } from "../read/RecordSource.ts"
 import type { Delivery } from "./delivery.ts"
 import type { Feed } from "./Feed.ts"
@@ -54,8 +55,6 @@ export interface Parts {
   /** Ends with the input, and leaves the machine unfinished. */
   readonly leavesOpen?: boolean
 }
-
-const turn = Effect.async<void>((resume) => void setImmediate(() => resume(Effect.void)))
 
 /** What the executor throws: a diagnostic is a typed failure, and anything else a defect. */
 export const failure = (error: unknown): Effect.Effect<never, any> =>

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import { fromBytes, type InputFile } from "../../io/InputFile.ts"
+import { turn } from "../../io/turn.ts"
 import { NO_BYTES } from "../../text/bytes.ts"
 import { Digest } from "./Digest.ts"
 import type { Prefix } from "./header.ts"
@@ -70,7 +71,7 @@ export class HashedFile {
         if (!(yield* this.hasMore)) return "is shorter"
         digest.reach(digest.bytes + this.take(bytes - digest.bytes).length)
         // A long file takes seconds, and a signal must be heard meanwhile.
-        if (digest.bytes > HEAD_BYTES) yield* Effect.async<void>((go) => void setImmediate(() => go(Effect.void)))
+        if (digest.bytes > HEAD_BYTES) yield* turn
       }
       return digest.prefix.sha256 === sha256 ? undefined : "has changed"
     })

@@ -3,6 +3,7 @@ import * as fs from "node:fs"
 import * as Path from "node:path"
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
+import { turn } from "../../io/turn.ts"
 import { entryAt, orNothing } from "./siblings.ts"
 
 const LOOK_MS = 100
@@ -30,8 +31,8 @@ const onRenames = (dir: string, listener: (name: string) => void): (() => void) 
   }
 }
 
-/** Waits until the events so far have been heard. The first callback may come before the event loop has polled. */
-export const heard = Effect.async<void>((resume) => void setImmediate(() => setImmediate(() => resume(Effect.void))))
+/** Waits until the events so far have been heard. The first turn may end before the event loop has polled. */
+export const heard = Effect.zipRight(turn, turn)
 
 export class Arrivals {
   private readonly path: string

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Sorted from "../../collections/collection.ts"
 import { compareNatural } from "../../collections/natural.ts"
 import type { Entry } from "../../execute/StateStore.ts"
+import { turn } from "../../io/turn.ts"
 import type { Constants } from "../checkpoint/Constants.ts"
 import type { StateHolder } from "../checkpoint/state.ts"
 import { Kind } from "../checkpoint/tokens.ts"
@@ -13,8 +14,6 @@ import { failures, PAGE, type Page, type PartitionRequest } from "./serve.ts"
 import type { EntryCodec } from "./transfer.ts"
 
 type PagePeer = Peer<PartitionRequest, Page>
-
-const turn = Effect.async<void>((resume) => void setImmediate(() => resume(Effect.void)))
 
 function* inKeyOrder(all: ReadonlyArray<Iterator<Entry, void>>): Generator<Entry> {
   const heads = all.map((rest) => ({ rest, entry: rest.next().value })).filter(({ entry }) => entry)
