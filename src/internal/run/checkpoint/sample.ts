@@ -31,10 +31,18 @@ const sampleOf = (
     })
   )
 
+/** A replay passes over bad lines, counts nothing, and keeps its states in memory. */
+export const forReplay = (options: AnyOptions): AnyOptions => ({
+  ...options,
+  onBadLines: () => Effect.void,
+  countActions: false,
+  budget: undefined
+})
+
 /** Runs the lines on a machine of its own. Undefined if they stop it. */
 export const replay = (pipeline: Plan, options: AnyOptions, text: Uint8Array): Effect.Effect<Sample | undefined> =>
   Effect.gen(function* () {
-    const skipping = { ...options, onBadLines: () => Effect.void, countActions: false, budget: undefined }
+    const skipping = forReplay(options)
     const source = yield* textSource(pipeline.inputs[0]!.document, setupOf(skipping))
     const executor = executorFor(pipeline, skipping, new Tally())
     const printed = createHash("sha256")

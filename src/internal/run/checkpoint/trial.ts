@@ -3,7 +3,6 @@
  * matters is tried on the first lines. `finish` is not: it may count on the whole input, and fail or never end without it.
  */
 import { createHash } from "node:crypto"
-import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Batches } from "../../execute/Executor.ts"
 import type { Plan } from "../../execute/plan.ts"
@@ -15,6 +14,7 @@ import type { Constants } from "./Constants.ts"
 import { constantsOf } from "./findConstants.ts"
 import { flatten } from "./flatten.ts"
 import { rebuild } from "./Rebuilder.ts"
+import { forReplay } from "./sample.ts"
 import { fromStored, toStored } from "./schema.ts"
 
 /** A large `initial` makes each pass slow. */
@@ -61,7 +61,7 @@ export const constantsToResume = (
 ): Constants | undefined => {
   const known = constantsOf(plan)
   if (text === undefined) return known
-  const options = { ...given, onBadLines: () => Effect.void, countActions: false, budget: undefined }
+  const options = forReplay(given)
   const plain = outcome(plan, options, text)
   const keepsResults = (constants: Constants): boolean => {
     const passed = outcome(plan, options, text, (state) => {
